@@ -1,0 +1,1 @@
+//! Facts to resolved modules, symbols and edges; cycles and boundaries.

@@ -1,0 +1,1 @@
+//! Reads captures: lists, groups and finds them.

@@ -1,0 +1,1 @@
+//! What every hook shares: the record, redaction, project identity and the append.

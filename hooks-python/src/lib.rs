@@ -1,0 +1,1 @@
+//! The CPython extension that walks a failure's frames and values.
