@@ -1,0 +1,134 @@
+//! From the command line to an operation, and from its report to stdout.
+
+use std::io::{self, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use crate::failure::Failure;
+use crate::legacy;
+use crate::operation::{Format, Operation, Report};
+use crate::text::Text;
+
+/// One row of the table of operations.
+pub struct Entry {
+    name: &'static str,
+    command: fn() -> Command,
+    execute: fn(&ArgMatches) -> Result<u8, Failure>,
+}
+
+impl Entry {
+    pub const fn of<O: Operation>() -> Self {
+        Self { name: O::NAME, command: command::<O>, execute: execute::<O> }
+    }
+}
+
+pub fn run(table: &[Entry]) -> u8 {
+    let mut gb = Command::new("galaxy-brain")
+        .bin_name("gb")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .subcommands(table.iter().map(|entry| (entry.command)()));
+    let matches = gb.get_matches_mut();
+    let called = table.iter().find_map(|entry| Some((entry, matches.subcommand_matches(entry.name)?)));
+    let outcome = match called {
+        Some((entry, arguments)) => (entry.execute)(arguments),
+        None => print(&gb.render_help().to_string(), false).map(|()| 0),
+    };
+    outcome.unwrap_or_else(|failure| {
+        notify(&failure.message);
+        failure.exit_code
+    })
+}
+
+fn command<O: Operation>() -> Command {
+    let formats = ["text", "json"].into_iter().chain(O::FORMATS.iter().copied());
+    O::augment_args(Command::new(O::NAME)).args_override_self(true).next_help_heading("Output").args([
+        Arg::new("format")
+            .long("format")
+            .value_name("FORMAT")
+            .value_parser(PossibleValuesParser::new(formats))
+            .help("How to print the report"),
+        Arg::new("json")
+            .long("json")
+            .action(ArgAction::SetTrue)
+            .conflicts_with("format")
+            .help("JSON with the key names of galaxy-brain 0.7"),
+        Arg::new("color")
+            .long("color")
+            .value_name("WHEN")
+            .value_parser(["auto", "always", "never"])
+            .help("When to use colour [default: on a terminal]"),
+    ])
+}
+
+fn execute<O: Operation>(arguments: &ArgMatches) -> Result<u8, Failure> {
+    let operation = O::from_arg_matches(arguments).map_err(Failure::usage)?;
+    let _ = operation.usage_name();
+    let format = if operation.text_only() { Format::Text } else { format_asked(arguments, O::FORMATS) };
+    let colour = format == Format::Text && wants_colour(arguments);
+    let report = operation.run()?;
+    print(&render(&report, format, colour)?, colour)?;
+    report.notices().iter().for_each(|notice| notify(notice));
+    let exit_code = report.exit_code(format);
+    // The process is about to end, and freeing a large graph piece by piece takes time.
+    std::mem::forget(report);
+    Ok(exit_code)
+}
+
+fn format_asked(arguments: &ArgMatches, others: &[&'static str]) -> Format {
+    match arguments.get_one::<String>("format").map(String::as_str) {
+        None if arguments.get_flag("json") => Format::LegacyJson,
+        Some("json") => Format::Json,
+        asked => {
+            others.iter().find(|name| Some(**name) == asked).map_or(Format::Text, |name| Format::Other(name))
+        }
+    }
+}
+
+fn wants_colour(arguments: &ArgMatches) -> bool {
+    match arguments.get_one::<String>("color").map(String::as_str) {
+        Some("always") => true,
+        Some("never") => false,
+        _ => AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+    }
+}
+
+fn render<R: Report>(report: &R, format: Format, colour: bool) -> Result<String, Failure> {
+    let json = match format {
+        Format::Text => {
+            let mut text = Text::new(colour);
+            report.text(&mut text);
+            return Ok(text.finish());
+        }
+        Format::Other(name) => return report.render(name),
+        Format::LegacyJson if !R::RENAMES.is_empty() => serde_json::to_value(report).and_then(|mut value| {
+            legacy::apply(R::RENAMES, &mut value);
+            serde_json::to_string_pretty(&value)
+        }),
+        Format::Json | Format::LegacyJson => serde_json::to_string_pretty(report),
+    };
+    json.map(|json| json + "\n")
+        .map_err(|error| Failure::new(format!("cannot write the report as JSON: {error}")))
+}
+
+fn print(output: &str, colour: bool) -> Result<(), Failure> {
+    let choice = if colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+    let mut stdout = AutoStream::new(io::stdout().lock(), choice);
+    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Says something on stderr. With stderr closed there is nobody left to tell.
+pub fn notify(message: &str) {
+    let mut text = Text::new(false);
+    for (index, line) in message.lines().enumerate() {
+        text.push(if index == 0 { "gb: " } else { "    " }).line(line);
+    }
+    let _ = io::stderr().write_all(text.finish().as_bytes());
+}

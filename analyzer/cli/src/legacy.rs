@@ -1,0 +1,89 @@
+//! Turns a report's English JSON into the names of galaxy-brain 0.7.
+
+use serde_json::Value;
+
+/// A path is the English keys from the report's root, joined by dots.
+/// Arrays are passed through, and `*` stands for every key of a map.
+pub enum Rename {
+    /// The key that ends the path takes the given name.
+    Key(&'static str, &'static str),
+    /// The string at the path goes from its English form to the other.
+    Value(&'static str, &'static str, &'static str),
+}
+
+pub fn apply(renames: &[Rename], report: &mut Value) {
+    // Deepest first, so that every path still finds the English keys above it.
+    let mut renames: Vec<&Rename> = renames.iter().collect();
+    renames.sort_by_key(|rename| match rename {
+        Rename::Value(..) => 0,
+        Rename::Key(path, _) => usize::MAX - path.split('.').count(),
+    });
+    for rename in renames {
+        match *rename {
+            Rename::Key(path, legacy) => {
+                let steps: Vec<&str> = path.split('.').collect();
+                let Some((english, parents)) = steps.split_last() else { continue };
+                visit(report, parents, &|holder| rename_key(holder, english, legacy));
+            }
+            Rename::Value(path, english, legacy) => {
+                let steps: Vec<&str> = path.split('.').collect();
+                visit(report, &steps, &|value| {
+                    if value == english {
+                        *value = legacy.into();
+                    }
+                });
+            }
+        }
+    }
+}
+
+fn rename_key(holder: &mut Value, english: &str, legacy: &str) {
+    let Value::Object(map) = holder else { return };
+    let Some(position) = map.keys().position(|key| key == english) else { return };
+    if let Some(value) = map.shift_remove(english) {
+        map.shift_insert(
+            position.min(map.len().saturating_sub(map.contains_key(legacy).into())),
+            legacy.into(),
+            value,
+        );
+    }
+}
+
+fn visit(value: &mut Value, steps: &[&str], change: &dyn Fn(&mut Value)) {
+    match (value, steps) {
+        (Value::Array(items), _) => items.iter_mut().for_each(|item| visit(item, steps, change)),
+        (value, []) => change(value),
+        (Value::Object(map), ["*", rest @ ..]) => map.values_mut().for_each(|item| visit(item, rest, change)),
+        (Value::Object(map), [key, rest @ ..]) => {
+            if let Some(item) = map.get_mut(*key) {
+                visit(item, rest, change);
+            }
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn renames_follow_paths_and_leave_users_keys_alone() {
+        let mut report = json!({
+            "agents": [{"name": "a", "state": "quiet"}],
+            "by_node": {"name": {"name": 1}},
+        });
+        let renames = [
+            Rename::Key("agents", "agentes"),
+            Rename::Key("agents.name", "nombre"),
+            Rename::Value("agents.state", "quiet", "en-silencio"),
+            Rename::Key("by_node.*.name", "nombre"),
+        ];
+        apply(&renames, &mut report);
+        assert_eq!(
+            report.to_string(),
+            r#"{"agentes":[{"nombre":"a","state":"en-silencio"}],"by_node":{"name":{"nombre":1}}}"#
+        );
+    }
+}

@@ -1,0 +1,61 @@
+//! What a command is: typed arguments in, a serializable report out.
+
+use serde::Serialize;
+
+use crate::failure::Failure;
+use crate::legacy::Rename;
+use crate::text::Text;
+
+/// A command's arguments. The type's doc comment is its help, and the output flags
+/// (`--json`, `--format`, `--color`) are added for it.
+pub trait Operation: clap::Args {
+    const NAME: &'static str;
+    /// What `--format` accepts beyond `text` and `json`; see [`Report::render`].
+    const FORMATS: &'static [&'static str] = &[];
+
+    type Report: Report;
+
+    fn run(&self) -> Result<Self::Report, Failure>;
+
+    /// The name under which this call is counted in the usage log.
+    fn usage_name(&self) -> &'static str {
+        Self::NAME
+    }
+
+    /// Whether this call prints text whatever format was asked for, as an agent's hook must.
+    fn text_only(&self) -> bool {
+        false
+    }
+}
+
+/// A command's result. It serializes with English keys, which is what `--format json` prints.
+pub trait Report: Serialize {
+    /// How `--json` gets the key names of galaxy-brain 0.7.
+    const RENAMES: &'static [Rename] = &[];
+
+    fn text(&self, out: &mut Text);
+
+    /// The report in one of [`Operation::FORMATS`]. Escaping is the format's own business.
+    fn render(&self, format: &str) -> Result<String, Failure> {
+        Err(Failure::usage(format!("this report has no {format} form")))
+    }
+
+    fn exit_code(&self, _format: Format) -> u8 {
+        0
+    }
+
+    /// Lines for stderr, whatever the format.
+    fn notices(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    /// `--format json`
+    Json,
+    /// `--json`
+    LegacyJson,
+    Other(&'static str),
+}

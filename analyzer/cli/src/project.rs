@@ -1,0 +1,1 @@
+//! Loads the project that a command looks at.

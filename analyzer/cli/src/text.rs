@@ -1,0 +1,55 @@
+//! Text for a terminal. Whatever goes in stays text: only this module writes an escape or a newline.
+
+use std::fmt::{Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const NAME: Style = AnsiColor::Cyan.on_default();
+
+#[derive(Default)]
+pub struct Text {
+    buffer: String,
+    colour: bool,
+}
+
+impl Text {
+    pub fn new(colour: bool) -> Self {
+        Self { buffer: String::new(), colour }
+    }
+
+    pub fn push(&mut self, text: impl Display) -> &mut Self {
+        self.styled(PLAIN, text)
+    }
+
+    pub fn styled(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let style = if self.colour { style } else { PLAIN };
+        // Writing to a String cannot fail.
+        let _ = write!(self.buffer, "{style}{}{style:#}", gb_core::text::printable(&text.to_string()));
+        self
+    }
+
+    /// Ends the current line.
+    pub fn end(&mut self) -> &mut Self {
+        self.buffer.push('\n');
+        self
+    }
+
+    pub fn line(&mut self, text: impl Display) -> &mut Self {
+        self.push(text).end()
+    }
+
+    pub fn finish(self) -> String {
+        self.buffer
+    }
+}
+
+/// `1 module`, `2 modules`.
+pub fn count(number: usize, singular: &str, plural: &str) -> String {
+    format!("{number} {}", if number == 1 { singular } else { plural })
+}
