@@ -1,0 +1,85 @@
+//! The table of languages, and the one trait behind which each sits.
+
+use bitcode::{Decode, Encode};
+
+use crate::Facts;
+use crate::javascript::JavaScript;
+use crate::python::Python;
+use crate::source::Source;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub enum Language {
+    Python,
+    JavaScript,
+    TypeScript,
+    Tsx,
+}
+
+impl Language {
+    pub const ALL: &[Language] = &[Self::Python, Self::JavaScript, Self::TypeScript, Self::Tsx];
+
+    /// The language of a file name or path. Declaration files (`.d.ts`) hold no code and have none.
+    pub fn of_path(path: &str) -> Option<Self> {
+        let (stem, extension) = path.rsplit_once('.')?;
+        let language = Self::ALL.iter().copied().find(|it| it.extensions().contains(&extension))?;
+        (language != Self::TypeScript || !stem.ends_with(".d")).then_some(language)
+    }
+
+    /// The name used in reports.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Python => "python",
+            Self::JavaScript => "js",
+            Self::TypeScript => "ts",
+            Self::Tsx => "tsx",
+        }
+    }
+
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Python => &["py"],
+            Self::JavaScript => &["js", "mjs", "cjs", "jsx"],
+            Self::TypeScript => &["ts", "mts", "cts"],
+            Self::Tsx => &["tsx"],
+        }
+    }
+
+    /// What the module graph cannot see in this language, one sentence each.
+    pub fn import_blind_spots(self) -> &'static [&'static str] {
+        self.syntax().import_blind_spots()
+    }
+
+    /// What the call graph cannot see in this language, one sentence each.
+    pub fn call_blind_spots(self) -> &'static [&'static str] {
+        self.syntax().call_blind_spots()
+    }
+
+    pub(crate) fn syntax(self) -> &'static dyn Syntax {
+        match self {
+            Self::Python => &Python,
+            Self::JavaScript => &JavaScript::Plain,
+            Self::TypeScript => &JavaScript::Typed,
+            Self::Tsx => &JavaScript::TypedWithJsx,
+        }
+    }
+}
+
+/// How much of a file to read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Imports,
+    Symbols,
+}
+
+pub(crate) trait Syntax: Sync {
+    fn read(&self, source: &Source, extent: Extent) -> Facts;
+
+    fn import_blind_spots(&self) -> &'static [&'static str];
+
+    fn call_blind_spots(&self) -> &'static [&'static str];
+
+    /// The encoding that the file names for itself, if the language has a way to.
+    fn declared_encoding<'a>(&self, _bytes: &'a [u8]) -> Option<&'a str> {
+        None
+    }
+}
