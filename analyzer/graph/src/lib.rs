@@ -1,1 +1,20 @@
-//! Facts to resolved modules, symbols and edges; cycles and boundaries.
+//! From a tree of files to resolved modules, symbols and edges, and from those to a verdict.
+//!
+//! [`Project::load`] lists a [`Tree`], takes each file's facts from the cache or the parser, and
+//! resolves every import. Everything else is a query on the result.
+
+mod cache;
+mod edges;
+mod imports;
+mod paths;
+mod project;
+mod text;
+mod tree;
+
+pub use edges::{Edge, EdgeKind};
+pub use imports::Resolution;
+pub use project::{
+    File, FileId, LoadError, LoadOptions, Module, ModuleId, Package, PackageId, Progress, Project,
+    SIZE_LIMIT, SkipReason, Skipped,
+};
+pub use tree::{Origin, Tree};

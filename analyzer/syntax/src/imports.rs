@@ -11,6 +11,15 @@ pub struct ImportFacts {
     pub type_exports: Vec<String>,
     /// Imports whose target is computed at run time.
     pub computed_imports: u32,
+    /// The Go or JVM package, or the first C# or PHP namespace, with dots.
+    pub package: String,
+    /// The top-level names that other files can use. Where a language has namespaces they are
+    /// included, with dots. Rust writes `item`, `inline_mod::item`, and `inline_mod::` for the module.
+    pub declares: Vec<String>,
+    /// Names that the file uses and does not bind, each once. They make the implicit edges.
+    pub mentions: Vec<Mention>,
+    /// This file's ends of edges between languages.
+    pub links: Vec<Link>,
     /// The first reason why the file was not read whole.
     pub problem: Option<Problem>,
 }
@@ -23,6 +32,12 @@ pub struct Import {
     pub name: Option<String>,
     /// When not empty, these names are only passed on, and nothing else is used as a value.
     pub only_reexports: Vec<String>,
+    /// The local name, when it is not the imported one. Go's `_` and `.` are aliases too.
+    pub alias: Option<String>,
+    /// The namespace (`A.B`) or the inline Rust modules (`a::b`) around the import.
+    pub scope: String,
+    /// Whether other files see it: `pub use`, `global using`, Dart's `export`.
+    pub exported: bool,
     pub line: u32,
     pub kind: ImportKind,
     pub form: ImportForm,
@@ -51,6 +66,47 @@ pub enum ImportForm {
     Dynamic,
     /// `/// <reference path="x" />`, always relative to the file.
     Reference,
+    /// Everything in the specifier: `a.*`, `use a::*`, `using A;`, `using static A.B;`.
+    Wildcard,
+    /// A piece of the importer: Rust's `mod x;`, whose `name` is its `#[path]`, and Dart's `part`.
+    Module,
+    /// Looked up on the search path alone: `#include <x>`, Ruby's `require`.
+    System,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub struct Mention {
+    /// `Foo`, `a.b.Foo`, `pkg.F`, `crate::b::f`.
+    pub path: String,
+    /// As [`Import::scope`].
+    pub scope: String,
+    pub line: u32,
+}
+
+/// One end of a tie that crosses languages. The two ends name the same thing.
+#[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
+pub struct Link {
+    pub channel: Channel,
+    /// Whether this end provides the name, and does not use it.
+    pub provides: bool,
+    pub name: String,
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub enum Channel {
+    /// `invoke("x")` and `#[tauri::command]`.
+    Tauri,
+    /// `ipcRenderer` and `ipcMain`.
+    Electron,
+    /// An import and a `#[pymodule]` or `PyInit_x`.
+    PythonExtension,
+    /// A name taken from a `.node` addon and its `#[napi]` item.
+    Napi,
+    /// A `native` method and its `Java_...` function, by that function's name.
+    Jni,
+    /// A literal that a file hands to a process launcher.
+    Launch,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Encode, Decode)]
@@ -60,8 +116,18 @@ pub struct Problem {
 }
 
 impl Import {
-    pub(crate) fn new(specifier: impl Into<String>, line: u32, kind: ImportKind, form: ImportForm) -> Self {
-        Self { specifier: specifier.into(), name: None, only_reexports: Vec::new(), line, kind, form }
+    pub fn new(specifier: impl Into<String>, line: u32, kind: ImportKind, form: ImportForm) -> Self {
+        Self {
+            specifier: specifier.into(),
+            name: None,
+            only_reexports: Vec::new(),
+            alias: None,
+            scope: String::new(),
+            exported: false,
+            line,
+            kind,
+            form,
+        }
     }
 }
 

@@ -11,7 +11,7 @@ mod python;
 mod source;
 pub mod symbols;
 
-pub use imports::{Import, ImportFacts, ImportForm, ImportKind, Problem};
+pub use imports::{Channel, Import, ImportFacts, ImportForm, ImportKind, Link, Mention, Problem};
 pub use language::Language;
 pub use symbols::SymbolFacts;
 

@@ -1,0 +1,180 @@
+//! Facts kept between runs, under a hash of the content that they came from.
+//!
+//! Each project has one append-only log for each kind of fact. A record that fails its checksum is
+//! a miss, so a damaged log, or one that two runs write at once, costs time and nothing else.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128, xxh3_128_with_seed};
+
+/// A record is a key (16 bytes), a checksum (8), a length (4) and the facts.
+const RECORD_HEAD: usize = 28;
+/// A log is written anew once it holds this much beyond twice what a run used.
+const SLACK: usize = 1 << 20;
+const ABANDONED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// Opens every log. Another build of gb may read the same bytes differently, so it starts afresh.
+static BUILD: LazyLock<[u8; 16]> = LazyLock::new(|| {
+    let binary = std::env::current_exe().and_then(fs::metadata).ok();
+    let stamp = binary.map(|it| (it.len(), it.modified().ok()));
+    let identity = format!("{} {} {stamp:?}", env!("CARGO_PKG_VERSION"), gb_syntax::FACTS_VERSION);
+    xxh3_128(identity.as_bytes()).to_le_bytes()
+});
+
+pub type Key = u128;
+
+pub fn key(content: &[u8], language: gb_syntax::Language) -> Key {
+    xxh3_128_with_seed(content, language as u64)
+}
+
+/// Where this project's disposable file of a kind lives.
+pub fn file_for(root: &Path, kind: &str) -> Option<PathBuf> {
+    let name = format!("{:016x}.{kind}", xxh3_64(root.as_os_str().as_encoded_bytes()));
+    Some(gb_core::folders::cache()?.join("facts").join(name))
+}
+
+#[derive(Default)]
+pub struct Log {
+    path: Option<PathBuf>,
+    stored: Vec<u8>,
+    records: FxHashMap<Key, Record>,
+    /// Whether appending would leave something unreadable in front of the new records.
+    is_damaged: AtomicBool,
+    used_bytes: AtomicUsize,
+    added: Mutex<Vec<u8>>,
+}
+
+struct Record {
+    span: std::ops::Range<usize>,
+    is_used: AtomicBool,
+}
+
+impl Log {
+    pub fn open(root: &Path, kind: &str) -> Self {
+        let path = file_for(root, kind);
+        Self {
+            path: path.clone(),
+            ..Self::from_bytes(path.and_then(|it| fs::read(it).ok()).unwrap_or_default())
+        }
+    }
+
+    fn from_bytes(stored: Vec<u8>) -> Self {
+        let mut records = FxHashMap::default();
+        let mut start = BUILD.len();
+        while let Some((key, length)) = stored.starts_with(&*BUILD).then(|| head(&stored[start..])).flatten()
+        {
+            records.insert(key, Record { span: start..start + length, is_used: AtomicBool::new(false) });
+            start += length;
+        }
+        let is_damaged = AtomicBool::new(start != stored.len() || !stored.starts_with(&*BUILD));
+        Self { stored, records, is_damaged, ..Self::default() }
+    }
+
+    pub fn get(&self, key: Key) -> Option<&[u8]> {
+        let record = self.records.get(&key)?;
+        let (head, facts) = self.stored[record.span.clone()].split_at(RECORD_HEAD);
+        if head[16..24] != checksum(key, facts) {
+            self.is_damaged.store(true, Relaxed);
+            return None;
+        }
+        if !record.is_used.swap(true, Relaxed) {
+            self.used_bytes.fetch_add(record.span.len(), Relaxed);
+        }
+        Some(facts)
+    }
+
+    pub fn put(&self, key: Key, facts: &[u8]) {
+        let Ok(length) = u32::try_from(facts.len()) else { return };
+        let checksum = checksum(key, facts);
+        let mut added = self.added.lock().unwrap_or_else(PoisonError::into_inner);
+        for part in [&key.to_le_bytes()[..], &checksum, &length.to_le_bytes(), facts] {
+            added.extend_from_slice(part);
+        }
+    }
+
+    /// A cache that cannot be written only makes the next run slower.
+    pub fn save(mut self) {
+        let added = std::mem::take(self.added.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let Some(path) = self.path.as_deref().filter(|_| !added.is_empty()) else { return };
+        let is_bloated = self.stored.len() > 2 * (self.used_bytes.load(Relaxed) + added.len()) + SLACK;
+        let _ = if is_bloated || self.is_damaged.load(Relaxed) {
+            self.rewrite(path, &added)
+        } else {
+            OpenOptions::new().append(true).open(path).and_then(|mut log| log.write_all(&added))
+        };
+    }
+
+    fn rewrite(&self, path: &Path, added: &[u8]) -> io::Result<()> {
+        let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
+        fs::create_dir_all(folder)?;
+        let mut fresh = io::BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+        fresh.write_all(&*BUILD)?;
+        for record in self.records.values().filter(|record| record.is_used.load(Relaxed)) {
+            fresh.write_all(&self.stored[record.span.clone()])?;
+        }
+        fresh.write_all(added)?;
+        fresh.into_inner()?.persist(path)?;
+        if self.stored.is_empty() {
+            remove_abandoned(folder)?;
+        }
+        Ok(())
+    }
+}
+
+/// The key and the whole length of the record that `bytes` begins with, if all of it is there.
+fn head(bytes: &[u8]) -> Option<(Key, usize)> {
+    let key = Key::from_le_bytes(*bytes.first_chunk()?);
+    let length = RECORD_HEAD + u32::from_le_bytes(*bytes.get(24..)?.first_chunk()?) as usize;
+    (length <= bytes.len()).then_some((key, length))
+}
+
+fn checksum(key: Key, facts: &[u8]) -> [u8; 8] {
+    xxh3_64_with_seed(facts, (key ^ (key >> 64)) as u64).to_le_bytes()
+}
+
+fn remove_abandoned(folder: &Path) -> io::Result<()> {
+    for log in fs::read_dir(folder)?.flatten() {
+        if log.metadata()?.modified()?.elapsed().is_ok_and(|age| age > ABANDONED_AFTER) {
+            fs::remove_file(log.path())?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
+
+        #[test]
+        fn damage_never_yields_other_facts(
+            facts in prop::collection::vec(prop::collection::vec(any::<u8>(), 0..40), 1..6),
+            at in any::<prop::sample::Index>(),
+            flip in 1..=255u8,
+            cut in any::<bool>(),
+        ) {
+            let writer = Log::default();
+            (0..).zip(&facts).for_each(|(key, facts)| writer.put(key, facts));
+            let mut bytes = [&BUILD[..], &writer.added.lock().unwrap()].concat();
+            prop_assert_eq!(Log::from_bytes(bytes.clone()).get(0).map(<[u8]>::to_vec), Some(facts[0].clone()));
+
+            let at = at.index(bytes.len());
+            if cut { bytes.truncate(at) } else { bytes[at] ^= flip }
+            let log = Log::from_bytes(bytes);
+            for (key, facts) in (0..).zip(&facts) {
+                prop_assert!(log.get(key).is_none_or(|found| found == facts));
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! JavaScript's and TypeScript's imports, on oxc's resolver.
+
+mod view;
+mod workspace;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use gb_syntax::{Import, ImportForm, ImportKind, Language};
+use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
+use rustc_hash::FxHashSet;
+
+use self::view::View;
+use self::workspace::Workspace;
+use super::{ImportResolver, Layout, Resolution, Sources};
+use crate::{EdgeKind, FileId, paths};
+
+const TYPED_FIRST: [&str; 10] =
+    [".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".json", ".d.ts"];
+const PLAIN_FIRST: [&str; 10] =
+    [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json", ".d.ts"];
+
+pub(super) struct JavaScript {
+    view: View,
+    /// By whether the importer is typed, and then by whether it uses `require`.
+    resolvers: [[ResolverGeneric<View>; 2]; 2],
+}
+
+impl JavaScript {
+    pub fn new(sources: Sources, layout: &mut Layout) -> Self {
+        let view = View::new(sources, Workspace::read(sources.tree, layout));
+        let shared =
+            ResolverGeneric::new_with_file_system(view.clone(), options(false, false, &BTreeSet::new()));
+        let mut conditions = BTreeSet::new();
+        for path in sources.tree.named("tsconfig.json").chain(sources.tree.named("jsconfig.json")) {
+            match shared.resolve_tsconfig(sources.tree.base().join(path)) {
+                Ok(config) => {
+                    conditions.extend(config.compiler_options.custom_conditions.iter().flatten().cloned())
+                }
+                Err(error) => layout.report(sources.tree, path, without_base(sources, &error)),
+            }
+        }
+        let resolvers = [false, true].map(|typed| {
+            [false, true].map(|require| shared.clone_with_options(options(typed, require, &conditions)))
+        });
+        Self { view, resolvers }
+    }
+
+    fn config(&self, sources: Sources, file: FileId) -> Option<Arc<TsConfig>> {
+        self.resolvers[1][0].find_tsconfig(sources.tree.base().join(sources.path(file))).ok().flatten()
+    }
+
+    /// Whether a file exports `name` as a type and nothing else, through any re-exports.
+    fn is_only_a_type(
+        &self,
+        sources: Sources,
+        file: FileId,
+        name: &str,
+        seen: &mut FxHashSet<FileId>,
+    ) -> bool {
+        let facts = &sources[file].facts;
+        if facts.type_exports.iter().any(|it| it == name) {
+            return true;
+        }
+        let passes_it_on = |import: &&Import| import.only_reexports.iter().any(|it| it == name);
+        seen.insert(file)
+            && facts.imports.iter().filter(passes_it_on).any(|import| {
+                let origin = self.resolve(sources, file, import).file();
+                origin.is_some_and(|origin| self.is_only_a_type(sources, origin, name, seen))
+            })
+    }
+}
+
+impl ImportResolver for JavaScript {
+    fn resolve(&self, sources: Sources, importer: FileId, import: &Import) -> Resolution {
+        let (path, specifier) = (sources.path(importer), import.specifier.as_str());
+        let is_typed = sources[importer].language != Language::JavaScript;
+        let resolver =
+            &self.resolvers[usize::from(is_typed)][usize::from(import.form == ImportForm::Require)];
+        let absolute = sources.tree.base().join(path);
+        let found = match resolver.resolve_file(&absolute, specifier) {
+            // A configuration that cannot be loaded has been reported; what needs none still resolves.
+            Err(_) if resolver.find_tsconfig(&absolute).is_err() => {
+                resolver.resolve(absolute.parent().unwrap_or(&absolute), specifier)
+            }
+            found => found,
+        };
+        let is_relative = specifier.starts_with('.');
+        match found.ok().and_then(|found| self.view.file_behind(found.path())) {
+            // With a `baseUrl`, `stripe.ts` would find itself under the library's name.
+            Some(target) if target == path && !is_relative => Resolution::External,
+            Some(target) => sources.find(&target).unwrap_or(Resolution::Unread),
+            None if is_relative => match paths::join(paths::parent(path), specifier) {
+                Some(target) if !sources.is_outside(&target) && !target.contains("node_modules/") => {
+                    Resolution::Missing(None)
+                }
+                _ => Resolution::Unread,
+            },
+            // No package can have such a name, so it is an alias that nothing here defines.
+            None if ["#", "@/", "~/"].iter().any(|mark| specifier.starts_with(mark)) => {
+                Resolution::Missing(None)
+            }
+            None if self.view.is_linked(path, specifier) => Resolution::Missing(None),
+            None => Resolution::External,
+        }
+    }
+
+    fn kind(&self, sources: Sources, importer: FileId, import: &Import, to: &Resolution) -> EdgeKind {
+        let only_passes_types = || {
+            let is_type = |name: &String| {
+                to.file()
+                    .is_some_and(|file| self.is_only_a_type(sources, file, name, &mut FxHashSet::default()))
+            };
+            !import.only_reexports.is_empty() && import.only_reexports.iter().all(is_type)
+        };
+        let keeps_imports = || {
+            self.config(sources, importer).is_some_and(|config| {
+                let options = &config.compiler_options;
+                options.verbatim_module_syntax == Some(true)
+                    || options.preserve_value_imports == Some(true)
+                    || matches!(options.imports_not_used_as_values.as_deref(), Some("preserve" | "error"))
+            })
+        };
+        match import.kind {
+            ImportKind::TypeOnly => EdgeKind::TypeOnly,
+            ImportKind::Deferred => EdgeKind::Deferred,
+            ImportKind::LoadTime if !only_passes_types() => EdgeKind::LoadTime,
+            _ if keeps_imports() => EdgeKind::LoadTime,
+            _ => EdgeKind::TypeOnly,
+        }
+    }
+}
+
+fn options(typed: bool, require: bool, custom_conditions: &BTreeSet<String>) -> ResolveOptions {
+    let owned = |names: &[&str]| names.iter().map(|name| name.to_string()).collect::<Vec<_>>();
+    // TypeScript writes `./a.js` for `a.ts`; Node means the `.js` file if there is one.
+    let alias = |written: &str, sources: &[&str], declaration: &str| {
+        let order = if typed { [sources, &[written]] } else { [&[written], sources] };
+        (written.to_owned(), owned(&[&order.concat()[..], &[declaration]].concat()))
+    };
+    let mut condition_names = owned(&["source", "node", if require { "require" } else { "import" }]);
+    condition_names.extend(custom_conditions.iter().cloned());
+    ResolveOptions {
+        tsconfig: Some(TsconfigDiscovery::Auto),
+        extensions: owned(if typed { &TYPED_FIRST } else { &PLAIN_FIRST }),
+        extension_alias: vec![
+            alias(".js", &[".ts", ".tsx", ".jsx"], ".d.ts"),
+            alias(".jsx", &[".tsx", ".ts"], ".d.ts"),
+            alias(".mjs", &[".mts"], ".d.mts"),
+            alias(".cjs", &[".cts"], ".d.cts"),
+        ],
+        condition_names,
+        main_fields: owned(if require {
+            &["source", "main"]
+        } else {
+            &["source", "main", "module", "types"]
+        }),
+        builtin_modules: true,
+        symlinks: false,
+        node_path: false,
+        ..ResolveOptions::default()
+    }
+}
+
+fn without_base(sources: Sources, error: &ResolveError) -> String {
+    error.to_string().replace(&format!("{}/", sources.tree.base().display()), "")
+}

@@ -1,0 +1,108 @@
+//! The packages that a JavaScript workspace links together, and where their sources are.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use crate::imports::Layout;
+use crate::imports::manifests::{fields, is_member, strings, yaml_list};
+use crate::{Tree, paths};
+
+const DEPENDENCY_LISTS: [&str; 4] =
+    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+/// Where bundlers write, for the packages that have no `outDir` to say it.
+const USUAL_OUTPUTS: [&str; 9] =
+    ["dist/esm", "dist/cjs", "dist/es", "dist/types", "dist", "build", "lib", "esm", "out"];
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    /// By the folder whose `node_modules` would link them: each package's name and its folder.
+    pub links: FxHashMap<String, FxHashMap<String, String>>,
+    /// From a folder of build output to the folders that it may be built from.
+    pub outputs: FxHashMap<String, Vec<String>>,
+    /// The text of each manifest that parses, as UTF-8.
+    pub manifests: FxHashMap<String, String>,
+}
+
+impl Workspace {
+    pub fn read(tree: &Tree, layout: &mut Layout) -> Self {
+        let mut workspace = Self::default();
+        let mut packages: Vec<(&str, Value)> = Vec::new();
+        for path in tree.entries().iter().map(|entry| entry.path.as_str()) {
+            let name = paths::name(path);
+            let is_config = name.starts_with("tsconfig") || name.starts_with("jsconfig");
+            if !(name == "package.json" || is_config && name.ends_with(".json")) {
+                continue;
+            }
+            let Some(manifest) = layout.json(tree, path).filter(Value::is_object) else { continue };
+            workspace.manifests.insert(path.to_owned(), manifest.to_string());
+            if is_config {
+                workspace.add_compiler_output(paths::parent(path), &manifest["compilerOptions"]);
+            } else {
+                packages.push((paths::parent(path), manifest));
+            }
+        }
+        for (folder, manifest) in &packages {
+            workspace.link_local_dependencies(folder, manifest);
+            let listed = strings(&manifest["workspaces"]).chain(strings(&manifest["workspaces"]["packages"]));
+            workspace.link_members(folder, listed, &packages);
+            for output in USUAL_OUTPUTS {
+                workspace.add_output(folder, output, "src");
+            }
+        }
+        for path in tree.named("pnpm-workspace.yaml") {
+            let text = layout.text(tree, path).unwrap_or_default();
+            workspace.link_members(paths::parent(path), yaml_list(&text, "packages"), &packages);
+        }
+        for path in tree.named("lerna.json") {
+            let lerna = layout.json(tree, path).unwrap_or_default();
+            workspace.link_members(paths::parent(path), strings(&lerna["packages"]), &packages);
+        }
+        workspace
+    }
+
+    fn link_members<'a>(
+        &mut self,
+        home: &str,
+        patterns: impl IntoIterator<Item = &'a str>,
+        packages: &[(&str, Value)],
+    ) {
+        let mut patterns = patterns.into_iter().peekable();
+        if patterns.peek().is_none() {
+            return;
+        }
+        let is_member = is_member(patterns);
+        for (folder, manifest) in packages {
+            if let Some(name) = manifest["name"].as_str()
+                && paths::below(home, folder).is_some_and(|it| it.is_empty() || is_member(it))
+            {
+                self.link(home, name, folder);
+            }
+        }
+    }
+
+    fn link_local_dependencies(&mut self, home: &str, manifest: &Value) {
+        for (name, version) in DEPENDENCY_LISTS.iter().flat_map(|list| fields(&manifest[list])) {
+            let local = version.as_str().and_then(|it| it.strip_prefix("file:").or(it.strip_prefix("link:")));
+            if let Some(folder) = local.and_then(|it| paths::join(home, it)) {
+                self.link(home, name, &folder);
+            }
+        }
+    }
+
+    fn link(&mut self, home: &str, name: &str, folder: &str) {
+        self.links.entry(home.to_owned()).or_default().insert(name.to_owned(), folder.to_owned());
+    }
+
+    fn add_compiler_output(&mut self, home: &str, options: &Value) {
+        let Some(output) = options["outDir"].as_str() else { return };
+        for source in options["rootDir"].as_str().map_or(vec!["src", ""], |root| vec![root]) {
+            self.add_output(home, output, source);
+        }
+    }
+
+    fn add_output(&mut self, home: &str, output: &str, source: &str) {
+        if let (Some(output), Some(source)) = (paths::join(home, output), paths::join(home, source)) {
+            self.outputs.entry(output).or_default().push(source);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The folders that a Python project puts on its path, as its manifests declare them.
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use crate::imports::Layout;
+use crate::imports::manifests::{fields, is_member, items, strings};
+use crate::{Tree, paths};
+
+const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+const SETTINGS: [&str; 2] = ["pytest.ini", "tox.ini"];
+
+/// The folders below the root that are Python projects of their own. A workspace's members are not.
+pub(crate) fn nested_projects(tree: &Tree) -> FxHashSet<&str> {
+    let mut nested: FxHashSet<&str> = project_folders(tree).into_iter().collect();
+    nested.retain(|folder| paths::below(tree.root_folder(), folder).is_some_and(|rest| !rest.is_empty()));
+    for manifest in tree.named("pyproject.toml") {
+        let home = paths::parent(manifest);
+        if nested.is_empty() || nested.contains(home) {
+            continue;
+        }
+        let Some(settings) = Layout::default().toml(tree, manifest) else { continue };
+        let workspace = &settings["tool"]["uv"]["workspace"];
+        let (joins, leaves) =
+            (is_member(strings(&workspace["members"])), is_member(strings(&workspace["exclude"])));
+        nested.retain(|folder| !paths::below(home, folder).is_some_and(|it| joins(it) && !leaves(it)));
+    }
+    nested
+}
+
+pub(super) fn project_folders(tree: &Tree) -> Vec<&str> {
+    let manifests = MANIFESTS.iter().flat_map(|name| tree.named(name));
+    // Inside a package, `setup.py` is just another module.
+    let is_module = |path: &str| {
+        path.ends_with(".py") && tree.has_file(&paths::child(paths::parent(path), "__init__.py"))
+    };
+    let mut folders: Vec<&str> = manifests.filter(|path| !is_module(path)).map(paths::parent).collect();
+    folders.sort_unstable();
+    folders.dedup();
+    folders
+}
+
+/// A project's path: what it declares, then its folder and `src`.
+pub(super) fn of_project(tree: &Tree, folder: &str, layout: &mut Layout) -> Vec<String> {
+    let mut declared = Vec::new();
+    for name in MANIFESTS.into_iter().chain(SETTINGS) {
+        let path = paths::child(folder, name);
+        if !tree.has_file(&path) {
+            continue;
+        }
+        declared.extend(match name {
+            "pyproject.toml" => layout.toml(tree, &path).map(|it| in_pyproject(&it["tool"])),
+            "setup.py" => layout.text(tree, &path).map(|it| in_setup_script(&it)),
+            _ => layout.text(tree, &path).map(|it| in_ini(&it)),
+        });
+    }
+    let mut roots = Vec::new();
+    for root in declared.iter().flatten().map(String::as_str).chain(["", "src"]) {
+        let root = paths::join(folder, root).filter(|root| tree.has_folder(root) && !roots.contains(root));
+        roots.extend(root);
+    }
+    roots
+}
+
+fn in_pyproject(tool: &Value) -> Vec<String> {
+    let wheel = &tool["hatch"]["build"]["targets"]["wheel"];
+    let lists = [
+        &tool["setuptools"]["package-dir"][""],
+        &tool["setuptools"]["packages"]["find"]["where"],
+        &tool["pytest"]["ini_options"]["pythonpath"],
+        &tool["pytest"]["pythonpath"],
+        &tool["maturin"]["python-source"],
+        &tool["pdm"]["build"]["package-dir"],
+        &tool["uv"]["build-backend"]["module-root"],
+        &wheel["sources"],
+    ];
+    let poetry = items(&tool["poetry"]["packages"]).filter_map(|package| package["from"].as_str());
+    let named = fields(&tool["setuptools"]["package-dir"]).filter(|(name, _)| !name.is_empty());
+    let packages = strings(&wheel["packages"]).chain(named.filter_map(|(_, folder)| folder.as_str()));
+    let roots = lists.into_iter().flat_map(strings).chain(poetry).chain(packages.map(paths::parent));
+    roots.map(String::from).collect()
+}
+
+/// `package_dir={"": "lib"}`.
+fn in_setup_script(script: &str) -> Vec<String> {
+    let dense: String = script.split_whitespace().collect::<String>().replace('\'', "\"");
+    let folder = dense.split_once("package_dir={\"\":\"").and_then(|(_, rest)| rest.split('"').next());
+    folder.into_iter().map(String::from).collect()
+}
+
+/// `pythonpath = a b`, `where = lib` and `package_dir = =lib`, with their continuation lines.
+fn in_ini(text: &str) -> Vec<String> {
+    let mut roots = Vec::new();
+    let mut key = "";
+    for line in text.lines() {
+        let mut value = line;
+        if !line.starts_with(char::is_whitespace) {
+            (key, value) = line.split_once(['=', ':']).unwrap_or_default();
+        }
+        match key.trim() {
+            "pythonpath" | "where" => roots.extend(value.split_whitespace().map(String::from)),
+            "package_dir" => roots.extend(value.trim().strip_prefix('=').map(|it| it.trim().to_owned())),
+            _ => {}
+        }
+    }
+    roots
+}

@@ -1,0 +1,83 @@
+//! Paths inside a tree: relative, with `/` between the parts, and `""` for the top.
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub fn extension(path: &str) -> &str {
+    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+pub fn without_extension(path: &str) -> &str {
+    match name(path).rsplit_once('.') {
+        Some((_, extension)) => &path[..path.len() - extension.len() - 1],
+        None => path,
+    }
+}
+
+pub fn stem(path: &str) -> &str {
+    without_extension(name(path))
+}
+
+pub fn child(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
+}
+
+/// `relative` as seen from `folder`. `None` when it is absolute or climbs out of the tree.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    if relative.starts_with('/') {
+        return None;
+    }
+    let mut joined = folder.to_owned();
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if joined.is_empty() => return None,
+            ".." => joined.truncate(parent(&joined).len()),
+            _ => {
+                if !joined.is_empty() {
+                    joined.push('/');
+                }
+                joined.push_str(part);
+            }
+        }
+    }
+    Some(joined)
+}
+
+/// `folder` and every folder above it, nearest first, ending with the top.
+pub fn upwards(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+/// The part of `path` below `folder`.
+pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_normalises_and_stays_inside() {
+        assert_eq!(join("a/b", "../c/./d.h").as_deref(), Some("a/c/d.h"));
+        assert_eq!(join("a", "..").as_deref(), Some(""));
+        assert_eq!(join("a", "../../x"), None);
+        assert_eq!(join("a", "/etc/x"), None);
+    }
+
+    #[test]
+    fn a_folder_holds_only_whole_parts() {
+        assert_eq!(below("a/b", "a/b/c"), Some("c"));
+        assert_eq!(below("a/b", "a/bc"), None);
+        assert_eq!(below("", "a"), Some("a"));
+    }
+}

@@ -1,0 +1,191 @@
+//! A project: its source files with their facts, their modules, and what each import resolved to.
+
+mod machine_made;
+mod naming;
+mod reading;
+mod selection;
+mod test_files;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::ops::Index;
+use std::path::{Path, PathBuf};
+
+use gb_syntax::{Import, ImportFacts, ImportForm, ImportKind, Language, SymbolFacts};
+
+pub use reading::SIZE_LIMIT;
+pub use selection::{SkipReason, Skipped};
+
+use crate::imports::{Resolvers, Sources};
+use crate::{Edge, Origin, Resolution, Tree, edges};
+
+#[derive(Default, Clone)]
+pub struct LoadOptions<'a> {
+    pub origin: Origin,
+    pub include_nested: bool,
+    /// Whether to fill [`File::symbols`]. The module graph does without them.
+    pub symbols: bool,
+    pub progress: Option<&'a dyn Progress>,
+}
+
+pub trait Progress: Sync {
+    fn begin(&self, files: usize);
+    fn file_read(&self);
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("{}", describe_root(path, cause))]
+    Root { path: PathBuf, cause: io::Error },
+    #[error("{0}")]
+    Git(String),
+}
+
+fn describe_root(path: &Path, cause: &io::Error) -> String {
+    match cause.kind() {
+        io::ErrorKind::NotFound => format!("{} does not exist", path.display()),
+        io::ErrorKind::NotADirectory => format!("{} is a file; name the folder to look at", path.display()),
+        _ => format!("cannot read {}: {cause}", path.display()),
+    }
+}
+
+pub struct Project {
+    /// Absolute.
+    pub root: PathBuf,
+    /// Sorted by path.
+    pub files: Vec<File>,
+    /// Sorted by name.
+    pub modules: Vec<Module>,
+    pub packages: Vec<Package>,
+    /// One for each pair of files, sorted.
+    pub edges: Vec<Edge>,
+    pub skipped: Vec<Skipped>,
+    pub tree: Tree,
+    manifest_errors: BTreeMap<String, String>,
+    resolvers: Resolvers,
+}
+
+pub struct File {
+    /// From the root, with `/` between the parts.
+    pub path: String,
+    pub language: Language,
+    pub module: ModuleId,
+    /// The files that see this one's names without an import, itself among them.
+    pub package: Option<PackageId>,
+    pub is_test: bool,
+    pub facts: ImportFacts,
+    pub symbols: SymbolFacts,
+    /// One for each of `facts.imports`.
+    pub resolutions: Vec<Resolution>,
+    /// Equal for files of equal content and language.
+    pub content_hash: u128,
+    /// From the tree's base, which may lie above the root.
+    pub(crate) tree_path: String,
+}
+
+/// The files that share a dotted name. Mostly one; `a.c` and `a.h` are two.
+pub struct Module {
+    pub name: String,
+    pub files: Vec<FileId>,
+}
+
+/// What a language imports as a whole: a Go or JVM package, a namespace, a Swift target.
+pub struct Package {
+    pub name: String,
+    pub files: Vec<FileId>,
+}
+
+macro_rules! ids {
+    ($($id:ident indexes $field:ident of $item:ty;)*) => {$(
+        #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Project {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    FileId indexes files of File;
+    ModuleId indexes modules of Module;
+    PackageId indexes packages of Package;
+}
+
+impl Project {
+    pub fn load(root: &Path, options: &LoadOptions) -> Result<Self, LoadError> {
+        Ok(Self::of_tree(Tree::open(root, &options.origin, options.include_nested)?, options))
+    }
+
+    pub fn of_tree(tree: Tree, options: &LoadOptions) -> Self {
+        let (candidates, mut skipped) = selection::select(&tree, options.include_nested);
+        let mut files = reading::read(&tree, &candidates, options, &mut skipped);
+        skipped.sort();
+        let modules = naming::assign(&mut files);
+        let (resolvers, layout) = Resolvers::new(&tree, &mut files);
+        let edges = edges::resolve(&resolvers, &tree, &layout.packages, &mut files);
+        Self {
+            root: tree.root().to_owned(),
+            files,
+            modules,
+            packages: layout.packages,
+            edges,
+            skipped,
+            tree,
+            manifest_errors: layout.errors,
+            resolvers,
+        }
+    }
+
+    pub fn file_ids(&self) -> impl ExactSizeIterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<FileId> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| FileId(at as u32))
+    }
+
+    pub fn module_named(&self, name: &str) -> Option<ModuleId> {
+        self.modules.binary_search_by(|it| it.name.as_str().cmp(name)).ok().map(|at| ModuleId(at as u32))
+    }
+
+    pub fn module_name(&self, file: FileId) -> &str {
+        &self[self[file].module].name
+    }
+
+    pub fn languages(&self) -> BTreeSet<Language> {
+        self.files.iter().map(|file| file.language).collect()
+    }
+
+    /// What `specifier` would name if `importer` imported it.
+    pub fn resolve(&self, importer: FileId, specifier: &str) -> Resolution {
+        self.resolve_import(importer, &Import::new(specifier, 0, ImportKind::LoadTime, ImportForm::Statement))
+    }
+
+    pub fn resolve_import(&self, importer: FileId, import: &Import) -> Resolution {
+        self.resolvers.of(self[importer].language).resolve(self.sources(), importer, import)
+    }
+
+    /// The sources and manifests that were not read whole, by path.
+    pub fn errors(&self) -> BTreeMap<String, String> {
+        let mut errors = self.manifest_errors.clone();
+        for file in &self.files {
+            errors.extend(file.facts.problem.as_ref().map(|it| (file.path.clone(), it.to_string())));
+        }
+        errors
+    }
+
+    pub(crate) fn sources(&self) -> Sources<'_> {
+        Sources { tree: &self.tree, files: &self.files }
+    }
+}

@@ -1,0 +1,33 @@
+//! Which files are tests, by the conventions of their language.
+
+use gb_syntax::Language;
+
+use crate::paths;
+
+pub(super) fn is_test(path: &str, language: Language) -> bool {
+    let stem = paths::stem(path);
+    let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| stem.ends_with(suffix));
+    let lies_in = |names: &[&str]| paths::parent(path).split('/').any(|folder| names.contains(&folder));
+    let folder_ends = |suffixes: &[&str]| {
+        paths::parent(path).split('/').any(|folder| suffixes.iter().any(|suffix| folder.ends_with(suffix)))
+    };
+    let in_tests = lies_in(&["test", "tests"]);
+    match language.id() {
+        "python" => {
+            in_tests || stem.starts_with("test_") || ends(&["_test"]) || matches!(stem, "conftest" | "tests")
+        }
+        "js" | "ts" | "tsx" => {
+            in_tests || lies_in(&["__tests__", "__mocks__", "spec"]) || ends(&[".test", ".spec"])
+        }
+        "go" => ends(&["_test"]),
+        "rust" => in_tests || ends(&["_test", "_tests"]) || stem == "tests",
+        "ruby" | "lua" => in_tests || lies_in(&["spec"]) || ends(&["_test", "_spec"]),
+        "java" | "kotlin" | "scala" if path.contains("src/main/") => false,
+        "java" | "kotlin" | "scala" => in_tests || folder_ends(&["Test"]) || ends(&["Test", "Tests", "Spec"]),
+        "csharp" | "swift" | "php" => {
+            in_tests || folder_ends(&["Tests", ".Test"]) || ends(&["Test", "Tests"])
+        }
+        "c" | "cpp" => in_tests || stem.starts_with("test_") || ends(&["_test", "_unittest"]),
+        _ => in_tests || ends(&["_test"]),
+    }
+}
