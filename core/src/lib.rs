@@ -1,4 +1,21 @@
 //! What every hook shares: the record, redaction, project identity and the append.
+//!
+//! A hook fills a [`record::Record`] with raw values, read through a [`value::Walker`], and hands
+//! it to [`Capture::save`]. Nothing here starts a thread or a process, or waits for a lock.
 
+mod argv;
+mod capture;
 pub mod folders;
+mod frames;
+pub mod platform;
+pub mod project;
+pub mod record;
+pub mod redact;
+pub mod settings;
+pub mod source;
+pub mod store;
 pub mod text;
+mod traceback;
+pub mod value;
+
+pub use capture::{Capture, Saved, guarded, parse_traceparent};

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use sha2::{Digest, Sha256};
+
 /// `text` with everything that a terminal would obey written out as an escape.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.chars().any(steers_a_terminal) {
@@ -33,6 +35,25 @@ fn steers_a_terminal(character: char) -> bool {
 /// The first `limit` characters of `text`.
 pub fn prefix(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
+}
+
+/// Cuts `text` to `limit` characters, the last of them an ellipsis. Says whether it had to.
+pub fn shorten(text: &mut String, limit: usize) -> bool {
+    let too_long = prefix(text, limit).len() < text.len();
+    if too_long {
+        text.truncate(prefix(text, limit.saturating_sub(1)).len());
+        text.push('…');
+    }
+    too_long
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The first `digits` hex digits of the SHA-256.
+pub fn digest(bytes: impl AsRef<[u8]>, digits: usize) -> String {
+    hex(&Sha256::digest(bytes.as_ref())[..digits / 2])
 }
 
 #[cfg(test)]

@@ -1,0 +1,223 @@
+//! From a hook's raw findings to a stored record.
+
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::frames::{self, Sources};
+use crate::record::{Failure, Frame, Record, SCHEMA};
+use crate::redact::{Names, Redactor};
+use crate::settings::{self, Limits};
+use crate::text::{prefix, printable, shorten};
+use crate::value::{Notation, Reader, Walker};
+use crate::{argv, folders, platform, project, store, traceback};
+
+const TRACEBACK_CHARS: usize = 32_000;
+const ARGV_WORDS: usize = 256;
+
+/// One failure on its way to the history.
+pub struct Capture {
+    home: PathBuf,
+    names: Names,
+    pub limits: Limits,
+    pub walker: Walker,
+}
+
+pub struct Saved {
+    pub id: String,
+    headline: String,
+}
+
+impl Capture {
+    /// `None` when capture is switched off, has nowhere to write, or would run out of memory.
+    pub fn begin() -> Option<Self> {
+        if settings::switch("GB_DISABLE") {
+            return None;
+        }
+        let mut limits = Limits::from_environment();
+        // A failed allocation would abort the host, which may well be dying of a lack of memory.
+        let has_room = |bytes| std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+        if !has_room(24 << 20) {
+            limits = Limits { frames: limits.frames.min(4), depth: 0, ..Limits::default() };
+            has_room(512 << 10).then_some(())?;
+        }
+        Some(Self::with(folders::history()?, limits))
+    }
+
+    pub fn with(home: PathBuf, limits: Limits) -> Self {
+        let names = Names::from_environment();
+        Self { home, limits, walker: Walker::new(limits, names.clone()), names }
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// Gives a failure the frames that are kept of `stack` (outermost first), with their values.
+    /// `variables` lists those of a frame, or gives `None` when they cannot be read.
+    pub fn read_stack<R: Reader, F>(
+        &mut self,
+        reader: &mut R,
+        failure: &mut Failure,
+        mut stack: Vec<(Frame, F)>,
+        mut variables: impl FnMut(&mut R, &F) -> Option<Vec<(String, R::Handle)>>,
+    ) -> Vec<F> {
+        failure.frames_trimmed += frames::trim(&mut stack, self.limits.frames, |(frame, _)| frame);
+        let has_own_frame = stack.iter().any(|(frame, _)| !frame.is_library);
+        // The budget goes first to where the failure happened.
+        for (frame, handle) in stack.iter_mut().rev() {
+            let Some(variables) = variables(reader, handle) else { continue };
+            if frames::keeps_values(frame, has_own_frame, &self.limits) {
+                self.walker.fill(reader, frame, variables);
+            } else {
+                self.walker.search(reader, frame, variables);
+            }
+        }
+        let handles;
+        (failure.frames, handles) = stack.into_iter().unzip();
+        handles
+    }
+
+    /// Completes, redacts and stores a failure that has just happened. What the record leaves unsaid
+    /// about its process is taken from this one.
+    pub fn save(self, mut record: Record) -> io::Result<Saved> {
+        record.ts = store::now();
+        describe_process(&mut record);
+        self.trim_frames(&mut record);
+        let mut sources = Sources::default();
+        let cwd = record.process.cwd.clone();
+        record.failure.visit(&mut |_, frames, _| {
+            frames.iter_mut().for_each(|frame| sources.add_to(frame, cwd.as_deref(), &self.limits));
+        });
+        let root = project_of(&record);
+        record.process.commit = root.as_deref().and_then(project::commit);
+        record.process.project = root.map(|root| root.to_string_lossy().into_owned());
+        record.id = loop {
+            record.id = store::id_from(&record.ts, &store::random_hex(3));
+            if !store::path_of(&self.home, &record).exists() {
+                break record.id;
+            }
+        };
+        let mut redactor = Redactor::new(self.names.clone());
+        redactor.learn_environment();
+        self.store(record, redactor)
+    }
+
+    /// Redacts and stores a failure that was recorded elsewhere, and has its id, time and project.
+    pub fn save_imported(&self, mut record: Record) -> io::Result<Saved> {
+        if record.id.is_empty() || !record.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        {
+            return Err(io::Error::other(format!("{:?} is not the id of a capture", record.id)));
+        }
+        self.trim_frames(&mut record);
+        self.store(record, Redactor::new(self.names.clone()))
+    }
+
+    fn trim_frames(&self, record: &mut Record) {
+        record.failure.visit(&mut |_, frames, trimmed| {
+            *trimmed += frames::trim(frames, self.limits.frames, |frame| frame);
+        });
+    }
+
+    fn store(&self, mut record: Record, mut redactor: Redactor) -> io::Result<Saved> {
+        record.schema = SCHEMA;
+        shorten(&mut record.traceback, TRACEBACK_CHARS + Limits::LOOKAHEAD_CHARS);
+        record.failure.visit(&mut |exception, _, _| {
+            shorten(&mut exception.message, Limits::MESSAGE_READ);
+        });
+        redactor.redact_record(&mut record);
+        self.cut_to_size(&mut record);
+        store::append(&self.home, &record)?;
+        Ok(Saved { headline: prefix(&record.failure.exception.type_name, 80).to_owned(), id: record.id })
+    }
+
+    /// Only after redaction: a secret cut in two would no longer be recognised.
+    fn cut_to_size(&self, record: &mut Record) {
+        let notation = Notation::of(&record.language);
+        record.failure.visit(&mut |exception, frames, _| {
+            for text in exception.notes.iter_mut().chain([&mut exception.message]) {
+                shorten(text, Limits::MESSAGE_CHARS);
+            }
+            exception.values.values_mut().for_each(|value| value.trim(&self.limits, self.limits.depth));
+            frames::finish(frames, &notation, &self.limits);
+        });
+        if record.traceback.is_empty() {
+            record.traceback = traceback::of(record);
+        }
+        shorten(&mut record.traceback, TRACEBACK_CHARS);
+        if !settings::switch("GB_KEEP_ARGV") {
+            record.process.argv = None;
+        }
+        for text in record.process.argv.iter_mut().flatten().chain(&mut record.thread) {
+            shorten(text, Limits::MESSAGE_CHARS);
+        }
+    }
+}
+
+fn describe_process(record: &mut Record) {
+    let process = &mut record.process;
+    if process.pid.is_none() {
+        process.pid = Some(std::process::id());
+        process.ppid = platform::parent_process_id();
+    }
+    let cwd = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
+    process.cwd = process.cwd.take().or_else(cwd);
+    process.platform = Some(platform::NAME.to_owned());
+    if let Some(words) = &mut process.argv {
+        process.argv_count = process.argv_count.or(Some(words.len()));
+        words.truncate(ARGV_WORDS);
+        words.iter_mut().for_each(|word| _ = shorten(word, Limits::MESSAGE_READ));
+        process.argv_shape = Some(argv::shape(words));
+        process.program = words.first().map(|program| argv::base_name(program).to_owned());
+    }
+    record.run_id =
+        record.run_id.take().or_else(|| settings::text("GB_SESSION_ID").filter(|id| id != "unknown"));
+    if let Some((trace, parent)) = settings::text("TRACEPARENT").as_deref().and_then(parse_traceparent) {
+        record.trace_id = record.trace_id.take().or(Some(trace.to_owned()));
+        record.parent_span = record.parent_span.take().or(Some(parent.to_owned()));
+        record.span_id.get_or_insert_with(|| store::random_hex(8));
+    }
+}
+
+/// The trace and the span of a W3C `traceparent`.
+pub fn parse_traceparent(header: &str) -> Option<(&str, &str)> {
+    let is_id = |id: &str, digits| {
+        id.len() == digits && id.bytes().all(|it| it.is_ascii_hexdigit()) && id.bytes().any(|it| it != b'0')
+    };
+    let mut parts = header.split('-').skip(1);
+    parts.next().zip(parts.next()).filter(|(trace, span)| is_id(trace, 32) && is_id(span, 16))
+}
+
+/// The project whose code failed, wherever the process stood at the time.
+fn project_of(record: &Record) -> Option<PathBuf> {
+    let frames = record.failure.blamed_frame().into_iter().chain(record.failure.frames.iter().rev());
+    let own_files = frames.filter(|frame| !frame.is_library).filter_map(|frame| frame.file.as_deref());
+    let mut places =
+        own_files.filter(|file| Path::new(file).is_absolute()).chain(record.process.cwd.as_deref());
+    places.find_map(|place| project::root(Path::new(place)))
+}
+
+impl Saved {
+    /// The line that tells a person of the capture, unless they asked for quiet.
+    pub fn notice(&self) -> Option<String> {
+        let saved = settings::localised("saved with its state", "guardado con su estado");
+        let line = format!("[galaxy-brain] {} {saved} -> gb show {}\n", printable(&self.headline), self.id);
+        (!settings::switch("GB_QUIET")).then_some(line)
+    }
+
+    pub fn announce(&self) {
+        // With stderr closed there is nobody to tell.
+        let _ = io::stderr().write_all(self.notice().unwrap_or_default().as_bytes());
+    }
+}
+
+/// Runs a hook's work so that a panic neither reaches the host nor prints on its stderr.
+pub fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    static SILENCED: AtomicBool = AtomicBool::new(false);
+    // Each hook library has its own copy of the standard library, so the host's panics are untouched.
+    if !SILENCED.swap(true, Ordering::Relaxed) {
+        panic::set_hook(Box::new(|_| {}));
+    }
+    panic::catch_unwind(AssertUnwindSafe(work)).ok().flatten()
+}
