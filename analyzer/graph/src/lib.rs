@@ -8,6 +8,8 @@ mod edges;
 mod imports;
 mod paths;
 mod project;
+mod resolve;
+pub mod symbols;
 mod text;
 mod tree;
 

@@ -6,6 +6,7 @@ use crate::Facts;
 use crate::javascript::JavaScript;
 use crate::python::Python;
 use crate::source::Source;
+use crate::symbols::Semantics;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub enum Language {
@@ -54,6 +55,11 @@ impl Language {
         self.syntax().call_blind_spots()
     }
 
+    /// How the resolver should read this language's facts.
+    pub fn semantics(self) -> &'static Semantics {
+        self.syntax().semantics()
+    }
+
     pub(crate) fn syntax(self) -> &'static dyn Syntax {
         match self {
             Self::Python => &Python,
@@ -73,6 +79,8 @@ pub(crate) enum Extent {
 
 pub(crate) trait Syntax: Sync {
     fn read(&self, source: &Source, extent: Extent) -> Facts;
+
+    fn semantics(&self) -> &'static Semantics;
 
     fn import_blind_spots(&self) -> &'static [&'static str];
 

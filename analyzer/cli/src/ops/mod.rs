@@ -1,8 +1,8 @@
 //! The table of operations. Each is a module that implements [`crate::operation::Operation`].
 
-mod calls;
+pub mod calls;
 mod graph;
-mod symbols;
+pub mod symbols;
 
 use crate::dispatch::Entry;
 

@@ -1,7 +1,15 @@
 //! JavaScript, TypeScript and their JSX forms, on oxc's parser.
 
+mod classes;
+mod exports;
+mod expressions;
+mod functions;
 mod imports;
+mod patterns;
 mod repair;
+mod semantics;
+mod statements;
+mod types;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
@@ -10,6 +18,7 @@ use oxc_span::SourceType;
 
 use crate::language::{Extent, Syntax};
 use crate::source::Source;
+use crate::symbols::Semantics;
 use crate::{Facts, Problem};
 
 /// The parser recurses without a guard, so it gets stack for one level per byte of source.
@@ -36,6 +45,10 @@ impl Syntax for JavaScript {
                 facts
             }
         })
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &semantics::SEMANTICS
     }
 
     fn import_blind_spots(&self) -> &'static [&'static str] {
@@ -86,10 +99,14 @@ impl JavaScript {
         Parser::new(allocator, text, source_type).with_options(options).parse()
     }
 
-    fn facts(self, source: &Source, program: &Program, _extent: Extent, problem: Option<Problem>) -> Facts {
+    fn facts(self, source: &Source, program: &Program, extent: Extent, problem: Option<Problem>) -> Facts {
         let mut imports = imports::collect(source, program, self != Self::Plain);
         imports.facts.problem = problem;
-        Facts { imports: imports.facts, symbols: Default::default() }
+        let symbols = match extent {
+            Extent::Imports => Default::default(),
+            Extent::Symbols => statements::collect(source, program, &imports),
+        };
+        Facts { imports: imports.facts, symbols }
     }
 }
 

@@ -1,12 +1,18 @@
 //! Python, on ruff's parser, which recovers from errors by itself.
 
+mod annotations;
+mod definitions;
+mod expressions;
 mod imports;
+mod semantics;
+mod statements;
 
 use ruff_python_ast::PySourceType;
 
 use crate::Facts;
 use crate::language::{Extent, Syntax};
 use crate::source::Source;
+use crate::symbols::Semantics;
 
 /// Dropping a tree recurses once per level, and a tree has no more levels than tokens.
 const DROP_STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 512 } else { 128 };
@@ -14,14 +20,22 @@ const DROP_STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 512 } else { 128
 pub(crate) struct Python;
 
 impl Syntax for Python {
-    fn read(&self, source: &Source, _extent: Extent) -> Facts {
+    fn read(&self, source: &Source, extent: Extent) -> Facts {
         let parsed = ruff_python_parser::parse_unchecked_source(source.text(), PySourceType::Python);
         let mut imports = imports::collect(source, parsed.suite());
         imports.facts.problem =
             parsed.errors().first().map(|it| source.problem(it.location.start().into(), &it.error));
+        let symbols = match extent {
+            Extent::Imports => Default::default(),
+            Extent::Symbols => statements::collect(source, parsed.suite(), &imports),
+        };
         let stack = (64 << 10) + parsed.tokens().len() * DROP_STACK_PER_TOKEN;
         stacker::maybe_grow(stack, stack, || drop(parsed));
-        Facts { imports: imports.facts, symbols: Default::default() }
+        Facts { imports: imports.facts, symbols }
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &semantics::SEMANTICS
     }
 
     fn import_blind_spots(&self) -> &'static [&'static str] {

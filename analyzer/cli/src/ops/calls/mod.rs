@@ -1,22 +1,172 @@
+//! `gb calls`: a symbol's card, who calls it, and what it calls.
+
+mod hook;
+mod neighbours;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use gb_graph::symbols::{SymbolGraph, SymbolId};
+use gb_graph::{LoadOptions, Project};
+use serde::Serialize;
+
+use neighbours::Direction;
+pub use neighbours::{Card, Neighbour, Neighbours};
+
+use super::symbols::{blind_spots, unread_files, with_graph};
 use crate::failure::Failure;
-use crate::operation::{Operation, Report};
+use crate::operation::{Format, Operation, Report};
 use crate::text::Text;
 
-#[derive(clap::Args)]
-pub struct Calls {}
+const SUGGESTIONS: usize = 5;
 
-#[derive(serde::Serialize)]
-pub struct CallsReport {}
+/// Show a symbol, who calls it and what it calls
+#[derive(clap::Args)]
+pub struct Calls {
+    /// A name, or the end of a qualified one: `total`, `Cart.total`, `shop.cart.Cart.total`; or FILE:LINE
+    #[arg(required_unless_present = "hook")]
+    symbol: Option<String>,
+    /// The folder to look at
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// How many calls away to look
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    depth: u32,
+    /// List every caller and callee in text, however many
+    #[arg(long)]
+    all: bool,
+    /// Answer an agent's search, read as JSON from stdin, with the symbols that it names
+    #[arg(long)]
+    hook: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct CallsReport {
+    query: String,
+    depth: u32,
+    matches: Vec<Match>,
+    /// Similar names, when nothing matches.
+    suggestions: Vec<String>,
+    /// Files that were not read whole, and so may hold more callers.
+    errors: std::collections::BTreeMap<String, String>,
+    not_covered: Vec<&'static str>,
+    #[serde(skip)]
+    style: Style,
+}
+
+#[derive(Default, Clone, Copy, PartialEq)]
+enum Style {
+    #[default]
+    Bounded,
+    Whole,
+    Hook,
+}
+
+#[derive(Serialize)]
+pub struct Match {
+    symbol: Card,
+    callers: Vec<Neighbour>,
+    callees: Vec<Neighbour>,
+    possible_callers: Vec<Neighbour>,
+    possible_callees: Vec<Neighbour>,
+}
+
+/// The symbol around a line of code, and who calls it.
+#[derive(Serialize)]
+pub struct Anchor {
+    pub symbol: Card,
+    pub callers: Vec<Neighbour>,
+    pub possible_callers: Vec<Neighbour>,
+}
+
+impl Anchor {
+    /// `None` if the file is not a source of the project. `file` is absolute, or relative to the root.
+    pub fn at(root: &Path, file: &Path, line: u32) -> Option<Self> {
+        with_graph(root, LoadOptions::default(), |graph| Self::in_graph(graph, file, line)).ok()?
+    }
+
+    pub fn in_graph(graph: &SymbolGraph, file: &Path, line: u32) -> Option<Self> {
+        let symbol = graph.enclosing(file_in(graph.project(), file)?, line);
+        let Neighbours { certain, possible } =
+            neighbours::around(graph, &[symbol], 1, Direction::Callers).pop()?;
+        Some(Self { symbol: Card::of(graph, symbol), callers: certain, possible_callers: possible })
+    }
+
+    /// The card, and at most `rows` of each group of callers.
+    pub fn text(&self, rows: usize, out: &mut Text) {
+        text::write_card(&self.symbol, out);
+        text::write_callers(&self.callers, &self.possible_callers, rows, out);
+    }
+}
+
+fn file_in(project: &Project, file: &Path) -> Option<gb_graph::FileId> {
+    let absolute = gb_core::platform::real_path(&project.root.join(file));
+    let parts = absolute.strip_prefix(&project.root).ok()?.iter().map(|part| part.to_str());
+    project.file_at(&parts.collect::<Option<Vec<&str>>>()?.join("/"))
+}
 
 impl Operation for Calls {
     const NAME: &'static str = "calls";
     type Report = CallsReport;
 
     fn run(&self) -> Result<CallsReport, Failure> {
-        Err(Failure::new("`calls` is not built yet"))
+        let Some(query) = self.symbol.as_deref().filter(|_| !self.hook) else { return Ok(hook::answer()) };
+        if query.trim().is_empty() {
+            return Err(Failure::usage("the symbol is empty; name a function, method or class"));
+        }
+        Ok(with_graph(&self.path, LoadOptions::default(), |graph| {
+            let found = at_place(graph, query).map_or_else(|| graph.find(query), |symbol| vec![symbol]);
+            CallsReport {
+                query: query.to_owned(),
+                depth: self.depth,
+                suggestions: if found.is_empty() { graph.suggest(query, SUGGESTIONS) } else { Vec::new() },
+                matches: matches(graph, found, self.depth),
+                errors: unread_files(graph.project()),
+                not_covered: blind_spots(graph.project()),
+                style: if self.all { Style::Whole } else { Style::Bounded },
+            }
+        })?)
+    }
+
+    fn usage_name(&self) -> &'static str {
+        if self.hook { "calls --hook" } else { Self::NAME }
+    }
+
+    fn text_only(&self) -> bool {
+        self.hook
     }
 }
 
+/// The symbol that a `file:line` lies in.
+fn at_place(graph: &SymbolGraph, query: &str) -> Option<SymbolId> {
+    let (file, line) = query.rsplit_once(':')?;
+    let line = line.parse().ok()?;
+    Some(graph.enclosing(file_in(graph.project(), Path::new(file))?, line))
+}
+
+fn matches(graph: &SymbolGraph, mut found: Vec<SymbolId>, depth: u32) -> Vec<Match> {
+    found.sort_by_cached_key(|id| (graph.is_test(*id), graph.qual(*id)));
+    let callers = neighbours::around(graph, &found, depth, Direction::Callers);
+    let callees = neighbours::around(graph, &found, depth, Direction::Callees);
+    let all = found.into_iter().zip(callers).zip(callees).map(|((symbol, callers), callees)| Match {
+        symbol: Card::of(graph, symbol),
+        callers: callers.certain,
+        callees: callees.certain,
+        possible_callers: callers.possible,
+        possible_callees: callees.possible,
+    });
+    all.collect()
+}
+
 impl Report for CallsReport {
-    fn text(&self, _out: &mut Text) {}
+    fn text(&self, out: &mut Text) {
+        match self.style {
+            Style::Hook => hook::write(&self.matches, out),
+            _ => text::write(self, out),
+        }
+    }
+
+    fn exit_code(&self, format: Format) -> u8 {
+        u8::from(self.matches.is_empty() && format == Format::Text && self.style != Style::Hook)
+    }
 }

@@ -1,0 +1,75 @@
+//! `gb calls --hook`: what the graph knows of the names that an agent is about to search for.
+//!
+//! It stands in the agent's way, so whatever goes wrong, it says nothing.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use gb_core::settings::localised;
+use gb_graph::LoadOptions;
+use serde_json::Value;
+
+use super::{CallsReport, Match, Style, matches, with_graph};
+use crate::text::Text;
+
+const MAX_INPUT: u64 = 1 << 20;
+const MAX_WORDS: usize = 32;
+const MIN_WORD: usize = 3;
+const SHOWN: usize = 8;
+const CALLERS_NAMED: usize = 3;
+
+pub(super) fn answer() -> CallsReport {
+    CallsReport { matches: find().unwrap_or_default(), style: Style::Hook, ..CallsReport::default() }
+}
+
+fn find() -> Option<Vec<Match>> {
+    let mut input = Vec::new();
+    Some(io::stdin()).filter(|it| !it.is_terminal())?.take(MAX_INPUT).read_to_end(&mut input).ok()?;
+    let request: Value =
+        serde_json::from_slice(input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&input)).ok()?;
+    let fields = ["pattern", "query", "glob"].map(|field| request["tool_input"][field].as_str());
+    let words: Vec<String> = fields.into_iter().flatten().flat_map(identifiers).take(MAX_WORDS).collect();
+    if words.is_empty() {
+        return None;
+    }
+    let root = Path::new(request["cwd"].as_str().unwrap_or("."));
+    let mut found =
+        with_graph(root, LoadOptions::default(), |graph| matches(graph, graph.named(&words), 1)).ok()?;
+    found.sort_by_key(|it| std::cmp::Reverse(it.callers.len() + it.callees.len()));
+    found.truncate(SHOWN);
+    Some(found)
+}
+
+/// The identifiers in a pattern. The `b` of `\bname` is not part of one.
+fn identifiers(pattern: &str) -> Vec<String> {
+    let mut pieces = pattern.split('\\');
+    let unescaped =
+        pieces.next().into_iter().chain(pieces.map(|it| it.strip_prefix(char::is_alphabetic).unwrap_or(it)));
+    let words =
+        unescaped.flat_map(|piece| piece.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    words.filter(|word| word.chars().count() >= MIN_WORD).map(String::from).collect()
+}
+
+pub(super) fn write(matches: &[Match], out: &mut Text) {
+    if !matches.is_empty() {
+        out.line(localised(
+            "[gb] symbols with that name (more: gb calls NAME)",
+            "[gb] símbolos con ese nombre (más: gb calls NOMBRE)",
+        ));
+    }
+    for Match { symbol, callers, callees, .. } in matches {
+        let parameters = symbol.sig.find('(').map_or("", |at| &symbol.sig[at..]);
+        out.push(format_args!("  {}{parameters}  {}:{}  ", symbol.qual, symbol.file, symbol.line));
+        out.push(format_args!(
+            "{} {}, {} {}",
+            localised("calls", "llama a"),
+            callees.len(),
+            localised("called by", "llamado por"),
+            callers.len()
+        ));
+        for (index, caller) in callers.iter().take(CALLERS_NAMED).enumerate() {
+            out.push(if index == 0 { ": " } else { ", " }).push(&caller.card.qual);
+        }
+        out.line(if callers.len() > CALLERS_NAMED { ", …" } else { "" });
+    }
+}

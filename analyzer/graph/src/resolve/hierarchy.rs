@@ -1,0 +1,236 @@
+//! Which scopes make up each class, and which classes extend which.
+
+use std::rc::Rc;
+
+use gb_syntax::symbols::{DefKind, Flags, Inheritance, Name};
+use rustc_hash::FxHashMap;
+
+use super::value::Value;
+use super::{Index, Ref, Resolver};
+
+/// Ancestors beyond this many are not searched.
+const MAX_LINEAGE: usize = 200;
+
+/// What can be extended: one of the project's classes, or a library's by its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Base {
+    Class(Ref),
+    Library(Name),
+}
+
+impl Base {
+    pub fn of(value: &Value) -> Option<Self> {
+        match value.bare() {
+            Value::Object(object) => Some(Self::Class(object.class)),
+            Value::Library(name, _) => Some(Self::Library(*name)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Hierarchy {
+    /// The extensions of a type, and the other declarations of a class that has several.
+    parts: FxHashMap<Base, Vec<Ref>>,
+    whole: FxHashMap<Ref, Ref>,
+    /// The scopes that name each base.
+    heirs: FxHashMap<Base, Vec<Ref>>,
+    bases: FxHashMap<Ref, Vec<Ref>>,
+}
+
+impl Hierarchy {
+    /// Each step needs the one before: bases are named through extensions, and those through classes.
+    pub fn complete(index: &mut Index) {
+        let mut first_parts: FxHashMap<_, Ref> = FxHashMap::default();
+        for file in index.project.file_ids() {
+            let facts = index.facts(file);
+            for (def, it) in facts.def_ids().zip(&facts.defs).filter(|(_, it)| it.kind == DefKind::Class) {
+                let Some(path) = it.namespace else { continue };
+                let part = Ref { file, def };
+                let first = *first_parts.entry(index.namespace(file, path)).or_insert(part);
+                if first != part {
+                    index.hierarchy.add_part(part, Base::Class(first));
+                }
+            }
+        }
+        let extended = Resolver::each_file(index, |resolver, file| {
+            let scopes = resolver.facts(file).def_ids().map(|def| Ref { file, def });
+            let extensions: Vec<Ref> =
+                scopes.filter(|it| resolver.def(*it).kind == DefKind::Extension).collect();
+            Vec::from_iter(
+                extensions
+                    .into_iter()
+                    .flat_map(|it| resolver.extended(it).into_iter().map(move |base| (it, base))),
+            )
+        });
+        extended
+            .into_iter()
+            .flatten()
+            .for_each(|(extension, base)| index.hierarchy.add_part(extension, base));
+        let inherited = Resolver::each_file(index, |resolver, file| {
+            let mut found = Vec::new();
+            for binding in resolver.facts(file).bindings.iter().filter(|it| it.name == Name::BASE) {
+                let named = resolver.evaluate_afresh(file, binding.value);
+                let base = resolver.instance(file, &named);
+                found.extend(
+                    base.options()
+                        .iter()
+                        .filter_map(Base::of)
+                        .map(|it| (Ref { file, def: binding.scope }, it)),
+                );
+            }
+            found
+        });
+        for (heir, base) in inherited.into_iter().flatten() {
+            let hierarchy = &mut index.hierarchy;
+            hierarchy.heirs.entry(base).or_default().push(heir);
+            if let Base::Class(base) = base {
+                hierarchy.bases.entry(hierarchy.class_of(heir)).or_default().push(base);
+            }
+        }
+    }
+
+    fn add_part(&mut self, part: Ref, of: Base) {
+        self.parts.entry(of).or_default().push(part);
+        if let Base::Class(class) = of {
+            self.whole.entry(part).or_insert(class);
+        }
+    }
+
+    /// The class that a scope is, or is a part of.
+    pub fn class_of(&self, scope: Ref) -> Ref {
+        self.whole.get(&scope).copied().unwrap_or(scope)
+    }
+
+    /// Every scope that holds members of a type.
+    pub fn parts(&self, of: Base) -> impl Iterator<Item = Ref> {
+        let itself = if let Base::Class(class) = of { Some(class) } else { None };
+        itself.into_iter().chain(self.parts.get(&of).into_iter().flatten().copied())
+    }
+
+    pub fn heirs(&self, of: Base) -> &[Ref] {
+        self.heirs.get(&of).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn bases(&self, class: Ref) -> &[Ref] {
+        self.bases.get(&class).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Index<'_> {
+    pub fn class_of(&self, scope: Ref) -> Ref {
+        self.hierarchy.class_of(scope)
+    }
+
+    /// The project's classes that a class names as its bases.
+    pub fn bases(&self, class: Ref) -> &[Ref] {
+        self.hierarchy.bases(class)
+    }
+
+    /// The scopes that name a class as their base.
+    pub fn heirs(&self, class: Ref) -> &[Ref] {
+        self.hierarchy.heirs(Base::Class(class))
+    }
+}
+
+impl Resolver<'_> {
+    /// The types to which an extension adds its members.
+    fn extended(&mut self, extension: Ref) -> Vec<Base> {
+        let subject = self.evaluate_afresh(extension.file, self.def(extension).value);
+        let subject = match subject {
+            Value::Object(_) => subject,
+            _ => self.instance(extension.file, &subject),
+        };
+        let subject = match subject {
+            Value::Variable(variable) => self.bound(variable),
+            other => other,
+        };
+        match &subject {
+            Value::Both(parts) => parts.iter().filter_map(Base::of).take(1).collect(),
+            other => other.options().iter().filter_map(Base::of).collect(),
+        }
+    }
+
+    /// A value of a class or extension, in terms of its own type parameters.
+    pub(super) fn own_instance(&mut self, scope: Ref) -> Value {
+        let def = self.def(scope);
+        let class = self.index.class_of(scope);
+        if !matches!(def.kind, DefKind::Class | DefKind::Extension) {
+            return Value::object(class, Vec::new(), def.kind == DefKind::Object);
+        }
+        let own_type = self.evaluate(scope.file, def.value);
+        match self.instance(scope.file, &own_type) {
+            Value::Unknown => Value::object(class, Vec::new(), false),
+            Value::Either(options) => {
+                options.iter().find(|it| it.class() == Some(class)).unwrap_or(&options[0]).clone()
+            }
+            other => other,
+        }
+    }
+
+    /// A class's ancestors in the order in which members are searched, itself first. A base that
+    /// is not the project's is there as a library's value or as unknown.
+    pub(super) fn lineage(&mut self, class: Ref) -> Rc<[Value]> {
+        if let Some(known) = self.lineages.get(&class) {
+            return known.clone();
+        }
+        let itself = Value::object(class, self.own_instance(class).arguments().to_vec(), false);
+        // A class that inherits from itself stops here.
+        self.lineages.insert(class, Rc::new([itself.clone()]));
+        let (ancestors, is_settled) = self.isolated(|this| this.ancestors(class));
+        let lineage: Rc<[Value]> = [itself].into_iter().chain(ancestors).take(MAX_LINEAGE).collect();
+        match is_settled {
+            true => self.lineages.insert(class, lineage.clone()),
+            false => self.lineages.remove(&class),
+        };
+        lineage
+    }
+
+    fn ancestors(&mut self, class: Ref) -> Vec<Value> {
+        let mut found: Vec<(usize, Value)> = Vec::new();
+        for part in self.index.hierarchy.parts(Base::Class(class)) {
+            for binding in self.facts(part.file).bound(part.def, Name::BASE) {
+                let named = self.evaluate(part.file, binding.value);
+                for base in self.instance(part.file, &named).options() {
+                    let Some(base_class) = base.class() else {
+                        found.push((
+                            0,
+                            if matches!(base, Value::Library(..)) { base.clone() } else { Value::Unknown },
+                        ));
+                        continue;
+                    };
+                    let lineage = self.lineage(base_class);
+                    let arguments = self.arguments_of(&lineage[0], base);
+                    found.extend(lineage.iter().map(|it| self.substitute(it, &arguments)).enumerate());
+                }
+            }
+        }
+        let same = |left: &Value, right: &Value| Base::of(left) == Base::of(right);
+        if self.tables(class.file).inheritance == Inheritance::Embedded {
+            found.sort_by_key(|(depth, _)| std::cmp::Reverse(*depth));
+            found.reverse();
+        }
+        // Keeping the last of each puts a class before all of its bases.
+        let mut ancestors: Vec<Value> = Vec::new();
+        for (_, ancestor) in found.into_iter().rev() {
+            if ancestor.class() != Some(class) && !ancestors.iter().any(|known| same(known, &ancestor)) {
+                ancestors.push(ancestor);
+            }
+        }
+        ancestors.reverse();
+        ancestors
+            .sort_by_key(|it| it.class().is_some_and(|class| self.def(class).flags.has(Flags::INTERFACE)));
+        ancestors
+    }
+
+    /// An object as a value of one of its ancestors, with that ancestor's type arguments.
+    pub(super) fn seen_as(&mut self, value: &Value, ancestor: Base) -> Option<Value> {
+        if Base::of(value) == Some(ancestor) {
+            return Some(value.bare().clone());
+        }
+        let lineage = self.lineage(value.class()?);
+        let found = lineage.iter().find(|it| Base::of(it) == Some(ancestor))?;
+        let arguments = self.arguments_of(&lineage[0], value);
+        Some(self.substitute(found, &arguments))
+    }
+}

@@ -1,0 +1,117 @@
+//! The one resolver: from any language's facts to the code that each site can reach.
+//!
+//! It is a small interpreter over [`Value`]s, which stand for what is evident about an expression.
+//! Nothing is computed until a site asks for it, so one question costs a small part of all of them.
+//! Wherever the facts run out the value is unknown, and a call through it is at most possible.
+
+mod calls;
+mod containers;
+mod dispatch;
+mod evaluate;
+mod generics;
+mod hierarchy;
+mod index;
+mod members;
+mod overloads;
+mod scopes;
+mod sites;
+mod tables;
+mod value;
+
+use std::rc::Rc;
+
+use gb_syntax::SymbolFacts;
+use gb_syntax::symbols::{Def, DefId, ExprId, Name, Space};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub(crate) use index::Index;
+pub use sites::{Doubt, Reach, Unresolved};
+pub(crate) use sites::{Link, Outcome};
+use tables::Tables;
+use value::Value;
+
+use crate::FileId;
+
+/// Files are resolved in batches that share what they have worked out. The size is fixed so that
+/// the result does not depend on the number of threads.
+const BATCH: usize = 128;
+
+/// A def of some file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Ref {
+    pub file: FileId,
+    pub def: DefId,
+}
+
+impl Ref {
+    pub fn top(file: FileId) -> Self {
+        Self { file, def: DefId::FILE }
+    }
+
+    /// Another def of the same file.
+    pub fn beside(self, def: DefId) -> Self {
+        Self { file: self.file, def }
+    }
+}
+
+/// An expression of some file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct At {
+    file: FileId,
+    expr: ExprId,
+}
+
+/// One thread's view of a project, with what it has worked out so far.
+pub(crate) struct Resolver<'a> {
+    index: &'a Index<'a>,
+    progress: evaluate::Progress,
+    lineages: FxHashMap<Ref, Rc<[Value]>>,
+    families: FxHashMap<hierarchy::Base, Rc<dispatch::Family>>,
+    overrides: FxHashMap<(value::Dispatch, Name), Rc<[dispatch::Member]>>,
+    namesakes: FxHashMap<Name, Rc<dispatch::Namesakes>>,
+    no_members: Rc<[dispatch::Member]>,
+    /// What each scope's globs offer under a name, and the scopes that the current search has tried.
+    offered: FxHashMap<(Ref, Name, Space), Option<Value>>,
+    glob_trail: Vec<(Ref, Name, Space)>,
+    in_glob: bool,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(index: &'a Index<'a>) -> Self {
+        Self {
+            index,
+            progress: evaluate::Progress::default(),
+            lineages: FxHashMap::default(),
+            families: FxHashMap::default(),
+            overrides: FxHashMap::default(),
+            namesakes: FxHashMap::default(),
+            no_members: Rc::new([]),
+            offered: FxHashMap::default(),
+            glob_trail: Vec::new(),
+            in_glob: false,
+        }
+    }
+
+    /// Runs `work` on every file, in parallel, and gives the results in file order.
+    pub fn each_file<T: Send>(index: &Index, work: impl Fn(&mut Resolver, FileId) -> T + Sync) -> Vec<T> {
+        let files: Vec<FileId> = index.project.file_ids().collect();
+        let batches = files.par_chunks(BATCH).with_max_len(1).flat_map_iter(|batch| {
+            let mut resolver = Resolver::new(index);
+            batch.iter().map(|file| work(&mut resolver, *file)).collect::<Vec<T>>()
+        });
+        batches.collect()
+    }
+
+    fn facts(&self, file: FileId) -> &'a SymbolFacts {
+        self.index.facts(file)
+    }
+
+    fn def(&self, at: Ref) -> &'a Def {
+        self.index.def(at)
+    }
+
+    fn tables(&self, file: FileId) -> &'a Tables {
+        self.index.tables(file)
+    }
+}

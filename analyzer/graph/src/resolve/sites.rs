@@ -1,0 +1,477 @@
+//! From a site to the symbols that it reaches, and how surely.
+
+use gb_syntax::symbols::{DefId, DefKind, Expr, ExprId, Flags, Name, Site, SiteKind, Space, Yields};
+use serde::Serialize;
+
+use super::overloads::Arguments;
+use super::value::{Dispatch, Function, Value};
+use super::{Ref, Resolver};
+use crate::{FileId, paths};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reach {
+    /// Scopes, imports and evident types leave no other choice.
+    Certain,
+    Possible(Doubt),
+    /// A class is named and not called.
+    Mentioned,
+}
+
+/// Why a call is only possible.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    /// The callee overrides or implements the method that is called.
+    Override,
+    /// The expression has several values, and this is one.
+    OneOfSeveral,
+    /// The caller calls a parameter for which the callee is passed.
+    Callback,
+    /// The caller hands the callee on as a value.
+    PassedAsValue,
+    /// The caller calls a closure that the callee made.
+    Closure,
+    /// Only the method's name is known.
+    UnknownReceiver,
+}
+
+/// Why a call has no certain callee in the project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unresolved {
+    Ambiguous,
+    UnknownReceiver,
+    UnknownName,
+    Dynamic,
+    External,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    Resolved,
+    Unresolved(Unresolved),
+    Builtin,
+}
+
+/// Both ends are symbols. The line is in the caller's file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Link {
+    pub caller: Ref,
+    pub callee: Ref,
+    pub reach: Reach,
+    pub line: u32,
+}
+
+/// A place where a function calls what was passed to it, at once or after storing it.
+pub(super) struct ParameterCall {
+    function: DefId,
+    index: u32,
+    caller: DefId,
+    line: u32,
+}
+
+/// One site while its links are found.
+struct Visit<'v, 'a> {
+    caller: Ref,
+    line: u32,
+    kind: SiteKind,
+    arguments: Arguments<'a>,
+    links: &'v mut Vec<Link>,
+}
+
+impl Visit<'_, '_> {
+    fn link(&mut self, callee: Ref, reach: Reach) {
+        self.links.push(Link { caller: self.caller, callee, reach, line: self.line });
+    }
+}
+
+/// Special methods that are rare enough to be worth listing for a receiver of unknown type.
+const WITH_BLOCK: [Name; 4] =
+    [Name::of("__enter__"), Name::of("__exit__"), Name::of("__aenter__"), Name::of("__aexit__")];
+
+impl<'a> Resolver<'a> {
+    /// Adds the links of one site. The outcome says how a call ended, and means nothing for other sites.
+    pub fn resolve(&mut self, file: FileId, site: &Site, links: &mut Vec<Link>) -> Outcome {
+        self.restart();
+        let facts = self.facts(file);
+        let caller = self.symbol(Ref { file, def: site.owner });
+        let (named, arguments) = match (site.kind, facts.expr(site.expr)) {
+            (SiteKind::Call | SiteKind::Implicit, Expr::Call { callee, arguments }) => {
+                (callee, self.arguments(file, arguments))
+            }
+            _ => (site.expr, self.no_arguments(file)),
+        };
+        let mut visit = Visit { caller, line: site.line, kind: site.kind, arguments, links };
+        let unread = self.unread(file, named);
+        self.accessors(&mut visit, &unread);
+        if matches!(site.kind, SiteKind::Read | SiteKind::Write | SiteKind::Value) {
+            if site.kind != SiteKind::Write {
+                self.mention(&mut visit, &unread, self.index.written_name(file, named));
+            }
+            return Outcome::Resolved;
+        }
+        let callee = self.read(unread);
+        match self.call(&mut visit, &callee, Reach::Certain) {
+            Outcome::Unresolved(Unresolved::Dynamic) => Outcome::Unresolved(match facts.expr(named) {
+                Expr::Name { .. } | Expr::Global(_) | Expr::Import(_) if callee == Value::Unknown => {
+                    Unresolved::UnknownName
+                }
+                Expr::Member { .. } if callee == Value::Unknown => Unresolved::UnknownName,
+                _ => Unresolved::Dynamic,
+            }),
+            outcome => outcome,
+        }
+    }
+
+    /// The value of an expression, except that a getter is still itself.
+    fn unread(&mut self, file: FileId, expr: ExprId) -> Value {
+        match self.facts(file).expr(expr) {
+            Expr::Member { of, name, space } => {
+                let of = self.evaluate(file, of);
+                self.member(file, &of, name, space)
+            }
+            Expr::Name { name, scope, space } => self.lookup_unread(Ref { file, def: scope }, name, space),
+            _ => self.evaluate(file, expr),
+        }
+    }
+
+    /// Links the getters or setters that touching a member runs.
+    fn accessors(&mut self, visit: &mut Visit<'_, 'a>, member: &Value) {
+        let wanted = if visit.kind == SiteKind::Write { Flags::SETTER } else { Flags::GETTER };
+        let reach =
+            if member.options().len() == 1 { Reach::Certain } else { Reach::Possible(Doubt::OneOfSeveral) };
+        for option in member.options() {
+            match option {
+                Value::Function(function) => {
+                    let is_run = |def: &&Ref| {
+                        let flags = self.def(**def).flags;
+                        flags.has(wanted)
+                            && !flags.has(Flags::HIDDEN)
+                            && (flags.has(Flags::STATIC) || !matches!(function.receiver, Value::Type(_)))
+                    };
+                    function
+                        .defs
+                        .iter()
+                        .filter(is_run)
+                        .take(1)
+                        .for_each(|def| visit.link(self.symbol(*def), reach));
+                    if function.defs.is_empty() || function.defs.iter().any(|def| is_run(&def)) {
+                        self.link_overrides(visit, function, |flags| flags.has(wanted));
+                    }
+                }
+                Value::AnyMember(name) if visit.kind != SiteKind::Implicit => {
+                    self.link_namesakes(visit, *name, |flags| flags.has(wanted));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Links a function or class that is named and not called. An alias counts where it is made.
+    fn mention(&mut self, visit: &mut Visit<'_, 'a>, value: &Value, written: Option<Name>) {
+        let is_named = |name| written.is_none_or(|it| it == name || self.index.is_renamed(it));
+        let is_handed_on = visit.kind == SiteKind::Value;
+        let is_plain = |flags: Flags| !flags.has(Flags::GETTER | Flags::SETTER | Flags::HIDDEN);
+        for option in value.options() {
+            match option {
+                Value::Function(function) if is_handed_on => {
+                    let defs = function
+                        .defs
+                        .iter()
+                        .filter(|it| is_plain(self.def(**it).flags) && is_named(self.def(**it).name));
+                    defs.for_each(|def| visit.link(self.symbol(*def), Reach::Possible(Doubt::PassedAsValue)));
+                    self.link_overrides(visit, function, is_plain);
+                }
+                Value::Type(made) => {
+                    let class = made
+                        .class()
+                        .filter(|it| is_plain(self.def(*it).flags) && is_named(self.def(*it).name));
+                    class.into_iter().for_each(|class| visit.link(self.symbol(class), Reach::Mentioned));
+                }
+                Value::AnyMember(name) if is_handed_on && self.tables(visit.caller.file).method_values => {
+                    if !self.namesakes(visit.caller.file, *name).has_fields {
+                        self.link_namesakes(visit, *name, is_plain);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn call(&mut self, visit: &mut Visit<'_, 'a>, callee: &Value, reach: Reach) -> Outcome {
+        let dynamic = Outcome::Unresolved(Unresolved::Dynamic);
+        let (outcome, _) = self.isolated(|this| {
+            let file = visit.arguments.file;
+            Some(match callee.bare() {
+                Value::Either(options) => this.call_any(visit, options, reach),
+                Value::Function(function) => this.call_function(visit, function, reach),
+                Value::Type(made) => this.call_type(visit, made, reach),
+                Value::Alias(alias) => this.call(visit, &alias.0, reach),
+                Value::Scope(module) => {
+                    this.whole(*module).map_or(dynamic, |whole| this.call(visit, &whole, reach))
+                }
+                Value::Super(scope) => this.call_super(visit, *scope, reach),
+                Value::Foreign(foreign) if this.rule_for(file, foreign) == Some((Yields::Invoked, false)) => {
+                    visit.arguments = this.no_arguments(file);
+                    this.call(visit, &foreign.receiver, reach)
+                }
+                Value::Foreign(foreign) => {
+                    if let Value::Library(library, _) = foreign.receiver {
+                        let dispatch = Some(Dispatch::Library(library));
+                        let method = Function {
+                            defs: Vec::new(),
+                            name: foreign.name,
+                            receiver: Value::PLAIN,
+                            captured: Vec::new(),
+                            dispatch,
+                        };
+                        this.link_overrides(visit, &method, |flags| {
+                            !flags.has(Flags::GETTER | Flags::SETTER)
+                        });
+                    }
+                    if foreign.is_builtin {
+                        Outcome::Builtin
+                    } else {
+                        Outcome::Unresolved(Unresolved::External)
+                    }
+                }
+                Value::AnyMember(name) => {
+                    if visit.kind == SiteKind::Call || WITH_BLOCK.contains(name) {
+                        this.link_namesakes(visit, *name, |flags| !flags.has(Flags::GETTER | Flags::SETTER));
+                    }
+                    Outcome::Unresolved(Unresolved::UnknownReceiver)
+                }
+                Value::Library(..) => Outcome::Unresolved(Unresolved::External),
+                Value::Object(_) | Value::This(_) | Value::Variable(_) | Value::Both(_)
+                    if visit.kind == SiteKind::Call =>
+                {
+                    this.call_operator(file, callee)
+                        .map_or(dynamic, |operator| this.call(visit, &operator, reach))
+                }
+                _ => dynamic,
+            })
+        });
+        outcome.unwrap_or(dynamic)
+    }
+
+    /// A call through one of several values is certain only of what they all lead to.
+    fn call_any(&mut self, visit: &mut Visit<'_, 'a>, options: &[Value], reach: Reach) -> Outcome {
+        let start = visit.links.len();
+        let outcomes: Vec<Outcome> = options.iter().map(|it| self.call(visit, it, reach)).collect();
+        let links = &mut visit.links[start..];
+        let certain: Vec<Ref> =
+            links.iter().filter(|it| it.reach == Reach::Certain).map(|it| it.callee).collect();
+        for link in links.iter_mut().filter(|it| it.reach == Reach::Certain) {
+            if certain.iter().filter(|it| **it == link.callee).count() < options.len() {
+                link.reach = Reach::Possible(Doubt::OneOfSeveral);
+            }
+        }
+        let is_local = certain.is_empty() && outcomes.iter().all(|it| *it == Outcome::Resolved);
+        match outcomes.into_iter().min() {
+            _ if is_local || links.iter().any(|it| it.reach == Reach::Certain) => Outcome::Resolved,
+            Some(Outcome::Resolved) | None => Outcome::Unresolved(Unresolved::Ambiguous),
+            Some(outcome) => outcome,
+        }
+    }
+
+    fn call_function(&mut self, visit: &mut Visit<'_, 'a>, function: &Function, reach: Reach) -> Outcome {
+        let defs = self.choose(function, visit.arguments);
+        let is_one = defs.iter().all(|it| self.symbol(*it) == self.symbol(defs[0]));
+        let mut outcome = if is_one && !defs.is_empty() {
+            Outcome::Resolved
+        } else {
+            Outcome::Unresolved(Unresolved::Ambiguous)
+        };
+        for (position, &def) in defs.iter().enumerate() {
+            let (flags, symbol) = (self.def(def).flags, self.symbol(def));
+            if flags.has(Flags::HIDDEN) && flags.has(Flags::ABSTRACT) {
+                outcome = Outcome::Unresolved(Unresolved::Dynamic);
+            } else if flags.has(Flags::HIDDEN) {
+                if symbol != visit.caller && self.def(symbol).kind == DefKind::Function {
+                    visit.link(symbol, Reach::Possible(Doubt::Closure));
+                }
+            } else if !is_one {
+                visit.link(symbol, reach.max(Reach::Possible(Doubt::OneOfSeveral)));
+            } else if position == 0 {
+                visit.link(symbol, reach);
+            }
+            self.link_callbacks(visit, def, self.after_receiver(def, &function.receiver, visit.arguments));
+        }
+        self.link_overrides(visit, function, |flags| !flags.has(Flags::GETTER | Flags::SETTER));
+        outcome
+    }
+
+    fn call_type(&mut self, visit: &mut Visit<'_, 'a>, made: &Value, reach: Reach) -> Outcome {
+        let made = self.concrete(made);
+        let Some(class) = made.class() else {
+            let is_library = matches!(made, Value::Library(..));
+            return Outcome::Unresolved(if is_library { Unresolved::External } else { Unresolved::Dynamic });
+        };
+        if !self.def(class).flags.has(Flags::HIDDEN) {
+            visit.link(self.symbol(class), reach);
+        }
+        for constructor in self.constructors(visit.arguments.file, &made) {
+            self.call(visit, &constructor, reach);
+        }
+        Outcome::Resolved
+    }
+
+    /// `super(..)` runs the nearest base's constructor. Where it only gives a receiver, it is a builtin.
+    fn call_super(&mut self, visit: &mut Visit<'_, 'a>, scope: Ref, reach: Reach) -> Outcome {
+        let file = visit.arguments.file;
+        let lineage = self.lineage(self.index.class_of(scope));
+        let Some(class) = lineage.get(1).and_then(Value::class) else {
+            return Outcome::Unresolved(Unresolved::External);
+        };
+        for constructor in self.constructors(file, &Value::object(class, Vec::new(), true)) {
+            self.call(visit, &constructor, reach);
+        }
+        Outcome::Resolved
+    }
+
+    fn link_overrides(
+        &mut self,
+        visit: &mut Visit<'_, 'a>,
+        function: &Function,
+        wanted: impl Fn(Flags) -> bool,
+    ) {
+        let Some(dispatch) = function.dispatch else { return };
+        let (file, mut found) = (visit.caller.file, Vec::new());
+        for member in self.overriding(file, dispatch, function.name).iter() {
+            self.functions_of(member.file, &member.binding, &mut found);
+        }
+        for def in found {
+            let flags = self.def(def).flags;
+            let fits = !self.tables(file).overloads
+                || self.accepts(def, self.after_receiver(def, &function.receiver, visit.arguments));
+            if wanted(flags)
+                && fits
+                && !flags.has(Flags::HIDDEN | Flags::ABSTRACT)
+                && !function.defs.contains(&def)
+            {
+                visit.link(self.symbol(def), Reach::Possible(Doubt::Override));
+            }
+        }
+    }
+
+    fn link_namesakes(&mut self, visit: &mut Visit<'_, 'a>, name: Name, wanted: impl Fn(Flags) -> bool) {
+        let file = visit.caller.file;
+        let checks_arity = self.tables(file).checks_arity;
+        for &def in &self.namesakes(file, name).functions {
+            let fits = || {
+                let unbound = self.after_receiver(def, &Value::Nothing, visit.arguments);
+                !checks_arity
+                    || self.accepts(def, visit.arguments)
+                    || !self.tables(file).compiled && self.accepts(def, unbound)
+            };
+            if wanted(self.def(def).flags) && self.is_in_sight(file, def) && fits() {
+                visit.link(self.symbol(def), Reach::Possible(Doubt::UnknownReceiver));
+            }
+        }
+    }
+
+    /// A class of the tests is a candidate only for the tests beside it or that import it. Elsewhere
+    /// it arrives as a double, through a test that makes it and so has a certain edge to it.
+    fn is_in_sight(&self, file: FileId, candidate: Ref) -> bool {
+        let (asker, holder) = (&self.index.project[file], &self.index.project[candidate.file]);
+        !holder.is_test
+            || asker.is_test
+                && (paths::parent(&asker.path) == paths::parent(&holder.path)
+                    || asker.resolutions.iter().any(|it| it.file() == Some(candidate.file)))
+    }
+
+    /// Links the places where `def` calls a parameter to the functions that this call passes for it.
+    fn link_callbacks(&mut self, visit: &mut Visit<'_, 'a>, def: Ref, arguments: Arguments<'a>) {
+        let facts = self.facts(arguments.file);
+        let names_something = |mut argument: ExprId| {
+            if let Expr::Keyword { value, .. } = facts.expr(argument) {
+                argument = value;
+            }
+            self.index.written_name(arguments.file, argument).filter(|name| *name != Name::ANONYMOUS)
+        };
+        let named: Vec<(usize, Name)> = arguments
+            .list
+            .iter()
+            .enumerate()
+            .filter_map(|(at, it)| Some((at, names_something(*it)?)))
+            .collect();
+        if named.is_empty() {
+            return;
+        }
+        let index = self.index;
+        let calls = index.parameter_calls[def.file.index()]
+            .get_or_init(|| Resolver::new(index).parameter_calls(def.file));
+        for call in calls.iter().filter(|it| it.function == def.def) {
+            for &(position, name) in &named {
+                if self.parameter_for(def, arguments, position) != Some(call.index as usize) {
+                    continue;
+                }
+                for option in self.evaluate(arguments.file, arguments.list[position]).options() {
+                    let passed = match option {
+                        Value::Function(function) => function.defs.first().copied(),
+                        Value::Type(made) => made.class(),
+                        _ => None,
+                    };
+                    let is_named = |it: &Ref| self.def(*it).name == name || index.is_renamed(name);
+                    if let Some(passed) =
+                        passed.filter(|it| is_named(it) && !self.def(*it).flags.has(Flags::HIDDEN))
+                    {
+                        let (caller, callee) = (def.beside(call.caller), self.symbol(passed));
+                        visit.links.push(Link {
+                            caller,
+                            callee,
+                            reach: Reach::Possible(Doubt::Callback),
+                            line: call.line,
+                        });
+                    }
+                }
+            }
+        }
+    }
+
+    fn parameter_calls(&mut self, file: FileId) -> Vec<ParameterCall> {
+        let facts = self.facts(file);
+        let mut found = Vec::new();
+        for site in facts.sites.iter().filter(|it| it.kind == SiteKind::Call) {
+            let Expr::Call { mut callee, .. } = facts.expr(site.expr) else { continue };
+            if let Expr::Member { of, name, .. } = facts.expr(callee)
+                && self.tables(file).rule(super::members::FUNCTION, name, true) == Some(Yields::Invoked)
+            {
+                callee = of;
+            }
+            let may_be_given = match facts.expr(callee) {
+                Expr::Parameter { .. } | Expr::Either(_) => true,
+                Expr::Member { of, name, .. } => {
+                    matches!(facts.expr(of), Expr::This(_)) && self.index.is_computed(name)
+                }
+                Expr::Name { name, space, .. } => space != Space::Type && self.index.is_computed(name),
+                _ => false,
+            };
+            if !may_be_given {
+                continue;
+            }
+            for option in self.evaluate_afresh(file, callee).options() {
+                if let Value::Given(given) = option
+                    && given.function.file == file
+                {
+                    let caller = facts.def(site.owner).symbol;
+                    found.push(ParameterCall {
+                        function: given.function.def,
+                        index: given.index,
+                        caller,
+                        line: site.line,
+                    });
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether a function calls any of its parameters, so that its callers say what it reaches.
+    pub fn takes_callbacks(&mut self, symbol: Ref) -> Vec<Ref> {
+        let index = self.index;
+        let calls = index.parameter_calls[symbol.file.index()]
+            .get_or_init(|| Resolver::new(index).parameter_calls(symbol.file));
+        calls.iter().filter(|it| it.caller == symbol.def).map(|it| symbol.beside(it.function)).collect()
+    }
+}

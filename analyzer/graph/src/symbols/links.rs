@@ -1,0 +1,192 @@
+//! Calls: all of them, or only those of a few symbols.
+
+use std::collections::BTreeMap;
+
+use gb_syntax::symbols::{DefKind, Expr, ExprId, Name, Site, SiteKind};
+use rustc_hash::FxHashSet;
+
+use super::{Reach, SymbolGraph, SymbolId, Unresolved};
+use crate::FileId;
+use crate::resolve::{Link, Outcome, Ref, Resolver};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Call {
+    pub caller: SymbolId,
+    pub callee: SymbolId,
+    pub reach: Reach,
+    /// In the caller's file.
+    pub line: u32,
+}
+
+/// Every call of a project.
+pub struct Census {
+    /// Sorted, with one for each pair and reach, at its first line.
+    pub calls: Vec<Call>,
+    pub counts: Counts,
+}
+
+/// How the calls that are written as calls ended.
+#[derive(Debug, Default, Clone)]
+pub struct Counts {
+    pub total: usize,
+    pub builtin: usize,
+    pub resolved: usize,
+    /// Those of the unresolved that have candidates in the project.
+    pub possible: usize,
+    pub unresolved: BTreeMap<Unresolved, usize>,
+}
+
+impl From<Link> for Call {
+    fn from(link: Link) -> Self {
+        Self { caller: link.caller.into(), callee: link.callee.into(), reach: link.reach, line: link.line }
+    }
+}
+
+impl Counts {
+    fn add(&mut self, other: Self) {
+        self.total += other.total;
+        self.builtin += other.builtin;
+        self.resolved += other.resolved;
+        self.possible += other.possible;
+        other
+            .unresolved
+            .into_iter()
+            .for_each(|(reason, count)| *self.unresolved.entry(reason).or_default() += count);
+    }
+
+    fn count(&mut self, outcome: Outcome, has_candidates: bool) {
+        self.total += 1;
+        match outcome {
+            Outcome::Resolved => self.resolved += 1,
+            Outcome::Builtin => self.builtin += 1,
+            Outcome::Unresolved(reason) => {
+                *self.unresolved.entry(reason).or_default() += 1;
+                self.possible += usize::from(has_candidates);
+            }
+        }
+    }
+}
+
+impl SymbolGraph<'_> {
+    /// With `every_site`, a pair has one call for each line.
+    pub fn census(&self, every_site: bool) -> Census {
+        let tidy = |calls: &mut Vec<Call>| {
+            calls.sort_unstable();
+            calls.dedup_by_key(|it| (it.caller, it.callee, it.reach, if every_site { it.line } else { 0 }));
+        };
+        let per_file = Resolver::each_file(&self.index, |resolver, file| {
+            let (mut links, mut counts) = (Vec::new(), Counts::default());
+            for site in &self.index.facts(file).sites {
+                let before = links.len();
+                let outcome = resolver.resolve(file, site, &mut links);
+                if site.kind == SiteKind::Call {
+                    counts.count(outcome, links.len() > before);
+                }
+            }
+            let mut calls: Vec<Call> = links.into_iter().map(Call::from).collect();
+            tidy(&mut calls);
+            calls.shrink_to_fit();
+            (calls, counts)
+        });
+        let mut census = Census { calls: Vec::new(), counts: Counts::default() };
+        for (calls, counts) in per_file {
+            census.calls.extend(calls);
+            census.counts.add(counts);
+        }
+        tidy(&mut census.calls);
+        census
+    }
+
+    /// The certain calls made in some files, one for each line.
+    pub fn certain_calls(&self, made_in: impl Fn(FileId) -> bool + Sync) -> Vec<Call> {
+        self.select(made_in, |_, _| true, |call| call.reach == Reach::Certain)
+    }
+
+    /// Every call of these symbols, one for each line.
+    pub fn callers(&self, of: &[SymbolId]) -> Vec<Call> {
+        let wanted: FxHashSet<SymbolId> = of.iter().copied().collect();
+        let sieve = self.sieve(of.iter().map(|it| Ref::from(*it)));
+        self.select(
+            |_| true,
+            |file, site| self.may_reach(&sieve, file, site),
+            |call| wanted.contains(&call.callee),
+        )
+    }
+
+    /// Every call that these symbols make, one for each line.
+    pub fn callees(&self, of: &[SymbolId]) -> Vec<Call> {
+        let wanted: FxHashSet<SymbolId> = of.iter().copied().collect();
+        let files: FxHashSet<FileId> = of.iter().map(|it| it.file).collect();
+        let mut resolver = Resolver::new(&self.index);
+        let receivers: Vec<Ref> = of.iter().flat_map(|it| resolver.takes_callbacks((*it).into())).collect();
+        let sieve = self.sieve(receivers.iter().copied());
+        let is_relevant = |file, site: &Site| {
+            wanted.contains(&self.symbol(Ref { file, def: site.owner }))
+                || !receivers.is_empty() && self.may_reach(&sieve, file, site)
+        };
+        self.select(
+            |file| !receivers.is_empty() || files.contains(&file),
+            is_relevant,
+            |call| wanted.contains(&call.caller),
+        )
+    }
+
+    fn select(
+        &self,
+        files: impl Fn(FileId) -> bool + Sync,
+        sites: impl Fn(FileId, &Site) -> bool + Sync,
+        calls: impl Fn(&Call) -> bool + Sync,
+    ) -> Vec<Call> {
+        let per_file = Resolver::each_file(&self.index, |resolver, file| {
+            let (mut links, mut kept) = (Vec::new(), Vec::new());
+            let all = if files(file) { &self.index.facts(file).sites[..] } else { &[] };
+            for site in all.iter().filter(|site| sites(file, site)) {
+                resolver.resolve(file, site, &mut links);
+                kept.extend(links.drain(..).map(Call::from).filter(&calls));
+            }
+            kept
+        });
+        let mut found: Vec<Call> =
+            per_file.into_iter().flatten().filter(|it| it.reach != Reach::Mentioned).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The names under which some defs can be called.
+    fn sieve(&self, targets: impl Iterator<Item = Ref>) -> FxHashSet<Name> {
+        let (mut names, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        for target in targets {
+            let def = self.index.def(target);
+            names.extend([def.name, self.index.def(target.beside(def.symbol)).name]);
+            let mut classes =
+                Vec::from_iter(self.index.is_called_namelessly(target).then(|| target.beside(def.parent)));
+            while let Some(class) = classes.pop().map(|it| self.index.class_of(it)) {
+                if seen.insert(class) {
+                    names.insert(self.index.def(class).name);
+                    classes.extend(self.index.heirs(class));
+                }
+            }
+        }
+        names
+    }
+
+    /// False only when resolving the site would find none of the sieve's defs. Most sites name a
+    /// function that has no other name, and are ruled out without being resolved.
+    fn may_reach(&self, names: &FxHashSet<Name>, file: FileId, site: &Site) -> bool {
+        let (index, facts) = (&self.index, self.index.facts(file));
+        let is_direct = |name| names.contains(&name) || index.is_renamed(name);
+        let Expr::Call { callee, arguments } = facts.expr(site.expr) else {
+            return index.written_name(file, site.expr).is_none_or(is_direct);
+        };
+        let passes = |argument: &ExprId| {
+            let value =
+                if let Expr::Keyword { value, .. } = facts.expr(*argument) { value } else { *argument };
+            index.written_name(file, value).is_some_and(is_direct)
+        };
+        let is_closure = matches!(facts.expr(callee), Expr::Def(def) if facts.def(def).symbol != def || facts.def(def).kind == DefKind::Object);
+        is_closure
+            || index.written_name(file, callee).is_none_or(|name| is_direct(name) || index.is_computed(name))
+            || facts.list(arguments).iter().any(passes)
+    }
+}

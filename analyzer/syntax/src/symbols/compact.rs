@@ -1,0 +1,96 @@
+//! Drops the sites that can reach nothing and the expressions that nothing uses.
+
+use super::{Expr, ExprId, ListId, Site, SiteKind, SymbolFacts, expr};
+
+const UNSET: ExprId = ExprId(u32::MAX);
+
+/// `replaced` pairs each use of a local variable with the expression that it holds.
+pub(super) fn compact(mut facts: SymbolFacts, replaced: Vec<(ExprId, ExprId)>) -> SymbolFacts {
+    let (exprs, lists) = (std::mem::take(&mut facts.exprs), std::mem::take(&mut facts.lists));
+    let target = targets(exprs.len(), replaced);
+    facts.sites.retain(|site| matters(site, &exprs, &lists, &target));
+
+    let mut new_ids = vec![UNSET; exprs.len()];
+    let mut kept = Vec::new();
+    let mut keep = |id: ExprId, kept: &mut Vec<ExprId>| {
+        let id = target[id.0 as usize];
+        if new_ids[id.0 as usize] == UNSET {
+            new_ids[id.0 as usize] = ExprId(kept.len() as u32);
+            kept.push(id);
+        }
+        new_ids[id.0 as usize]
+    };
+    let roots = (facts.sites.iter_mut().map(|site| &mut site.expr))
+        .chain(facts.bindings.iter_mut().map(|binding| &mut binding.value))
+        .chain(facts.parameters.iter_mut().map(|parameter| &mut parameter.value))
+        .chain(facts.defs.iter_mut().flat_map(|def| [&mut def.value, &mut def.expected]));
+    keep(ExprId::UNKNOWN, &mut kept);
+    keep(ExprId::NOTHING, &mut kept);
+    keep(ExprId::PLAIN, &mut kept);
+    roots.for_each(|root| *root = keep(*root, &mut kept));
+
+    facts.lists.push(ExprId(0));
+    while let Some(&old) = kept.get(facts.exprs.len()) {
+        let mut old_list = ListId::EMPTY;
+        let new_list = |list| {
+            old_list = list;
+            if list == ListId::EMPTY { list } else { ListId(facts.lists.len() as u32) }
+        };
+        facts.exprs.push(exprs[old.0 as usize].map(|child| keep(child, &mut kept), new_list));
+        if old_list != ListId::EMPTY {
+            let items = expr::list_at(&lists, old_list);
+            facts.lists.push(ExprId(items.len() as u32));
+            facts.lists.extend(items.iter().map(|item| keep(*item, &mut kept)));
+        }
+    }
+    facts.exprs.shrink_to_fit();
+    facts.lists.shrink_to_fit();
+    facts.sites.shrink_to_fit();
+    facts.defs.shrink_to_fit();
+    facts.bindings.shrink_to_fit();
+    facts.parameters.shrink_to_fit();
+    facts.text.shrink_to_fit();
+    facts
+}
+
+/// Where each expression ends up once every use of a local is replaced. `a = b; b = a` ends nowhere.
+fn targets(count: usize, replaced: Vec<(ExprId, ExprId)>) -> Vec<ExprId> {
+    let mut target: Vec<ExprId> = (0..count as u32).map(ExprId).collect();
+    replaced
+        .iter()
+        .for_each(|(from, to)| target[from.0 as usize] = if from == to { ExprId::UNKNOWN } else { *to });
+    let mut chain = Vec::new();
+    for (mut at, _) in replaced {
+        while target[at.0 as usize] != at {
+            chain.push(at);
+            // Marked as unknown on the way, so that coming round again ends the chain.
+            at = std::mem::replace(&mut target[at.0 as usize], ExprId::UNKNOWN);
+        }
+        chain.drain(..).for_each(|link| target[link.0 as usize] = at);
+    }
+    target
+}
+
+fn matters(site: &Site, exprs: &[Expr], lists: &[ExprId], target: &[ExprId]) -> bool {
+    let at = |id: ExprId| exprs[target[id.0 as usize].0 as usize];
+    let is_local = target[site.expr.0 as usize] != site.expr;
+    let is_item = |id| match at(id) {
+        Expr::Def(_) | Expr::Import(_) => true,
+        Expr::Member { of, .. } => matches!(at(of), Expr::Import(_)),
+        _ => false,
+    };
+    let is_foreign = |id| matches!(at(id), Expr::Library { .. } | Expr::Nothing | Expr::Global(_));
+    match (site.kind, at(site.expr)) {
+        (SiteKind::Call, _) => true,
+        (SiteKind::Implicit, Expr::Call { callee, .. }) => {
+            !matches!(at(callee), Expr::Member { of, .. } if is_foreign(of) || at(of) == Expr::Unknown)
+        }
+        (SiteKind::Value, Expr::Either(options)) => {
+            expr::list_at(lists, options).iter().any(|it| is_item(*it))
+        }
+        // What else a local holds was a site where it was assigned.
+        (kind, _) if is_local => kind == SiteKind::Value && is_item(site.expr),
+        (_, Expr::Member { of, .. }) => !is_foreign(of),
+        (_, expr) => matches!(expr, Expr::Name { .. } | Expr::Def(_) | Expr::Import(_)),
+    }
+}
