@@ -13,8 +13,8 @@ use crate::text::Text;
 
 /// One row of the table of operations.
 pub struct Entry {
-    name: &'static str,
-    command: fn() -> Command,
+    pub name: &'static str,
+    pub command: fn() -> Command,
     execute: fn(&ArgMatches) -> Result<u8, Failure>,
 }
 

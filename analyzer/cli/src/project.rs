@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Duration;
 
-use gb_graph::{LoadError, LoadOptions, Progress, Project, Tree};
+use gb_graph::{LoadError, LoadOptions, Progress, Project, SIZE_LIMIT, SkipReason, Tree};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::failure::Failure;
@@ -25,6 +25,23 @@ pub fn of_tree(tree: Tree, options: LoadOptions) -> Project {
     let project = Project::of_tree(tree, &LoadOptions { progress: Some(&bar), ..options });
     bar.0.finish_and_clear();
     project
+}
+
+pub fn describe_skip(reason: SkipReason) -> String {
+    match reason {
+        SkipReason::NestedProject => "nested project (--include-nested reads it)",
+        SkipReason::TooLarge => return format!("larger than {} MiB", SIZE_LIMIT >> 20),
+        SkipReason::Unreadable => "unreadable folder",
+        SkipReason::NameNotUnicode => "name is not Unicode",
+        SkipReason::NotAFile => "not a regular file",
+        SkipReason::Link => "symbolic link",
+        SkipReason::Generated => "generated",
+        SkipReason::Minified => "minified",
+        SkipReason::Vendored => "vendored",
+        SkipReason::BuildOutput => "build output",
+        SkipReason::Environment => "virtual environment",
+    }
+    .into()
 }
 
 struct Bar(ProgressBar);

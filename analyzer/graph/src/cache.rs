@@ -13,6 +13,8 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128, xxh3_128_with_seed};
 
+use crate::Tree;
+
 /// A record is a key (16 bytes), a checksum (8), a length (4) and the facts.
 const RECORD_HEAD: usize = 28;
 /// A log is written anew once it holds this much beyond twice what a run used.
@@ -34,7 +36,7 @@ pub fn key(content: &[u8], language: gb_syntax::Language) -> Key {
 }
 
 /// Where this project's disposable file of a kind lives.
-pub fn file_for(root: &Path, kind: &str) -> Option<PathBuf> {
+fn file_for(root: &Path, kind: &str) -> Option<PathBuf> {
     let name = format!("{:016x}.{kind}", xxh3_64(root.as_os_str().as_encoded_bytes()));
     Some(gb_core::folders::cache()?.join("facts").join(name))
 }
@@ -56,8 +58,8 @@ struct Record {
 }
 
 impl Log {
-    pub fn open(root: &Path, kind: &str) -> Self {
-        let path = file_for(root, kind);
+    pub fn open(tree: &Tree, kind: &str) -> Self {
+        let path = file_for(tree.root(), kind).filter(|_| tree.is_cached);
         Self {
             path: path.clone(),
             ..Self::from_bytes(path.and_then(|it| fs::read(it).ok()).unwrap_or_default())

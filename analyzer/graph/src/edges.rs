@@ -12,6 +12,7 @@ pub struct Edge {
     pub to: FileId,
     pub kind: EdgeKind,
     pub line: u32,
+    pub closes_cycles: bool,
 }
 
 /// Ordered from the tightest tie to the loosest. Of several between two files, the tightest stands.
@@ -64,12 +65,8 @@ fn of_file(resolvers: &Resolvers, sources: Sources, from: FileId) -> (Vec<Resolu
     let mut edges = Vec::new();
     for (import, resolution) in imports.iter().zip(&resolutions) {
         if let Some(to) = resolution.file().filter(|&to| to != from) {
-            edges.push(Edge {
-                from,
-                to,
-                kind: resolver.kind(sources, from, import, resolution),
-                line: import.line,
-            });
+            let kind = resolver.kind(sources, from, import, resolution);
+            edges.push(Edge { from, to, kind, line: import.line, closes_cycles: kind == EdgeKind::LoadTime });
         }
     }
     edges.sort_unstable();

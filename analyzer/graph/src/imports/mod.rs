@@ -51,6 +51,12 @@ pub(crate) trait ImportResolver: Send + Sync {
             ImportKind::TypeOnly | ImportKind::InferredTypeOnly => EdgeKind::TypeOnly,
         }
     }
+
+    /// The kind and the name of the group of files within which a cycle is no fault.
+    /// `None` where the file itself is the unit.
+    fn cycle_unit(&self, _sources: Sources, _file: FileId) -> Option<(&'static str, String)> {
+        None
+    }
 }
 
 /// What a resolver may look at. Its paths start at the tree's base.
@@ -111,6 +117,10 @@ fn family(language: Language) -> (Language, Build) {
             (JavaScript, |sources, layout| Box::new(javascript::JavaScript::new(sources, layout)))
         }
     }
+}
+
+pub(crate) fn family_of(language: Language) -> Language {
+    family(language).0
 }
 
 /// One resolver for each family present.

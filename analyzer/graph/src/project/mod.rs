@@ -176,6 +176,17 @@ impl Project {
         self.resolvers.of(self[importer].language).resolve(self.sources(), importer, import)
     }
 
+    /// What the module graph cannot see in the languages present, one sentence each.
+    pub fn import_blind_spots(&self) -> Vec<String> {
+        let mut sentences: Vec<String> = Vec::new();
+        for sentence in self.languages().into_iter().flat_map(Language::import_blind_spots) {
+            if !sentences.iter().any(|known| known == sentence) {
+                sentences.push(sentence.to_string());
+            }
+        }
+        sentences
+    }
+
     /// The sources and manifests that were not read whole, by path.
     pub fn errors(&self) -> BTreeMap<String, String> {
         let mut errors = self.manifest_errors.clone();
@@ -183,6 +194,11 @@ impl Project {
             errors.extend(file.facts.problem.as_ref().map(|it| (file.path.clone(), it.to_string())));
         }
         errors
+    }
+
+    /// The kind and the name of the group of files that a cycle must leave to be a fault, if any.
+    pub(crate) fn cycle_unit(&self, file: FileId) -> Option<(&'static str, String)> {
+        self.resolvers.of(self[file].language).cycle_unit(self.sources(), file)
     }
 
     pub(crate) fn sources(&self) -> Sources<'_> {

@@ -20,9 +20,8 @@ pub(super) fn read(
     options: &LoadOptions,
     skipped: &mut Vec<Skipped>,
 ) -> Vec<File> {
-    let open = |kind, is_needed: bool| is_needed.then(|| Log::open(tree.root(), kind));
-    let (imports, symbols) =
-        rayon::join(|| Log::open(tree.root(), "imports"), || open("symbols", options.symbols));
+    let open = |kind, is_needed: bool| is_needed.then(|| Log::open(tree, kind));
+    let (imports, symbols) = rayon::join(|| Log::open(tree, "imports"), || open("symbols", options.symbols));
     let reader = Reader { tree, imports, symbols, blobs: open("blobs", !tree.is_disk()) };
     options.progress.inspect(|progress| progress.begin(candidates.len()));
     let outcomes: Vec<_> = candidates

@@ -44,6 +44,9 @@ pub struct Tree {
     /// The root, from the base.
     folder: String,
     in_repository: bool,
+    origin: Origin,
+    /// Whether the facts of its files are kept between runs.
+    pub(crate) is_cached: bool,
     /// Sorted: everything below the root, and the files of each folder above it.
     entries: Vec<Entry>,
     /// What was not entered or followed.
@@ -89,7 +92,32 @@ impl Tree {
         left_out.sort();
         left_out.dedup();
         let blobs = (*origin != Origin::Disk).then(|| git::Blobs::new(&base));
-        Ok(Self { root, base, folder, in_repository, entries, left_out, blobs })
+        Ok(Self {
+            root,
+            base,
+            folder,
+            in_repository,
+            origin: origin.clone(),
+            is_cached: true,
+            entries,
+            left_out,
+            blobs,
+        })
+    }
+
+    /// The same tree, to be parsed afresh and leave nothing in the cache.
+    pub fn uncached(self) -> Self {
+        Self { is_cached: false, ..self }
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// What a git command prints in this tree's repository, if it succeeds.
+    pub fn git(&self, arguments: &[&str]) -> Option<String> {
+        let output = git::run(self.repository()?, arguments).ok()?;
+        Some(String::from_utf8_lossy(&output).trim().to_owned())
     }
 
     /// The folder being looked at, absolute and without links.

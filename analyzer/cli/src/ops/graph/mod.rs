@@ -1,22 +1,200 @@
+//! `gb graph`: modules, edges, cycles and boundaries, and the gate on them.
+
+mod context;
+mod diagram;
+mod proposal;
+mod report;
+mod sarif;
+mod self_test;
+mod shape;
+mod summary;
+mod wiring;
+
+use std::path::PathBuf;
+
+use gb_graph::boundaries::{Proposal, RuleFile};
+use gb_graph::gate::{Baseline, Review};
+use gb_graph::{LoadError, LoadOptions, ModuleGraph, Origin, Project, Tree};
+use serde::Serialize;
+
+use self::report::GraphReport;
+use self::self_test::SelfTest;
 use crate::failure::Failure;
-use crate::operation::{Operation, Report};
+use crate::legacy::Rename;
+use crate::operation::{Format, Operation, Report};
+use crate::project;
 use crate::text::Text;
 
-#[derive(clap::Args)]
-pub struct Graph {}
+/// Show the modules, their edges and cycles, and what crosses a boundary
+#[derive(clap::Args, Clone, Default)]
+pub struct Graph {
+    /// The folder to look at
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Exit 1 on a cycle, a crossed boundary or a broken rule
+    #[arg(long)]
+    gate: bool,
+    /// Tell what is new since this commit; with --gate, only that blocks
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+    /// Look at the git index instead of the disk
+    #[arg(long)]
+    staged: bool,
+    /// The rule file [default: .gb-boundaries]
+    #[arg(long, value_name = "FILE")]
+    boundaries: Option<PathBuf>,
+    /// Enter nested repositories and Python projects
+    #[arg(long)]
+    include_nested: bool,
+    /// Add the abstract classes that have one subclass or none
+    #[arg(long)]
+    smells: bool,
+    /// Print a short map for an agent's start-up hook
+    #[arg(long)]
+    context: bool,
+    /// With --context, print only what changed since the last such call
+    #[arg(long)]
+    if_changed: bool,
+    /// Propose a first boundary rule
+    #[arg(long, alias = "proponer-fronteras")]
+    propose_boundaries: bool,
+    /// Prove that the gate catches planted faults, and is consistent on this folder
+    #[arg(long)]
+    self_test: bool,
+}
 
-#[derive(serde::Serialize)]
-pub struct GraphReport {}
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    Graph(Box<GraphReport>),
+    Proposal(Proposal),
+    SelfTest(SelfTest),
+    Context { lines: Vec<String> },
+}
 
 impl Operation for Graph {
     const NAME: &'static str = "graph";
-    type Report = GraphReport;
+    const FORMATS: &'static [&'static str] = &["dot", "mermaid", "sarif"];
+    type Report = Answer;
 
-    fn run(&self) -> Result<GraphReport, Failure> {
-        Err(Failure::new("`graph` is not built yet"))
+    fn run(&self) -> Result<Answer, Failure> {
+        if self.self_test {
+            return self_test::run(&self.path).map(Answer::SelfTest);
+        }
+        if self.propose_boundaries {
+            let (project, file) = self.load(self.tree()?, false);
+            let graph = ModuleGraph::new(&project, &file.rules.declared, &file.shown);
+            return Ok(Answer::Proposal(Proposal::of(&graph, &file.rules)));
+        }
+        if self.context {
+            return Ok(Answer::Context { lines: context::lines(self) });
+        }
+        Ok(Answer::Graph(Box::new(match self.tree() {
+            Ok(tree) => self.report(tree),
+            Err(error) => GraphReport::of_bad_root(self, &error),
+        })))
+    }
+
+    fn usage_name(&self) -> &'static str {
+        match self {
+            Self { context: true, .. } => "graph --context",
+            Self { gate: true, .. } => "graph --gate",
+            Self { if_changed: true, .. } => "graph --auto",
+            _ => Self::NAME,
+        }
+    }
+
+    fn text_only(&self) -> bool {
+        self.context && !self.propose_boundaries && !self.self_test
     }
 }
 
-impl Report for GraphReport {
-    fn text(&self, _out: &mut Text) {}
+impl Graph {
+    fn tree(&self) -> Result<Tree, LoadError> {
+        Tree::open(&self.path, if self.staged { &Origin::Index } else { &Origin::Disk }, self.include_nested)
+    }
+
+    fn options(&self, symbols: bool) -> LoadOptions<'static> {
+        LoadOptions { include_nested: self.include_nested, symbols, ..LoadOptions::default() }
+    }
+
+    /// Symbols are read only when something will look at them.
+    fn load(&self, tree: Tree, is_judged: bool) -> (Project, RuleFile) {
+        let file = RuleFile::find(&tree, self.boundaries.as_deref(), self.include_nested);
+        (project::of_tree(tree, self.options(is_judged && (self.smells || file.rules.restrict()))), file)
+    }
+
+    fn report(&self, tree: Tree) -> GraphReport {
+        let (project, file) = self.load(tree, true);
+        let review = Review::of(&project, &file);
+        let baseline = self.since.as_ref().map_or(Baseline::Absent, |revision| {
+            let has_calls_to_compare =
+                !review.crossings.calls.is_empty() || !review.crossings.surfaces.is_empty();
+            let options = LoadOptions {
+                origin: Origin::Commit(revision.clone()),
+                ..self.options(has_calls_to_compare)
+            };
+            match project::load(&self.path, options) {
+                Ok(before) => Baseline::Compared(Box::new(review.against(&before))),
+                Err(error) => Baseline::Unreadable(error.to_string()),
+            }
+        });
+        let report = GraphReport::new(self, &review, baseline);
+        // Freeing a large project takes longer than anyone should wait to read the report.
+        std::thread::spawn(move || drop(project));
+        report
+    }
+}
+
+impl Report for Answer {
+    const RENAMES: &'static [Rename] = &[
+        Rename::Key("blind_spots", "carencias"),
+        Rename::Key("unruled_modules", "modulos_sin_regla"),
+        Rename::Key("new_unruled_edges", "new_edges_sin_regla"),
+        Rename::Key("base", "nucleo"),
+        Rename::Key("border", "entrada"),
+        Rename::Key("pairs", "pares"),
+        Rename::Key("pairs.already_declared", "ya_declarada"),
+        Rename::Key("reason", "motivo"),
+        Rename::Key("probes.name", "sonda"),
+        Rename::Key("probes.expects", "espera"),
+        Rename::Key("probes.detail", "detalle"),
+        Rename::Key("relations.name", "relacion"),
+        Rename::Key("relations.detail", "detalle"),
+        Rename::Key("relations.skipped", "saltada"),
+    ];
+
+    fn text(&self, out: &mut Text) {
+        match self {
+            Self::Graph(report) => summary::write(report, out),
+            Self::Proposal(proposal) => proposal::write(proposal, out),
+            Self::SelfTest(test) => test.write(out),
+            Self::Context { lines } => lines.iter().for_each(|line| _ = out.line(line)),
+        }
+    }
+
+    fn render(&self, format: &str) -> Result<String, Failure> {
+        match (self, format) {
+            (Self::Graph(report), "dot") => Ok(diagram::dot(report)),
+            (Self::Graph(report), "mermaid") => Ok(diagram::mermaid(report)),
+            (Self::Graph(report), _) => Ok(sarif::log(report)),
+            _ => Err(Failure::usage(format!("only the graph itself has a {format} form"))),
+        }
+    }
+
+    fn exit_code(&self, _format: Format) -> u8 {
+        u8::from(match self {
+            Self::Graph(report) => report.root_error.is_some() || report.passed == Some(false),
+            Self::SelfTest(test) => !test.passed(),
+            Self::Proposal(_) | Self::Context { .. } => false,
+        })
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let Self::Graph(report) = self else { return Vec::new() };
+        let baseline = report.baseline_error.iter().map(|cause| {
+            format!("cannot compare with the baseline: {cause}\nno cycle was judged, and every crossing counts as new")
+        });
+        report.root_error.iter().cloned().chain(baseline).collect()
+    }
 }

@@ -1,0 +1,70 @@
+//! The findings as a SARIF 2.1.0 log, for code-scanning services.
+
+use gb_graph::gate::{Check, Finding};
+use serde_json::{Value, json};
+
+use super::report::GraphReport;
+
+const CHECKS: [(Check, &str); 6] = [
+    (Check::NothingRead, "No source file was read"),
+    (Check::BrokenRule, "A boundary rule cannot be applied"),
+    (Check::Cycle, "Modules depend on each other at load time"),
+    (Check::ForbiddenImport, "An import crosses a boundary"),
+    (Check::ForbiddenCall, "A call crosses a boundary"),
+    (Check::PrivateCall, "A call goes around a module's public names"),
+];
+
+pub fn log(report: &GraphReport) -> String {
+    let rules = CHECKS.map(|(check, text)| json!({"id": check, "shortDescription": {"text": text}}));
+    let unread = report.errors.iter().map(|(path, message)| {
+        json!({"level": "warning", "message": {"text": message}, "locations": [location(path, None)]})
+    });
+    let root = report.root.replace('\\', "/");
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "galaxy-brain", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "originalUriBaseIds": {"ROOT": {"uri": format!("file:///{}/", uri(root.trim_matches('/')))}},
+            "invocations": [{
+                "executionSuccessful": report.root_error.is_none(),
+                "toolExecutionNotifications": unread.collect::<Vec<_>>(),
+            }],
+            "results": report.findings.iter().map(|finding| result(report, finding)).collect::<Vec<_>>(),
+        }],
+    });
+    format!("{log:#}\n")
+}
+
+fn result(report: &GraphReport, finding: &Finding) -> Value {
+    // A service shows no result without a place, so those of the whole project go on its rule file.
+    let file = finding.file.as_deref().unwrap_or(gb_graph::boundaries::RULE_FILE);
+    let mut result = json!({
+        "ruleId": finding.check,
+        "level": if finding.blocks { "error" } else { "note" },
+        "message": {"text": finding.message},
+        "locations": [location(file, finding.line)],
+    });
+    if report.baseline_ok == Some(true) {
+        result["baselineState"] = json!(if finding.blocks { "new" } else { "unchanged" });
+    }
+    if let Some(cycle) = &finding.cycle {
+        let steps = cycle.path.iter().map(|step| json!({"location": location(&step.file, Some(step.line))}));
+        result["codeFlows"] = json!([{"threadFlows": [{"locations": steps.collect::<Vec<_>>()}]}]);
+    }
+    result
+}
+
+fn location(file: &str, line: Option<u32>) -> Value {
+    json!({"physicalLocation": {
+        "artifactLocation": {"uri": uri(file), "uriBaseId": "ROOT"},
+        "region": {"startLine": line.unwrap_or(1)},
+    }})
+}
+
+fn uri(path: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
+    path.bytes()
+        .map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
+        .collect()
+}

@@ -1,0 +1,71 @@
+"""Import edges against tools that we did not write: grimp on Django, dependency-cruiser on rxjs."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from common import gb, node_modules, npm_source, python_source, run, table, venv
+
+Edges = set[tuple[str, str]]
+
+REQUIRED = 0.995
+GRIMP = """
+import grimp, json
+graph = grimp.build_graph("django", cache_dir=None)
+print(json.dumps({module: sorted(graph.find_modules_directly_imported_by(module)) for module in graph.modules}))
+"""
+
+
+def graph(binary: Path, root: Path) -> Any:
+    return json.loads(run([binary, "graph", root, "--format", "json"]))
+
+
+def django(binary: Path) -> tuple[Edges, Edges]:
+    """Edges between the modules that grimp lists, which are those of the `django` package."""
+    root = python_source("django", "5.1.4")
+    imports = json.loads(run([venv("grimp", "grimp==3.21") / "python", "-c", GRIMP], cwd=root))
+    theirs = {(a, b) for a, targets in imports.items() for b in targets if a != b}
+    ours = {(a, b) for a, b in graph(binary, root)["edge_list"] if a in imports and b in imports}
+    return ours, theirs
+
+
+def rxjs(binary: Path) -> tuple[Edges, Edges]:
+    """Edges between the files of `src`, those that only carry types included."""
+    root = npm_source("rxjs", "7.8.1")
+    cruiser = node_modules("cruiser", "dependency-cruiser@16.10.4", "typescript@5.6.3") / ".bin" / "depcruise"
+    options = ["--no-config", "--ts-pre-compilation-deps", "--output-type", "json"]
+    modules = json.loads(run([cruiser, "src", *options], cwd=root))["modules"]
+
+    def name(path: str) -> str:
+        return path.removeprefix("src/").rsplit(".", 1)[0].removesuffix("/index").replace("/", ".")
+
+    theirs = {
+        (name(module["source"]), name(target["resolved"]))
+        for module in modules
+        for target in module["dependencies"]
+        if module["source"].startswith("src/") and target["resolved"].startswith("src/")
+    }
+    return {(a, b) for a, b in graph(binary, root / "src")["edge_list"]}, theirs
+
+
+def main() -> None:
+    binary = gb()
+    rows, passed = [], True
+    cases = [("Django 5.1.4", "grimp 3.21", django), ("rxjs 7.8.1", "dependency-cruiser 16.10.4", rxjs)]
+    for project, oracle, measure in cases:
+        ours, theirs = measure(binary)
+        precision, recall = len(ours & theirs) / len(ours), len(ours & theirs) / len(theirs)
+        passed &= min(precision, recall) >= REQUIRED
+        rows.append([project, oracle, len(theirs), len(ours), f"{precision:.2%}", f"{recall:.2%}"])
+        for label, edges in [("only gb", ours - theirs), (f"only {oracle}", theirs - ours)]:
+            for importer, imported in sorted(edges):
+                print(f"{label}: {importer} -> {imported}", file=sys.stderr)
+    table("Import edges", ["project", "oracle", "its edges", "gb's edges", "precision", "recall"], rows)
+    sys.exit(0 if passed else 1)
+
+
+if __name__ == "__main__":
+    main()
