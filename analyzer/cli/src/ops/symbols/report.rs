@@ -59,6 +59,9 @@ pub struct Node {
     file: String,
     line: u32,
     end: Option<u32>,
+    /// The lines of its other definitions: overloads, a setter, another branch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    also_at: Vec<(u32, u32)>,
     doc: String,
     sig: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,6 +171,7 @@ impl Node {
             file: project[id.file].path.clone(),
             line: graph.line(id),
             end: graph.spans(id).next().filter(|_| !is_module).map(|(_, end)| end),
+            also_at: graph.spans(id).skip(1).collect(),
             doc: label.doc.into(),
             sig: label.signature.into(),
             name: (!is_module).then(|| graph.name(id).into()),

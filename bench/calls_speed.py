@@ -1,0 +1,31 @@
+"""`gb calls` as a whole process, beside `ruff analyze graph` on Django."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from common import Subject, gb, python_source, side_by_side, venv
+from graph_speed import after_one_edit, cold, report
+
+
+def main() -> None:
+    binary = gb()
+    ruff = venv("ruff", "ruff==0.17.8") / "ruff"
+    with tempfile.TemporaryDirectory() as temporary:
+        work = Path(temporary)
+        django = Path(shutil.copytree(python_source("django", "5.1.4"), work / "django"))
+        edited = django / "django/db/models/query.py"
+        subjects = {
+            "ruff": Subject([ruff, "analyze", "graph"], django),
+            "gb calls get_object_or_404, cold": cold([binary, "calls", "get_object_or_404"], django, work / "cold"),
+        }
+        for question in (["calls", "get_object_or_404"], ["calls", "QuerySet.filter"], ["calls", "get"], ["symbols"]):
+            subject = after_one_edit([binary, *question], django, work / "warm", edited)
+            subjects[f"gb {' '.join(question)}, after one edit"] = subject
+        report("Django 5.1.4, the whole source distribution", side_by_side(subjects))
+
+
+if __name__ == "__main__":
+    main()
