@@ -15,18 +15,18 @@ def debian_source(name: str) -> Path:
     """The upstream source of a Debian package. apt gets a state of its own, so root is not needed."""
 
     def options(state: Path) -> list[str]:
-        settings = [f"Dir::Etc::SourceList={state}/sources.list", "Dir::Etc::SourceParts=-", f"Dir::State::Lists={state}"]
-        return [word for it in [*settings, f"Dir::Cache={state}"] for word in ("-o", it)]
+        settings = [f"Dir::Etc::SourceList={state}/sources.list", f"Dir::State::Lists={state}/lists"]
+        return [word for it in [*settings, f"Dir::Cache={state}", f"Dir::Etc::SourceParts={state}/lists/partial"] for word in ("-o", it)]
 
     def update(state: Path) -> None:
         listed = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)"]
         main = next(line for line in run(listed).splitlines() if line.split()[0].endswith("/debian/"))
         (state / "sources.list").write_text(f"deb-src {main}\n")
-        (state / "partial").mkdir()
+        (state / "lists/partial").mkdir(parents=True)
         run(["apt-get", *options(state), "update"])
 
     def download(folder: Path) -> None:
-        run(["apt-get", *options(fetched("apt-sources", [], update)), "source", "--download-only", name], cwd=folder)
+        run(["apt-get", *options(fetched("apt-state", [], update)), "source", "--download-only", name], cwd=folder)
         with tarfile.open(next(it for it in folder.glob("*.orig.tar.*") if it.suffix != ".asc")) as archive:
             archive.extractall(folder / "source", filter="data")
 

@@ -5,8 +5,8 @@ const ts = require("typescript");
 const root = path.resolve(process.argv[2]);
 const files = ts.sys.readDirectory(root, [".ts", ".tsx"], ["**/node_modules"]).filter((it) => !it.endsWith(".d.ts"));
 const program = ts.createProgram(files, {
-  target: "esnext",
-  module: "esnext",
+  target: ts.ScriptTarget.ESNext,
+  module: ts.ModuleKind.ESNext,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
   strict: true,
   jsx: ts.JsxEmit.Preserve,

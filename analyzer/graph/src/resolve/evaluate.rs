@@ -114,6 +114,7 @@ impl Resolver<'_> {
             | Expr::Key(of)
             | Expr::Item { of, .. }
             | Expr::Unwrapped(of)
+ | Expr::Guarded { test: of, .. }
             | Expr::Call { callee: of, .. } => self.evaluate(file, of),
             _ => Value::Unknown,
         };
@@ -148,6 +149,10 @@ impl Resolver<'_> {
             Expr::Key(_) => self.key(file, &inner),
             Expr::Item { index, .. } => self.item(file, &inner, index),
             Expr::Unwrapped(_) => self.unwrapped(file, &inner),
+            Expr::Guarded { otherwise, .. } => match &inner {
+                Value::Library(Name::GUARD, Some(shown)) if !shown[0].is_unknown() => shown[0].clone(),
+                _ => self.evaluate(file, otherwise),
+            },
             Expr::Expected { call, index } => self.expected_argument(file, call, index),
             Expr::ExpectedResult(def) => self.expected_result(Ref { file, def }),
             _ => inner,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use gb_syntax::symbols::{Binding, Def, DefKind, Expr, ExprId, Flags, Name, Packages};
+use gb_syntax::symbols::{Binding, Def, DefId, DefKind, Expr, ExprId, Flags, Name, Packages};
 use gb_syntax::{Language, SymbolFacts};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -101,7 +101,8 @@ impl<'a> Index<'a> {
                 let holder = match scope.kind {
                     DefKind::File | DefKind::Namespace if it.flags.has(Flags::PRIVATE) => return None,
                     DefKind::File | DefKind::Namespace => self.namespace(file, scope.namespace?),
-                    DefKind::Object if scope.name == Name::ANONYMOUS && scope.symbol.0 != 0 => return None,
+                    // Most literals inside functions are data.
+                    DefKind::Object if scope.symbol != DefId::FILE && !is_symbol(facts, it.value) => return None,
                     _ => members,
                 };
                 Some(Entry { key: holder.entry(it.name), file, binding })
@@ -260,6 +261,10 @@ impl<'a> Index<'a> {
         let (def, tables) = (self.def(function), self.tables(function.file));
         def.flags.has(Flags::CONSTRUCTOR) || tables.call_operator.contains(&def.name)
     }
+}
+
+fn is_symbol(facts: &SymbolFacts, value: ExprId) -> bool {
+    matches!(facts.expr(value), Expr::Def(def) if !facts.def(def).flags.has(Flags::HIDDEN))
 }
 
 pub(super) fn place(path: &str) -> Name {

@@ -36,7 +36,7 @@ impl<'a> Walker<'a> {
             Expression::FunctionExpression(it) => this.function(it, naming, None),
             Expression::ArrowFunctionExpression(it) => this.arrow(it, naming),
             Expression::ClassExpression(it) => this.class(it, naming),
-            Expression::ObjectExpression(it) if !this.out.within_function() => this.object(it, naming),
+            Expression::ObjectExpression(it) => this.object(it, naming),
             Expression::CallExpression(it) if is_wrapper(it) => {
                 let wrapper = this.callee(&it.callee);
                 let mut arguments = this.arguments(&it.arguments[1..]);
@@ -162,7 +162,7 @@ impl<'a> Walker<'a> {
         value
     }
 
-    /// What `instanceof` shows about a variable, given how a test came out.
+    /// What `instanceof` or a type guard shows about a variable, given how a test came out.
     pub fn narrow(&mut self, mut test: &'a Expression<'a>, holds: bool) {
         // Longer chains of conditions are rare, and following each from every link would be quadratic.
         for _ in 0..8 {
@@ -188,6 +188,15 @@ impl<'a> Walker<'a> {
             let class = self.out.name(class.name.as_str(), Space::Value);
             let instance = self.out.instance(class);
             self.out.narrow(variable.name.as_str(), instance);
+        } else if let (Expression::CallExpression(call), true) = (test, holds)
+            && let (Expression::Identifier(guard), [Argument::Identifier(variable)]) = (&call.callee, &call.arguments[..])
+            && guard.name.starts_with("is")
+        {
+            let guard = self.out.name(guard.name.as_str(), Space::Value);
+            let otherwise = self.out.name(variable.name.as_str(), Space::Value);
+            let test = self.out.result(guard, &[otherwise]);
+            let shown = self.out.add(Expr::Guarded { test, otherwise });
+            self.out.narrow(variable.name.as_str(), shown);
         }
     }
 

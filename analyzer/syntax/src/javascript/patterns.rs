@@ -19,6 +19,14 @@ impl Bind {
     pub const BLOCK: Self = Self { whole_function: false, declared: false };
 }
 
+/// `this.m = this.m.bind(this)` leaves `m` what it was.
+fn rebinds_itself(it: &AssignmentExpression) -> bool {
+    let Expression::CallExpression(call) = &it.right else { return false };
+    let bind = call.callee.as_member_expression().filter(|it| it.static_property_name() == Some("bind"));
+    let bound = bind.and_then(|it| it.object().as_member_expression()?.static_property_name());
+    bound.is_some() && bound == it.left.as_member_expression().and_then(|it| it.static_property_name())
+}
+
 impl<'a> Walker<'a> {
     pub fn bind(&mut self, pattern: &'a BindingPattern<'a>, value: ExprId, how: Bind) {
         self.nested(pattern.span().start, |this| {
@@ -74,6 +82,9 @@ impl<'a> Walker<'a> {
             _ => None,
         };
         let value = self.named_value(&it.right, naming);
+        if rebinds_itself(it) {
+            return value;
+        }
         if it.operator.is_assign() {
             self.assign(&it.left, value);
         } else {

@@ -136,7 +136,14 @@ impl<'a> Walker<'a> {
     }
 
     pub fn returns(&mut self, value: &'a Expression<'a>) {
-        let (value, function) = (self.value(value), self.out.current());
+        let function = self.out.current();
+        let value = match value.get_inner_expression() {
+            // A factory's methods are named after it.
+            Expression::ObjectExpression(it) if !self.out.def(function).flags.has(Flags::HIDDEN) => {
+                self.nested(it.span.start, |this| this.object(it, Some(Naming::new("", it.span.start))))
+            }
+            _ => self.value(value),
+        };
         self.out.expect(value, |out| out.add(Expr::ExpectedResult(function)));
         self.out.returns(value);
     }

@@ -60,6 +60,10 @@ impl<'a> Walker<'a> {
                 }
                 _ => ExprId::UNKNOWN,
             },
+            TSType::TSTypePredicate(it) => {
+                let shown = it.type_annotation.as_ref().map_or(ExprId::UNKNOWN, |it| this.type_(&it.type_annotation));
+                this.out.library_type(Name::GUARD, &[shown])
+            }
             TSType::TSIndexedAccessType(it) => this.indexed(it),
             TSType::TSNullKeyword(_)
             | TSType::TSUndefinedKeyword(_)
@@ -71,7 +75,6 @@ impl<'a> Walker<'a> {
             | TSType::TSBigIntKeyword(_)
             | TSType::TSSymbolKeyword(_)
             | TSType::TSLiteralType(_)
-            | TSType::TSTypePredicate(_)
             | TSType::TSTemplateLiteralType(_) => this.out.type_of(ExprId::PLAIN),
             _ => ExprId::UNKNOWN,
         })

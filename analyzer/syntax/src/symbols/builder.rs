@@ -203,10 +203,6 @@ impl<'a> Builder<'a> {
         self.def(self.current()).kind == DefKind::Function
     }
 
-    /// Whether any def around here is a function.
-    pub fn within_function(&self) -> bool {
-        self.enclosing().any(|(_, def)| def.kind == DefKind::Function)
-    }
 
     /// Makes a def start earlier, at its decorators.
     pub fn extend_upwards(&mut self, def: DefId, start: u32) {
@@ -239,10 +235,17 @@ impl<'a> Builder<'a> {
 
     /// Says which function type a value should have, if it is a lambda. Its parameters follow.
     pub fn expect(&mut self, value: ExprId, expected: impl FnOnce(&mut Self) -> ExprId) {
-        if let Expr::Def(def) = self.expr(value)
-            && self.def(def).kind == DefKind::Function
-        {
-            self.def_mut(def).expected = expected(self);
+        let is_function = |this: &Self, it| matches!(this.expr(it), Expr::Def(def) if this.def(def).kind == DefKind::Function);
+        let options = match self.expr(value) {
+            Expr::Either(options) => self.items(options).to_vec(),
+            _ if is_function(self, value) => vec![value],
+            _ => return,
+        };
+        let expected = expected(self);
+        for option in options {
+            if let (Expr::Def(def), true) = (self.expr(option), is_function(self, option)) {
+                self.def_mut(def).expected = expected;
+            }
         }
     }
 

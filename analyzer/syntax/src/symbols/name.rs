@@ -37,6 +37,8 @@ impl Name {
     /// A map whose keys are read as members.
     pub const RECORD: Self = Self::of("<record>");
     pub const OPTION: Self = Self::of("<option>");
+    /// The result of a function that tests whether its argument is of a type.
+    pub const GUARD: Self = Self::of("<guard>");
     pub const TUPLE: Self = Self::of("<tuple>");
 
     /// FNV-1a, with the lowest bit given to [`Self::is_capitalised`].
