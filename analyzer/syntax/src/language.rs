@@ -14,10 +14,43 @@ pub enum Language {
     JavaScript,
     TypeScript,
     Tsx,
+    Go,
+    Rust,
+    Java,
+    Kotlin,
+    Scala,
+    CSharp,
+    C,
+    Cpp,
+    Swift,
+    Ruby,
+    Php,
+    Lua,
+    Elixir,
+    Dart,
 }
 
 impl Language {
-    pub const ALL: &[Language] = &[Self::Python, Self::JavaScript, Self::TypeScript, Self::Tsx];
+    pub const ALL: &[Language] = &[
+        Self::Python,
+        Self::JavaScript,
+        Self::TypeScript,
+        Self::Tsx,
+        Self::Go,
+        Self::Rust,
+        Self::Java,
+        Self::Kotlin,
+        Self::Scala,
+        Self::CSharp,
+        Self::C,
+        Self::Cpp,
+        Self::Swift,
+        Self::Ruby,
+        Self::Php,
+        Self::Lua,
+        Self::Elixir,
+        Self::Dart,
+    ];
 
     /// The language of a file name or path. Declaration files (`.d.ts`) hold no code and have none.
     pub fn of_path(path: &str) -> Option<Self> {
@@ -33,6 +66,20 @@ impl Language {
             Self::JavaScript => "js",
             Self::TypeScript => "ts",
             Self::Tsx => "tsx",
+            Self::Go => "go",
+            Self::Rust => "rust",
+            Self::Java => "java",
+            Self::Kotlin => "kotlin",
+            Self::Scala => "scala",
+            Self::CSharp => "csharp",
+            Self::C => "c",
+            Self::Cpp => "cpp",
+            Self::Swift => "swift",
+            Self::Ruby => "ruby",
+            Self::Php => "php",
+            Self::Lua => "lua",
+            Self::Elixir => "elixir",
+            Self::Dart => "dart",
         }
     }
 
@@ -42,6 +89,20 @@ impl Language {
             Self::JavaScript => &["js", "mjs", "cjs", "jsx"],
             Self::TypeScript => &["ts", "mts", "cts"],
             Self::Tsx => &["tsx"],
+            Self::Go => &["go"],
+            Self::Rust => &["rs"],
+            Self::Java => &["java"],
+            Self::Kotlin => &["kt", "kts"],
+            Self::Scala => &["scala"],
+            Self::CSharp => &["cs"],
+            Self::C => &["c", "h"],
+            Self::Cpp => &["cpp", "cc", "cxx", "hpp", "hh", "hxx", "ipp", "tpp"],
+            Self::Swift => &["swift"],
+            Self::Ruby => &["rb"],
+            Self::Php => &["php"],
+            Self::Lua => &["lua"],
+            Self::Elixir => &["ex", "exs"],
+            Self::Dart => &["dart"],
         }
     }
 
@@ -66,6 +127,12 @@ impl Language {
             Self::JavaScript => &JavaScript::Plain,
             Self::TypeScript => &JavaScript::Typed,
             Self::Tsx => &JavaScript::TypedWithJsx,
+            Self::Go => &crate::go::GO,
+            Self::Rust | Self::Java | Self::Kotlin | Self::Scala | Self::CSharp | Self::C | Self::Cpp => {
+                &crate::go::GO
+            }
+            // The languages below have no module yet.
+            Self::Swift | Self::Ruby | Self::Php | Self::Lua | Self::Elixir | Self::Dart => &crate::go::GO,
         }
     }
 }

@@ -4,6 +4,8 @@
 //! [`SymbolFacts`] from the same parse. Neither fails: what could not be read is a [`Problem`]
 //! beside whatever could.
 
+mod go;
+mod grammar;
 mod imports;
 mod javascript;
 mod language;

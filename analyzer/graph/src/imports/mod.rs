@@ -116,6 +116,7 @@ fn family(language: Language) -> (Language, Build) {
         JavaScript | TypeScript | Tsx => {
             (JavaScript, |sources, layout| Box::new(javascript::JavaScript::new(sources, layout)))
         }
+        _ => family(Python),
     }
 }
 

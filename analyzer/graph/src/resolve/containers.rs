@@ -1,6 +1,6 @@
 //! What comes out of lists, maps, options and the other types of a language's library.
 
-use gb_syntax::symbols::{Name, Rule, Yields};
+use gb_syntax::symbols::{DefKind, Inheritance, Name, Rule, Space, Yields};
 
 use super::Resolver;
 use super::hierarchy::Base;
@@ -35,9 +35,7 @@ impl<'a> Resolver<'a> {
             _ => {
                 match (this.call_method(file, of, &tables.next), this.call_method(file, of, &tables.iterator))
                 {
-                    (Some(next), _) if tables.inheritance == gb_syntax::symbols::Inheritance::Traits => {
-                        first(&next)
-                    }
+                    (Some(next), _) if tables.inheritance == Inheritance::Traits => first(&next),
                     (Some(next), _) => next,
                     (None, Some(iterator)) if iterator.class() != of.class() => {
                         this.guarded(|this| this.element(file, &iterator))
@@ -54,9 +52,10 @@ impl<'a> Resolver<'a> {
             Value::Library(Name::TUPLE, _) => Value::join(of.arguments().iter().cloned()),
             Value::Library(name, _) if tables.maps.contains(name) => last(of),
             Value::Library(..) => first(of),
-            // A class with type arguments, written as a subscript.
-            Value::Type(_) if !tables.compiled => of.clone(),
-            Value::Object(it) if this.def(it.class).kind == gb_syntax::symbols::DefKind::Object => {
+            // Type arguments, written as a subscript.
+            Value::Type(_) => of.clone(),
+            Value::Function(_) if tables.compiled => of.clone(),
+            Value::Object(it) if this.def(it.class).kind == DefKind::Object => {
                 let members = this.facts(it.class.file).members(it.class.def).iter();
                 let values: Vec<Value> =
                     members.map(|member| this.evaluate(it.class.file, member.value)).collect();
@@ -100,6 +99,10 @@ impl<'a> Resolver<'a> {
             Value::Library(name, _) if tables.wrappers.contains(name) || *name == Name::OPTION => {
                 first(option)
             }
+            Value::Object(_) if tables.inheritance == Inheritance::Traits => {
+                let output = self.declared_member(file, option, Name::of("Output"), Space::Type);
+                output.map_or(Value::Unknown, |output| self.instance(file, &output))
+            }
             _ => option.clone(),
         }))
     }
@@ -130,7 +133,7 @@ impl<'a> Resolver<'a> {
             }
             Value::Library(name, _) => Some((tables.rule(*name, foreign.name, false)?, false)),
             Value::Function(_) => Some((tables.rule(FUNCTION, foreign.name, true)?, false)),
-            _ => Some((tables.rule(Name::ANONYMOUS, foreign.name, false)?, false)),
+            _ => Some((tables.rule(Name::OBJECT, foreign.name, true)?, false)),
         }
     }
 

@@ -114,7 +114,7 @@ impl Resolver<'_> {
             | Expr::Key(of)
             | Expr::Item { of, .. }
             | Expr::Unwrapped(of)
- | Expr::Guarded { test: of, .. }
+            | Expr::Guarded { test: of, .. }
             | Expr::Call { callee: of, .. } => self.evaluate(file, of),
             _ => Value::Unknown,
         };
@@ -214,6 +214,8 @@ impl Resolver<'_> {
     /// A value of a type.
     pub(super) fn instance(&mut self, file: FileId, of: &Value) -> Value {
         match of {
+            // Another function of the same type is another function.
+            Value::Type(inner) if self.tables(file).compiled && self.has_body(inner) => Value::Unknown,
             Value::Type(inner) => inner.widened(),
             Value::Nothing => Value::Nothing,
             Value::Given(given) => self.instance(file, &given.value),
@@ -231,6 +233,10 @@ impl Resolver<'_> {
             },
             _ => Value::Unknown,
         }
+    }
+
+    fn has_body(&self, value: &Value) -> bool {
+        matches!(value, Value::Function(it) if it.defs.iter().any(|def| !self.def(*def).flags.has(Flags::ABSTRACT)))
     }
 
     pub(super) fn library_value(&self, file: FileId, name: Name, arguments: &[Value]) -> Value {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use gb_syntax::symbols::{DefKind, Flags, Inheritance, Name};
 use rustc_hash::FxHashMap;
 
+use super::index::Namespace;
 use super::value::Value;
 use super::{Index, Ref, Resolver};
 
@@ -16,6 +17,8 @@ const MAX_LINEAGE: usize = 200;
 pub(super) enum Base {
     Class(Ref),
     Library(Name),
+    /// Functions can be defined outside their namespace just as methods can outside their class.
+    Namespace(Namespace),
 }
 
 impl Base {
@@ -138,6 +141,7 @@ impl Resolver<'_> {
     fn extended(&mut self, extension: Ref) -> Vec<Base> {
         let subject = self.evaluate_afresh(extension.file, self.def(extension).value);
         let subject = match subject {
+            Value::Namespace(key) => return vec![Base::Namespace(key)],
             Value::Object(_) => subject,
             _ => self.instance(extension.file, &subject),
         };
@@ -159,6 +163,9 @@ impl Resolver<'_> {
             return Value::object(class, Vec::new(), def.kind == DefKind::Object);
         }
         let own_type = self.evaluate(scope.file, def.value);
+        if let Value::Namespace(_) = own_type {
+            return own_type;
+        }
         match self.instance(scope.file, &own_type) {
             Value::Unknown => Value::object(class, Vec::new(), false),
             Value::Either(options) => {

@@ -102,7 +102,9 @@ impl<'a> Index<'a> {
                     DefKind::File | DefKind::Namespace if it.flags.has(Flags::PRIVATE) => return None,
                     DefKind::File | DefKind::Namespace => self.namespace(file, scope.namespace?),
                     // Most literals inside functions are data.
-                    DefKind::Object if scope.symbol != DefId::FILE && !is_symbol(facts, it.value) => return None,
+                    DefKind::Object if scope.symbol != DefId::FILE && !is_symbol(facts, it.value) => {
+                        return None;
+                    }
                     _ => members,
                 };
                 Some(Entry { key: holder.entry(it.name), file, binding })

@@ -14,6 +14,7 @@ pub(super) const FUNCTION: Name = Name::of("Function");
 /// How a search through a lineage starts.
 #[derive(Clone, Copy)]
 struct Search<'v> {
+    asker: FileId,
     name: Name,
     space: Space,
     /// What methods are bound to, as the caller knows it.
@@ -76,7 +77,7 @@ impl<'a> Resolver<'a> {
         space: Space,
     ) -> Option<Value> {
         let receiver = of.bare();
-        let search = Search { name, space, receiver, dispatch: None };
+        let search = Search { asker: file, name, space, receiver, dispatch: None };
         match receiver {
             Value::Scope(module) => self.module_member(file, *module, name, space),
             Value::Namespace(key) => self.in_namespace(file, *key, name, space),
@@ -137,6 +138,7 @@ impl<'a> Resolver<'a> {
                 let found = self.search(&lineage, Search { dispatch, ..search });
                 found.or_else(|| self.borrowed_member(value, object.class, search))
             }
+            Value::Namespace(key) => self.in_namespace(search.asker, *key, search.name, search.space),
             library @ Value::Library(..) => self.search(std::slice::from_ref(library), search),
             _ => None,
         }
@@ -168,6 +170,13 @@ impl<'a> Resolver<'a> {
             for part in Base::of(ancestor).into_iter().flat_map(|it| self.index.hierarchy.parts(it)) {
                 found.extend(self.facts(part.file).bound(part.def, search.name).iter().map(|it| (part, it)));
             }
+            let is_apart = |(part, it): &(Ref, &Binding)| {
+                self.tables(part.file).separate_methods
+                    && !matches!(search.receiver, Value::Type(_) if search.space == Space::Value && self.tables(part.file).method_values)
+                    && ![search.space, it.space].contains(&Space::Any)
+                    && search.space != it.space
+            };
+            found.retain(|it| !is_apart(it));
             keep_best(&mut found, search.space);
             let Some(&(holder, _)) = found.first() else {
                 may_be_hidden |= ancestor.class().is_none() && methods.is_empty() && values.is_empty();
@@ -271,6 +280,10 @@ impl<'a> Resolver<'a> {
         let subclass_method = |dispatch| Value::function(Vec::new(), name, of.bare().clone(), Some(dispatch));
         match of.bare() {
             Value::Library(Name::RECORD, Some(values)) => values[0].clone(),
+            // One library's lock gives its contents in a result, and another's gives them bare.
+            Value::Library(Name::OPTION, Some(held)) if tables.rule(Name::OPTION, name, true).is_none() => {
+                self.guarded(|this| this.member(file, &held[0], name, space))
+            }
             Value::Library(library, _) if tables.open_interfaces.contains(library) => {
                 Value::join([Value::foreign(name, of.bare().clone()), Value::AnyMember(name)])
             }
@@ -300,14 +313,13 @@ impl<'a> Resolver<'a> {
             Value::Object(object) => {
                 let lineage = self.lineage(object.class);
                 let dispatch = Dispatch::Below(object.class);
-                let in_subclass =
-                    !object.exact && !tables.compiled && !self.overriding(file, dispatch, name).is_empty();
+                let in_subclass = !object.exact
+                    && tables.inheritance == Inheritance::Linearised
+                    && !self.overriding(file, dispatch, name).is_empty();
                 let library = lineage.iter().find(|it| matches!(it, Value::Library(..))).and_then(Base::of);
                 let inherited = match library.and_then(|library| self.seen_as(of, library)) {
-                    // Derived and blanket traits leave no trace in the source.
-                    _ if tables.inheritance == Inheritance::Traits
-                        && tables.rule(Name::ANONYMOUS, name, false).is_some() =>
-                    {
+                    // What every object has, or derives, leaves no trace in the source.
+                    _ if tables.compiled && tables.rule(Name::OBJECT, name, true).is_some() => {
                         Some(Value::foreign(name, of.bare().clone()))
                     }
                     Some(library) if tables.inheritance != Inheritance::Traits => {

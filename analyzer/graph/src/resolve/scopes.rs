@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use gb_syntax::symbols::{Binding, DefId, DefKind, Flags, Name, Packages, Space};
+use gb_syntax::symbols::{Binding, DefId, DefKind, Flags, Inheritance, Name, Packages, Space};
 
+use super::hierarchy::Base;
 use super::index::{Namespace, place};
 use super::value::{Foreign, Value};
 use super::{Ref, Resolver};
@@ -40,16 +41,54 @@ impl<'a> Resolver<'a> {
             }
             _ => None,
         };
-        outermost
-            .or_else(|| self.linked_library(file, name, space))
-            .unwrap_or_else(|| self.undefined(file, name))
+        outermost.or_else(|| self.linked_package(file, name)).unwrap_or_else(|| {
+            // The receiver may be one that a lambda or a template brings.
+            let is_member = tables.implicit_this
+                && space != Space::Type
+                && !tables.builtins.contains(&name)
+                && self.index.members_named(file, name).any(|(_, it)| it.space == space);
+            if is_member { Value::AnyMember(name) } else { self.undefined(file, name) }
+        })
     }
 
-    /// A library of the project that is named without an import, as a crate is.
-    fn linked_library(&mut self, file: FileId, name: Name, space: Space) -> Option<Value> {
-        let linked =
-            self.facts(file).bound(DefId::FILE, name.unbound()).first().filter(|_| space == Space::Type)?;
-        Some(self.evaluate(file, linked.value)).filter(|it| matches!(it, Value::Scope(_)))
+    /// A package of the project under a name that only its own files or its manifest give.
+    fn linked_package(&mut self, file: FileId, name: Name) -> Option<Value> {
+        let (project, tables) = (self.index.project, self.tables(file));
+        let source = &project[file];
+        if tables.packages == Packages::Built {
+            let is_named = |it: &Resolution| match it {
+                Resolution::Package(package) => {
+                    project[*package].files.iter().any(|it| Name::of(&project[*it].facts.package) == name)
+                }
+                _ => false,
+            };
+            return source
+                .resolutions
+                .iter()
+                .position(is_named)
+                .map(|position| self.imported(file, position as u32));
+        }
+        if tables.inheritance != Inheritance::Traits
+            || name.is_capitalised()
+            || tables.builtins.contains(&name)
+        {
+            return None;
+        }
+        let paths = source
+            .facts
+            .imports
+            .iter()
+            .map(|it| &it.specifier)
+            .chain(source.facts.mentions.iter().map(|it| &it.path));
+        let written = paths
+            .filter_map(|path| path.split("::").find(|it| !it.is_empty()))
+            .find(|it| Name::of(it) == name)?;
+        match project.resolve(file, written) {
+            Resolution::File(root) if self.index.declarer(root).is_none() => {
+                Some(Value::Scope(Ref::top(root)))
+            }
+            _ => None,
+        }
     }
 
     /// A name that the project does not define.
@@ -82,6 +121,9 @@ impl<'a> Resolver<'a> {
     ) -> Option<Value> {
         let mut found: Vec<_> =
             self.index.in_namespace(key, name).filter(|(_, it)| it.space.serves(space)).collect();
+        for part in self.index.hierarchy.parts(Base::Namespace(key)) {
+            found.extend(self.facts(part.file).bound(part.def, name).iter().map(|it| (part.file, it)));
+        }
         if found.iter().any(|(file, _)| *file != found[0].0) {
             self.keep_nearest(asker, &mut found);
         }
@@ -118,7 +160,11 @@ impl<'a> Resolver<'a> {
         space: Space,
     ) -> Option<Value> {
         keep_best(&mut bindings, space);
-        let values: Vec<Value> = bindings.iter().map(|(file, it)| self.evaluate(*file, it.value)).collect();
+        let values = bindings.iter().map(|(file, it)| (self.evaluate(*file, it.value), it.flags));
+        let values: Vec<Value> = values
+            .filter(|(value, flags)| !(value.is_unknown() && flags.has(Flags::IMPORTED)))
+            .map(|(it, _)| it)
+            .collect();
         (!values.is_empty()).then(|| self.overloaded(values))
     }
 

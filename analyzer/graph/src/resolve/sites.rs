@@ -1,6 +1,8 @@
 //! From a site to the symbols that it reaches, and how surely.
 
-use gb_syntax::symbols::{DefId, DefKind, Expr, ExprId, Flags, Name, Site, SiteKind, Space, Yields};
+use gb_syntax::symbols::{
+    DefId, DefKind, Expr, ExprId, Flags, Inheritance, Name, Site, SiteKind, Space, Yields,
+};
 use serde::Serialize;
 
 use super::overloads::Arguments;
@@ -228,6 +230,7 @@ impl<'a> Resolver<'a> {
                         this.link_overrides(visit, &method, |flags| {
                             !flags.has(Flags::GETTER | Flags::SETTER)
                         });
+                        this.link_library_extensions(visit, foreign.name);
                     }
                     if foreign.is_builtin {
                         Outcome::Builtin
@@ -365,6 +368,29 @@ impl<'a> Resolver<'a> {
                     || !self.tables(file).compiled && self.accepts(def, unbound)
             };
             if wanted(self.def(def).flags) && self.is_in_sight(file, def) && fits() {
+                visit.link(self.symbol(def), Reach::Possible(Doubt::UnknownReceiver));
+            }
+        }
+    }
+
+    /// What a library's types extend is not in view, so an extension of any of them may apply.
+    fn link_library_extensions(&mut self, visit: &mut Visit<'_, 'a>, name: Name) {
+        let file = visit.caller.file;
+        if !self.tables(file).compiled
+            || visit.kind != SiteKind::Call
+            || self.tables(file).rule(Name::ANONYMOUS, name, false).is_some()
+        {
+            return;
+        }
+        for &def in &self.namesakes(file, name).functions {
+            let holder = self.def(self.index.class_of(def.beside(self.def(def).parent)));
+            let is_blanket = self.tables(file).inheritance == Inheritance::Traits
+                && holder.flags.has(Flags::INTERFACE)
+                && !self.def(def).flags.has(Flags::ABSTRACT);
+            if (holder.kind == DefKind::Extension || is_blanket)
+                && self.accepts(def, visit.arguments)
+                && self.is_in_sight(file, def)
+            {
                 visit.link(self.symbol(def), Reach::Possible(Doubt::UnknownReceiver));
             }
         }

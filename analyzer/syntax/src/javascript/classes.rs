@@ -145,7 +145,9 @@ impl<'a> Walker<'a> {
     /// Binds an object literal's properties in the current def.
     pub fn properties(&mut self, it: &'a ObjectExpression<'a>, are_symbols: bool) {
         let object = self.out.current();
-        let is_module = are_symbols && self.out.def(object).name == Name::ANONYMOUS && self.out.def(object).parent == DefId::FILE;
+        let is_module = are_symbols
+            && self.out.def(object).name == Name::ANONYMOUS
+            && self.out.def(object).parent == DefId::FILE;
         for property in &it.properties {
             let property = match property {
                 ObjectPropertyKind::ObjectProperty(property) => property,

@@ -189,7 +189,8 @@ impl<'a> Walker<'a> {
             let instance = self.out.instance(class);
             self.out.narrow(variable.name.as_str(), instance);
         } else if let (Expression::CallExpression(call), true) = (test, holds)
-            && let (Expression::Identifier(guard), [Argument::Identifier(variable)]) = (&call.callee, &call.arguments[..])
+            && let (Expression::Identifier(guard), [Argument::Identifier(variable)]) =
+                (&call.callee, &call.arguments[..])
             && guard.name.starts_with("is")
         {
             let guard = self.out.name(guard.name.as_str(), Space::Value);

@@ -144,8 +144,7 @@ impl<'a> Walker<'a> {
             }
             _ => self.value(value),
         };
-        self.out.expect(value, |out| out.add(Expr::ExpectedResult(function)));
-        self.out.returns(value);
+        self.out.returns_expected(value);
     }
 
     pub fn block(&mut self, body: &'a [Statement<'a>]) {

@@ -61,7 +61,8 @@ impl<'a> Walker<'a> {
                 _ => ExprId::UNKNOWN,
             },
             TSType::TSTypePredicate(it) => {
-                let shown = it.type_annotation.as_ref().map_or(ExprId::UNKNOWN, |it| this.type_(&it.type_annotation));
+                let shown =
+                    it.type_annotation.as_ref().map_or(ExprId::UNKNOWN, |it| this.type_(&it.type_annotation));
                 this.out.library_type(Name::GUARD, &[shown])
             }
             TSType::TSIndexedAccessType(it) => this.indexed(it),

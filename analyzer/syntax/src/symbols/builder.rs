@@ -72,6 +72,7 @@ pub(crate) struct Builder<'a> {
     depth: u32,
     /// Each use of a name, which `finish` points at a local's value if there is one.
     uses: Vec<(ExprId, Place)>,
+    replaced: Vec<(ExprId, ExprId)>,
     /// Blocks whose variables become the bindings of a scope.
     published: FxHashMap<BlockId, DefId>,
     exports: Vec<(BlockId, Name, Binding)>,
@@ -80,6 +81,10 @@ pub(crate) struct Builder<'a> {
     pub names_reach_file: bool,
     /// Whether a variable can be called by its bare name.
     pub variables_are_callable: bool,
+    /// Whether a variable keeps the type of its first value.
+    pub types_are_fixed: bool,
+    /// Whether names are looked up from outside the current scope.
+    pub skips_scope: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -97,6 +102,9 @@ impl<'a> Builder<'a> {
             first_of_path: FxHashMap::default(),
             names_reach_file: true,
             variables_are_callable: true,
+            types_are_fixed: false,
+            skips_scope: false,
+            replaced: Vec::new(),
         };
         builder
             .open(Definition { doc, ..Definition::new(DefKind::File, "", (0, source.text().len() as u32)) });
@@ -203,7 +211,6 @@ impl<'a> Builder<'a> {
         self.def(self.current()).kind == DefKind::Function
     }
 
-
     /// Makes a def start earlier, at its decorators.
     pub fn extend_upwards(&mut self, def: DefId, start: u32) {
         self.def_mut(def).first_line = self.source.line(start);
@@ -231,6 +238,28 @@ impl<'a> Builder<'a> {
 
     pub fn returns(&mut self, value: ExprId) {
         self.open.last_mut().into_iter().for_each(|open| open.returns.push(value));
+    }
+
+    /// As [`Self::returns`], for a value that takes its type from what the function should return.
+    pub fn returns_expected(&mut self, value: ExprId) {
+        let function = self.current();
+        self.expect(value, |this| this.add(Expr::ExpectedResult(function)));
+        self.returns(value);
+    }
+
+    /// Gives the file a doc line.
+    pub fn describe_file(&mut self, doc: &str) {
+        let start = self.facts.text.len() as u32;
+        self.push_label("");
+        self.push_label(doc);
+        self.def_mut(DefId::FILE).text = (start, self.facts.text.len() as u32);
+    }
+
+    /// The path of a shared namespace inside another, which this file adds to.
+    pub fn namespace(&mut self, outer: Name, name: &str) -> Name {
+        let path = outer.child(Name::of(name));
+        self.facts.namespaces.push(path);
+        path
     }
 
     /// Says which function type a value should have, if it is a lambda. Its parameters follow.
@@ -353,6 +382,11 @@ impl<'a> Builder<'a> {
         self.locals.sees(name.into(), Space::Value)
     }
 
+    /// Whether the current block has a variable of this name.
+    pub fn declares(&self, name: impl Into<Name>) -> bool {
+        self.locals.named(self.locals.block(), name.into()).next().is_some()
+    }
+
     // Expressions.
 
     pub fn add(&mut self, expr: Expr) -> ExprId {
@@ -379,7 +413,10 @@ impl<'a> Builder<'a> {
     }
 
     pub fn name(&mut self, name: impl Into<Name>, space: Space) -> ExprId {
-        let id = self.add(Expr::Name { name: name.into(), scope: self.scope(), space });
+        let mut scopes = self.enclosing().filter(|(_, def)| def.kind != DefKind::Function);
+        let scope = scopes.nth(usize::from(self.skips_scope)).map_or(DefId::FILE, |(id, _)| id);
+        drop(scopes);
+        let id = self.add(Expr::Name { name: name.into(), scope, space });
         self.uses.push((id, self.locals.tick()));
         id
     }
@@ -394,6 +431,12 @@ impl<'a> Builder<'a> {
 
     pub fn type_of(&mut self, value: ExprId) -> ExprId {
         if value == ExprId::UNKNOWN { value } else { self.add(Expr::TypeOf(value)) }
+    }
+
+    /// Any value of this one's type.
+    pub fn of_same_type(&mut self, value: ExprId) -> ExprId {
+        let its_type = self.type_of(value);
+        self.instance(its_type)
     }
 
     pub fn applied(&mut self, generic: ExprId, arguments: &[ExprId]) -> ExprId {
@@ -486,6 +529,10 @@ impl<'a> Builder<'a> {
         self.add(Expr::TypeParameter { bound, at: self.facts.exprs.len() as u32 })
     }
 
+    pub fn set_bound(&mut self, parameter: ExprId, bound: ExprId) {
+        self.facts.exprs[parameter.0 as usize] = Expr::TypeParameter { bound, at: parameter.0 };
+    }
+
     /// The receiver here, or nothing known outside a class.
     pub fn this(&mut self) -> ExprId {
         self.enclosing_type().map_or(ExprId::UNKNOWN, |class| self.add(Expr::This(class)))
@@ -541,17 +588,46 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(mut self) -> SymbolFacts {
+        if !self.open.is_empty() {
+            self.settle();
+        }
+        compact::compact(self.facts, self.replaced)
+    }
+
+    /// Ends the walk, and points each use of a local at its value.
+    pub fn settle(&mut self) {
         while !self.open.is_empty() {
             self.close();
         }
         let members: FxHashSet<_> =
-            self.facts.bindings.iter().map(|it| (it.scope, it.name, it.space == Space::Type)).collect();
-        let is_member = |scope, name, space| members.contains(&(scope, name, space == Space::Type));
+            self.facts.bindings.iter().map(|it| (it.scope, it.name, it.space)).collect();
+        let is_member = |scope, name, space| {
+            members.contains(&(scope, name, space)) || members.contains(&(scope, name, Space::Any))
+        };
         self.locals.settle(&is_member);
+        if self.types_are_fixed {
+            for (variable, first) in self.locals.reassigned() {
+                let declared = self.of_same_type(first);
+                self.locals.set_type(variable, declared);
+            }
+        }
         self.publish_variables();
-        let replaced = self.resolve_uses(&is_member);
+        self.replaced = self.resolve_uses(&is_member);
         self.facts.bindings.sort_by_key(|binding| (binding.scope, binding.name));
-        compact::compact(self.facts, replaced)
+    }
+
+    /// Whether a name, once settled, means something that the file does not itself define.
+    pub fn is_free(&self, id: ExprId) -> bool {
+        let Expr::Name { name, scope, space } = self.expr(id) else { return true };
+        let outwards = |at: &DefId| (*at != DefId::FILE).then(|| self.def(*at).parent);
+        let mut bindings =
+            std::iter::successors(Some(scope), outwards).flat_map(|at| self.facts.bound(at, name));
+        let leads_out = |it: &Binding| {
+            it.flags.has(Flags::IMPORTED | Flags::SUBMODULE)
+                || matches!(self.expr(it.value), Expr::Def(def) if self.def(def).kind == DefKind::Namespace)
+        };
+        self.replaced.binary_search_by_key(&id, |(used, _)| *used).is_err()
+            && bindings.find(|it| it.space.serves(space)).is_none_or(leads_out)
     }
 
     fn publish_variables(&mut self) {

@@ -134,7 +134,10 @@ pub enum Expr {
     /// The value inside a promise, option or result.
     Unwrapped(ExprId),
     /// What a call of a type guard shows its argument to be, or else `otherwise`.
-    Guarded { test: ExprId, otherwise: ExprId },
+    Guarded {
+        test: ExprId,
+        otherwise: ExprId,
+    },
     /// The declared type of the parameter that receives an argument of a call.
     Expected {
         call: ExprId,
@@ -175,7 +178,9 @@ impl Expr {
             Self::Key(of) => Self::Key(child(of)),
             Self::Item { of, index } => Self::Item { of: child(of), index },
             Self::Unwrapped(of) => Self::Unwrapped(child(of)),
-            Self::Guarded { test, otherwise } => Self::Guarded { test: child(test), otherwise: child(otherwise) },
+            Self::Guarded { test, otherwise } => {
+                Self::Guarded { test: child(test), otherwise: child(otherwise) }
+            }
             Self::Expected { call, index } => Self::Expected { call: child(call), index },
             Self::Unknown
             | Self::Nothing

@@ -191,6 +191,17 @@ impl Locals {
         }
     }
 
+    /// The variables that have no declared type and are assigned again, each with its first value.
+    pub fn reassigned(&self) -> Vec<(VariableId, ExprId)> {
+        let variables = (0..).map(VariableId).zip(&self.variables);
+        let inferred = variables.filter(|(_, it)| it.declared.is_none() && it.from > 0);
+        let reassigned = inferred.filter_map(|(id, it)| {
+            let mut values = it.writes.iter().filter(|write| !write.narrows).map(|write| write.value);
+            Some((id, values.next()?)).filter(|_| values.next().is_some())
+        });
+        reassigned.collect()
+    }
+
     /// The variable that a name means at a place.
     pub fn find(
         &self,

@@ -132,6 +132,9 @@ impl Flags {
     /// A binding that makes another file a module inside its scope.
     pub const SUBMODULE: Self = Self(1 << 21);
 
+    /// A binding made by an import, which may name nothing in its space.
+    pub const IMPORTED: Self = Self(1 << 22);
+
     /// Whether any of `other` is set.
     pub const fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0

@@ -39,6 +39,8 @@ impl Name {
     pub const OPTION: Self = Self::of("<option>");
     /// The result of a function that tests whether its argument is of a type.
     pub const GUARD: Self = Self::of("<guard>");
+    /// In a rule, any of the project's own types.
+    pub const OBJECT: Self = Self::of("<object>");
     pub const TUPLE: Self = Self::of("<tuple>");
 
     /// FNV-1a, with the lowest bit given to [`Self::is_capitalised`].
@@ -61,11 +63,6 @@ impl Name {
     /// What a file binds to say that this name is in its list of exports.
     pub const fn listed(self) -> Self {
         Self::LISTED.child(self)
-    }
-
-    /// What a file binds to the library that this name means if nothing else has it.
-    pub const fn unbound(self) -> Self {
-        Self::OPEN.child(self)
     }
 
     /// All that tells a library's class from its function.

@@ -19,6 +19,10 @@ pub struct Semantics {
     pub checks_arity: bool,
     /// A method that is read and not called is a value.
     pub method_values: bool,
+    /// A field and a method may have one name, and a variable is never called by its bare name.
+    pub separate_methods: bool,
+    /// Reading or assigning a member can run code.
+    pub accessors: bool,
     /// A function can stand for an interface that has one abstract method.
     pub functional_interfaces: bool,
     /// A capital does not mark a type.
@@ -141,6 +145,8 @@ impl Semantics {
         overloads: false,
         checks_arity: true,
         method_values: true,
+        separate_methods: false,
+        accessors: true,
         functional_interfaces: false,
         capitalises_functions: false,
         maps_yield_pairs: false,
@@ -165,6 +171,7 @@ impl Semantics {
         implicit_this: true,
         overloads: true,
         method_values: false,
+        accessors: false,
         maps_yield_pairs: true,
         ..Self::DYNAMIC
     };

@@ -6,6 +6,7 @@ use gb_core::settings::localised;
 use gb_graph::symbols::{SymbolKind, Unresolved};
 
 use super::report::{Edge, EdgeKind, SymbolsReport};
+use crate::project::describe_skip;
 use crate::text::{BAD, BOLD, DIM, Text, WARN, count};
 
 /// How many lines each list shows. The JSON has them all.
@@ -24,7 +25,12 @@ pub(super) fn write(report: &SymbolsReport, out: &mut Text) {
     list(BAD, localised("broken imports", "imports rotos"), broken, out);
     let errors = report.errors.iter().map(|(path, problem)| format!("{path}, {problem}"));
     list(WARN, localised("not read whole", "sin leer del todo"), errors, out);
-    list(WARN, localised("skipped", "omitidos"), report.skipped.iter().map(|it| &it.path), out);
+    list(
+        WARN,
+        localised("skipped", "omitidos"),
+        report.skipped.iter().map(|it| format!("{}  {}", it.path, describe_skip(it.reason))),
+        out,
+    );
     if let (Some(since), Some(true)) = (&report.since, report.baseline_ok) {
         let calls = report.new_calls.iter().map(|(from, to)| format!("+ {from} -> {to}"));
         changes(

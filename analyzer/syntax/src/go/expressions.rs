@@ -1,0 +1,157 @@
+//! Go's statements and expressions.
+
+use super::declarations::function;
+use crate::grammar::{Node, Reader, Usage};
+use crate::symbols::{Expr, ExprId, Space};
+
+pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> {
+    Some(match node.kind() {
+        "identifier" => r.identifier(node, usage),
+        "selector_expression" => {
+            let receiver = r.read(node.field("operand"));
+            r.access(receiver, node.field("field"), usage)
+        }
+        "call_expression" => call(r, node),
+        "func_literal" => function(r, node),
+        "composite_literal" => {
+            let named = r.type_(node.field("type"));
+            r.read(node.field("body"));
+            r.literal(named, node)
+        }
+        // A bare key is a field's name far more often than a constant's.
+        "keyed_element" if node.field("key")?.first()?.is("identifier") => r.value(node.field("value")),
+        "parenthesized_expression" => r.visit(node.first(), usage),
+        "unary_expression" => {
+            let operand = r.visit(node.field("operand"), usage);
+            if node.field_text("operator") == "<-" { r.out.add(Expr::Element(operand)) } else { operand }
+        }
+        "binary_expression" => {
+            let (left, right) = (r.read(node.field("left")), r.read(node.field("right")));
+            let is_arithmetic =
+                matches!(node.field_text("operator"), "+" | "-" | "*" | "/" | "%" | "|" | "&" | "^" | "&^");
+            if !is_arithmetic {
+                ExprId::PLAIN
+            } else if left == ExprId::PLAIN {
+                right
+            } else {
+                left
+            }
+        }
+        "index_expression" => {
+            let container =
+                r.visit(node.field("operand"), if usage == Usage::Called { usage } else { Usage::Read });
+            r.read(node.field("index"));
+            r.out.add(Expr::Indexed(container))
+        }
+        "slice_expression" => r.values(node.children()).first().copied()?,
+        "type_assertion_expression" => {
+            r.read(node.field("operand"));
+            r.typed(node.field("type"))
+        }
+        // `f[T](x)` and `T[U](x)` look alike.
+        "type_conversion_expression" if node.field("type")?.is("generic_type") => {
+            let named = node.field("type")?.field("type")?;
+            let callee = match named.field("package") {
+                Some(package) => {
+                    let package = r.name(package, Space::Value);
+                    r.member(package, named.field("name"), Space::Function)
+                }
+                None => r.name(named, Space::Function),
+            };
+            let argument = r.value(node.field("operand"));
+            r.out.call(callee, &[argument], node.start())
+        }
+        "type_conversion_expression" => {
+            r.value(node.field("operand"));
+            r.typed(node.field("type"))
+        }
+        "variadic_argument" => {
+            r.children(node);
+            r.out.add(Expr::Spread)
+        }
+        "short_var_declaration" | "assignment_statement" | "receive_statement" => assignment(r, node),
+        "range_clause" => {
+            let container = r.read(node.field("right"));
+            let values = [r.out.add(Expr::Key(container)), r.out.add(Expr::Indexed(container))];
+            bind(r, node, &values)
+        }
+        "type_switch_statement" => type_switch(r, node),
+        "return_statement" => {
+            node.inside("expression_list").for_each(|value| _ = r.returns(value));
+            ExprId::NOTHING
+        }
+        "nil" => ExprId::NOTHING,
+        "true" | "false" | "iota" => ExprId::PLAIN,
+        kind if kind.ends_with("_literal") => ExprId::PLAIN,
+        kind if kind.ends_with("_type") => r.type_(node),
+        _ => return None,
+    })
+}
+
+fn call(r: &mut Reader, node: Node) -> ExprId {
+    let result = r.call(node.field("function"), |r| r.values(node.within("arguments")));
+    match node.field_text("function") {
+        "new" | "make" => r.typed(node.within("arguments").next()),
+        _ => result,
+    }
+}
+
+/// One value for each of `count` names: a call gives several, and anything else a second truth value.
+pub(super) fn spread(
+    r: &mut Reader,
+    values: Vec<ExprId>,
+    count: usize,
+    written: Option<Node>,
+) -> Vec<ExprId> {
+    match values[..] {
+        [of] if count > 1
+            && written
+                .and_then(Node::first)
+                .is_some_and(|it| it.is("call_expression") || it.is("type_conversion_expression")) =>
+        {
+            (0..count as u32).map(|index| r.out.add(Expr::Item { of, index })).collect()
+        }
+        [value] if count > 1 => vec![value, ExprId::PLAIN],
+        _ => values,
+    }
+}
+
+fn assignment(r: &mut Reader, node: Node) -> ExprId {
+    let values = if node.is("receive_statement") {
+        r.values(node.field("right"))
+    } else {
+        r.values(node.within("right"))
+    };
+    let written = node.field("right").filter(|it| it.is("expression_list"));
+    let values = spread(r, values, node.within("left").count(), written);
+    bind(r, node, &values)
+}
+
+fn bind(r: &mut Reader, node: Node, values: &[ExprId]) -> ExprId {
+    for (index, target) in node.within("left").enumerate() {
+        let value = values.get(index).copied().unwrap_or(ExprId::UNKNOWN);
+        // `:=` reuses a variable of its own block.
+        if node.has(":=") && !r.out.declares(target.text()) {
+            r.local(target, None, Some(value));
+        } else {
+            r.assign(target, value);
+        }
+    }
+    ExprId::NOTHING
+}
+
+fn type_switch(r: &mut Reader, node: Node) -> ExprId {
+    r.read(node.field("initializer"));
+    let subject = r.read(node.field("value"));
+    for case in node.children().filter(|it| it.kind().ends_with("_case")) {
+        r.in_block(|r| {
+            let narrowed = match r.types(case.fields("type"))[..] {
+                [only] => r.out.instance(only),
+                _ => subject,
+            };
+            r.local(node.within("alias").next(), None, Some(narrowed));
+            r.read(case.child("statement_list"));
+        });
+    }
+    ExprId::NOTHING
+}

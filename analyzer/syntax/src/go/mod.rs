@@ -1,0 +1,63 @@
+//! Go.
+
+mod declarations;
+mod expressions;
+mod types;
+
+use crate::grammar::{Grammar, Node, Reader, Usage};
+use crate::symbols::{DefId, ExprId, Inheritance, Name, Packages, Rule, Semantics, Yields};
+
+pub(crate) static GO: Grammar = Grammar {
+    language: || tree_sitter_go::LANGUAGE.into(),
+    semantics: &SEMANTICS,
+    visit,
+    type_: types::type_,
+    begin: |r, _| r.out.def_mut(DefId::FILE).namespace = Some(Name::ROOT),
+    mend: |_| None,
+    blocks: &[
+        "block",
+        "if_statement",
+        "for_statement",
+        "expression_switch_statement",
+        "type_switch_statement",
+        "expression_case",
+        "default_case",
+        "communication_case",
+    ],
+    separator: ".",
+    import_blind_spots: &[
+        "Go: build constraints are not evaluated, so the files of every platform count; cgo \
+                           and go:generate leave no edge.",
+    ],
+    call_blind_spots: &["Go: reflection, go:linkname, templates and calls made by libraries back into the \
+                         project are not followed; a function with one version for each platform is only possible."],
+};
+
+static SEMANTICS: Semantics = Semantics {
+    family: "go",
+    packages: Packages::Built,
+    inheritance: Inheritance::Embedded,
+    implicit_this: false,
+    overloads: false,
+    method_values: true,
+    maps_yield_pairs: false,
+    capitalises_functions: true,
+    builtins: "append cap clear close complex copy delete imag len make max min new panic print println real \
+        recover bool byte complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string uint \
+        uint8 uint16 uint32 uint64 uintptr any",
+    top_types: "any",
+    open_interfaces: "error Stringer Reader Writer Closer Seeker ReadCloser WriteCloser ReadWriter ReadSeeker \
+        ReadWriteCloser ReaderAt ReaderFrom WriterTo StringWriter Handler ResponseWriter RoundTripper Flusher \
+        Conn Listener Addr Context Interface Marshaler Unmarshaler TextMarshaler TextUnmarshaler FS FileInfo \
+        DirEntry Hash Locker Value",
+    library: &[
+        Rule::new(Rule::FUNCTIONS, "append Clone Compact Delete Insert", Yields::Same),
+        Rule::new("Pointer", "Load Swap", Yields::First),
+        Rule::new("", "Load Get Value Interface LoadOrStore", Yields::Unknown),
+    ],
+    ..Semantics::STATIC
+};
+
+fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> {
+    declarations::visit(r, node).map(|()| ExprId::NOTHING).or_else(|| expressions::visit(r, node, usage))
+}

@@ -1,0 +1,65 @@
+//! The frame for languages that are read with a tree-sitter grammar.
+//!
+//! A language is one [`Grammar`]: a function that says what each kind of node means, in terms of a
+//! [`Reader`]. Nodes that it passes over are searched for calls all the same, so an unknown
+//! construct, or one that the grammar rejected, loses only what it binds.
+
+mod definitions;
+mod mentions;
+mod reader;
+mod tree;
+
+use tree_sitter::Language;
+
+pub(crate) use reader::{Reader, Usage};
+pub(crate) use tree::{Node, Tree};
+
+use crate::Facts;
+use crate::language::{Extent, Syntax};
+use crate::source::Source;
+use crate::symbols::{ExprId, Semantics};
+
+pub(crate) struct Grammar {
+    pub language: fn() -> Language,
+    pub semantics: &'static Semantics,
+    /// The value of a statement, definition or expression, or `None` to have its children read.
+    pub visit: fn(&mut Reader, Node, Usage) -> Option<ExprId>,
+    /// The type that a node names.
+    pub type_: fn(&mut Reader, Node) -> ExprId,
+    /// Runs before the walk, with the root.
+    pub begin: fn(&mut Reader, Node),
+    /// The text to parse in place of a source that the grammar stumbles over. Offsets must not move.
+    pub mend: fn(&str) -> Option<String>,
+    /// The kinds of node whose variables end with them.
+    pub blocks: &'static [&'static str],
+    /// What joins the parts of a qualified name.
+    pub separator: &'static str,
+    pub import_blind_spots: &'static [&'static str],
+    pub call_blind_spots: &'static [&'static str],
+}
+
+impl Syntax for Grammar {
+    fn read(&self, source: &Source, extent: Extent) -> Facts {
+        let mended = (self.mend)(source.text());
+        let tree =
+            Tree::parse(&(self.language)(), source.text(), mended.as_deref().unwrap_or(source.text()), 0);
+        let mut reader = Reader::new(self, source);
+        (self.begin)(&mut reader, tree.root());
+        reader.children(tree.root());
+        let mut facts = reader.finish(extent);
+        facts.imports.problem = tree.problem().map(|(offset, message)| source.problem(offset, message));
+        facts
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        self.semantics
+    }
+
+    fn import_blind_spots(&self) -> &'static [&'static str] {
+        self.import_blind_spots
+    }
+
+    fn call_blind_spots(&self) -> &'static [&'static str] {
+        self.call_blind_spots
+    }
+}
