@@ -15,7 +15,7 @@ REQUIRED = 0.995
 GRIMP = """
 import grimp, json
 graph = grimp.build_graph("django", cache_dir=None)
-print(json.dumps({module: sorted(graph.find_modules_directly_imported_by(module)) for module in graph.modules}))
+print(json.dumps({it: sorted(graph.find_modules_directly_imported_by(it)) for it in graph.modules}))
 """
 
 

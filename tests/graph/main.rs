@@ -4,6 +4,7 @@
 mod support;
 
 mod bad_input;
+mod bridges;
 mod cache;
 mod context;
 mod gate;

@@ -1,10 +1,11 @@
 //! The edges between files.
 
+use gb_syntax::ImportForm;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::imports::{Resolvers, Sources};
-use crate::{File, FileId, Package, Resolution, Tree};
+use crate::imports::{ImportResolver, Resolvers, Sources};
+use crate::{Bridge, File, FileId, Package, Resolution, Tree};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
@@ -40,36 +41,102 @@ impl EdgeKind {
     }
 }
 
+/// The edges of one file, while they are being gathered.
+pub(crate) struct Uses<'a> {
+    pub sources: Sources<'a>,
+    pub packages: &'a [Package],
+    pub from: FileId,
+    pub resolutions: &'a [Resolution],
+    resolver: &'a dyn ImportResolver,
+    edges: Vec<Edge>,
+    is_used: Vec<bool>,
+}
+
+impl Uses<'_> {
+    /// A use that the import at a position makes possible.
+    pub fn through(&mut self, position: usize, to: FileId) {
+        let import = &self.sources[self.from].facts.imports[position];
+        let kind = self.resolver.kind(self.sources, self.from, import, &self.resolutions[position]);
+        let closes_cycles = kind == EdgeKind::LoadTime && import.form != ImportForm::Module;
+        self.is_used[position] = true;
+        self.add(Edge { from: self.from, to, kind, line: import.line, closes_cycles });
+    }
+
+    pub fn implicit(&mut self, to: FileId, line: u32, closes_cycles: bool) {
+        // A build never lets source see a test's declarations, so the name means something else.
+        if self.sources[self.from].is_test || !self.sources[to].is_test {
+            self.add(Edge { from: self.from, to, kind: EdgeKind::Implicit, line, closes_cycles });
+        }
+    }
+
+    fn add(&mut self, edge: Edge) {
+        if edge.to != edge.from {
+            let closes_cycles = edge.closes_cycles && self.resolver.may_close_cycles(edge.from, edge.to);
+            self.edges.push(Edge { closes_cycles, ..edge });
+        }
+    }
+}
+
 /// Fills every file's resolutions, and returns the edges that they make.
 pub(crate) fn resolve(
     resolvers: &Resolvers,
     tree: &Tree,
-    _packages: &[Package],
+    packages: &[Package],
     files: &mut [File],
 ) -> Vec<Edge> {
     let sources = Sources { tree, files };
-    let found: Vec<_> =
-        (0..files.len() as u32).into_par_iter().map(|id| of_file(resolvers, sources, FileId(id))).collect();
-    let mut all = Vec::new();
-    for (file, (resolutions, edges)) in files.iter_mut().zip(found) {
-        file.resolutions = resolutions;
-        all.extend(edges);
-    }
-    all
+    let ids = (0..files.len() as u32).into_par_iter().map(FileId);
+    let (resolutions, edges): (Vec<_>, Vec<_>) =
+        ids.map(|id| of_file(resolvers, sources, packages, id)).unzip();
+    files.iter_mut().zip(resolutions).for_each(|(file, resolutions)| file.resolutions = resolutions);
+    edges.concat()
 }
 
-fn of_file(resolvers: &Resolvers, sources: Sources, from: FileId) -> (Vec<Resolution>, Vec<Edge>) {
+pub(crate) fn add_bridges(edges: &mut Vec<Edge>, bridges: &[Bridge]) {
+    edges.extend(bridges.iter().map(|&Bridge { from, to, line, .. }| Edge {
+        from,
+        to,
+        kind: EdgeKind::Implicit,
+        line,
+        closes_cycles: false,
+    }));
+    keep_tightest(edges);
+}
+
+fn of_file(
+    resolvers: &Resolvers,
+    sources: Sources,
+    packages: &[Package],
+    from: FileId,
+) -> (Vec<Resolution>, Vec<Edge>) {
     let resolver = resolvers.of(sources[from].language);
     let imports = &sources[from].facts.imports;
     let resolutions: Vec<_> = imports.iter().map(|import| resolver.resolve(sources, from, import)).collect();
-    let mut edges = Vec::new();
-    for (import, resolution) in imports.iter().zip(&resolutions) {
-        if let Some(to) = resolution.file().filter(|&to| to != from) {
-            let kind = resolver.kind(sources, from, import, resolution);
-            edges.push(Edge { from, to, kind, line: import.line, closes_cycles: kind == EdgeKind::LoadTime });
-        }
+    let is_used = vec![false; imports.len()];
+    let mut uses =
+        Uses { sources, packages, from, resolutions: &resolutions, resolver, edges: Vec::new(), is_used };
+    resolver.add_uses(&mut uses);
+    for (position, resolution) in resolutions.iter().enumerate() {
+        let to = match resolution {
+            // The import says that the package is needed, so one file stands for it where no use is evident.
+            Resolution::Package(package)
+                if !uses.is_used[position] && sources[from].package != Some(*package) =>
+            {
+                let files = packages[package.index()].files.iter().copied();
+                files
+                    .filter(|&file| sources[from].is_test || !sources[file].is_test)
+                    .min_by_key(|&file| sources[file].is_test)
+            }
+            other => other.file(),
+        };
+        to.into_iter().for_each(|to| uses.through(position, to));
     }
-    edges.sort_unstable();
-    edges.dedup_by_key(|edge| edge.to);
+    let mut edges = uses.edges;
+    keep_tightest(&mut edges);
     (resolutions, edges)
+}
+
+fn keep_tightest(edges: &mut Vec<Edge>) {
+    edges.sort_by_key(|edge| (edge.from, edge.to, !edge.closes_cycles, edge.kind, edge.line));
+    edges.dedup_by_key(|edge| (edge.from, edge.to));
 }

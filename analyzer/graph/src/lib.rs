@@ -4,6 +4,7 @@
 //! resolves every import. Everything else is a query on the result.
 
 pub mod boundaries;
+mod bridges;
 mod cache;
 mod cycles;
 mod edges;
@@ -18,6 +19,7 @@ pub mod symbols;
 mod text;
 mod tree;
 
+pub use bridges::Bridge;
 pub use cycles::{Cycle, Step};
 pub use edges::{Edge, EdgeKind};
 pub use imports::Resolution;

@@ -62,6 +62,12 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     }
 }
 
+/// How many folders two paths share from the top.
+pub fn shared_folders(a: &str, b: &str) -> usize {
+    let folders = |path| parent(path).split('/').filter(|name: &&str| !name.is_empty());
+    folders(a).zip(folders(b)).take_while(|(a, b)| a == b).count()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

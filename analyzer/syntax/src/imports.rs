@@ -105,7 +105,7 @@ pub enum Channel {
     Napi,
     /// A `native` method and its `Java_...` function, by that function's name.
     Jni,
-    /// A literal that a file hands to a process launcher.
+    /// The words of a command that a file launches.
     Launch,
 }
 
@@ -139,6 +139,19 @@ impl ImportFacts {
     /// `None` when the bytes are not what [`Self::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         bitcode::decode(bytes).ok()
+    }
+}
+
+impl Channel {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Tauri => "tauri",
+            Self::Electron => "electron",
+            Self::PythonExtension => "python-extension",
+            Self::Napi => "napi",
+            Self::Jni => "jni",
+            Self::Launch => "launch",
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod grammar;
 mod imports;
 mod javascript;
 mod language;
+mod links;
 mod python;
 mod source;
 pub mod symbols;
@@ -45,6 +46,7 @@ fn read_to(extent: Extent, language: Language, bytes: &[u8]) -> Facts {
     let syntax = language.syntax();
     let (source, decoding_problem) = Source::decode(bytes, syntax.declared_encoding(bytes));
     let mut facts = syntax.read(&source, extent);
+    facts.imports.links = links::collect(language, &source);
     facts.imports.problem = decoding_problem.or(facts.imports.problem);
     facts
 }

@@ -46,6 +46,11 @@ pub(super) fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
+/// What stands between each pair of quotes, for manifests that are programs.
+pub(super) fn quoted(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['"', '\'']).skip(1).step_by(2)
+}
+
 /// The entries of a top-level YAML list, in block or flow style.
 pub(super) fn yaml_list<'a>(text: &'a str, key: &str) -> Vec<&'a str> {
     let mut lines = text.lines().map(|line| line.split(" #").next().unwrap_or(line));

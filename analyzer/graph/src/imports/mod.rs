@@ -1,15 +1,30 @@
 //! From an import as written to the files behind it, the way each language's toolchain goes.
 
+mod c;
+mod dart;
+mod declarations;
+mod elixir;
+mod go;
 mod javascript;
+mod lua;
 mod manifests;
+mod namespaces;
+mod php;
 pub(crate) mod python;
+mod ruby;
+mod rust;
+mod swift;
 
 use std::collections::BTreeMap;
 use std::ops::Index;
 
 use gb_syntax::{Import, ImportKind, Language};
+use rustc_hash::FxHashMap;
 
-use crate::{EdgeKind, File, FileId, Package, PackageId, Tree};
+pub(crate) use declarations::nearest;
+
+use crate::edges::Uses;
+use crate::{EdgeKind, File, FileId, Package, PackageId, Tree, paths};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Resolution {
@@ -52,6 +67,14 @@ pub(crate) trait ImportResolver: Send + Sync {
         }
     }
 
+    /// Adds the files that a file uses beyond those that its imports name one by one.
+    fn add_uses(&self, _uses: &mut Uses) {}
+
+    /// False where the toolchain itself allows a loop through such an edge.
+    fn may_close_cycles(&self, _from: FileId, _to: FileId) -> bool {
+        true
+    }
+
     /// The kind and the name of the group of files within which a cycle is no fault.
     /// `None` where the file itself is the unit.
     fn cycle_unit(&self, _sources: Sources, _file: FileId) -> Option<(&'static str, String)> {
@@ -84,9 +107,18 @@ impl<'a> Sources<'a> {
         (0..).map(FileId).zip(self.files).filter(move |(_, file)| wanted(file.language))
     }
 
+    /// A path from the importer's folder, tried with each ending.
+    pub fn relative(self, importer: FileId, path: &str, endings: &[&str]) -> Resolution {
+        let Some(path) = paths::join(paths::parent(self.path(importer)), path) else {
+            return Resolution::Unread;
+        };
+        let absent = if self.is_outside(&path) { Resolution::Unread } else { Resolution::Missing(None) };
+        endings.iter().find_map(|ending| self.find(&[&path, *ending].concat())).unwrap_or(absent)
+    }
+
     /// Whether a path lies where the tree was not listed, so that nothing is known of it.
     pub fn is_outside(self, path: &str) -> bool {
-        crate::paths::below(self.tree.root_folder(), path).is_none()
+        paths::below(self.tree.root_folder(), path).is_none()
     }
 }
 
@@ -104,24 +136,51 @@ pub(crate) struct Layout {
     pub packages: Vec<Package>,
     /// Broken manifests, by their path from the root.
     pub errors: BTreeMap<String, String>,
+    /// The entry file of each command that a manifest installs.
+    pub programs: FxHashMap<String, Vec<FileId>>,
 }
 
-type Build = fn(Sources, &mut Layout) -> Box<dyn ImportResolver>;
-
-/// The languages that import each other's files share a family, which has one resolver.
-fn family(language: Language) -> (Language, Build) {
-    use Language::*;
-    match language {
-        Python => (Python, |sources, layout| Box::new(python::Python::new(sources, layout))),
-        JavaScript | TypeScript | Tsx => {
-            (JavaScript, |sources, layout| Box::new(javascript::JavaScript::new(sources, layout)))
-        }
-        _ => family(Python),
+impl Layout {
+    pub fn add_package(&mut self, name: &str, files: Vec<FileId>) -> PackageId {
+        self.packages.push(Package { name: name.to_owned(), files });
+        PackageId(self.packages.len() as u32 - 1)
     }
 }
 
+/// A package's tests are built after it, so they may use what depends on it without making a cycle.
+fn with_test_mark(unit: &str, is_test: bool) -> String {
+    if is_test { format!("{unit} (tests)") } else { unit.to_owned() }
+}
+
+/// The languages that import each other's files are a family, named after its first.
 pub(crate) fn family_of(language: Language) -> Language {
-    family(language).0
+    use Language::*;
+    match language {
+        TypeScript | Tsx => JavaScript,
+        Kotlin | Scala => Java,
+        Cpp => C,
+        other => other,
+    }
+}
+
+fn resolver_for(language: Language, sources: Sources, layout: &mut Layout) -> Box<dyn ImportResolver> {
+    use Language::*;
+    match language {
+        Python => Box::new(python::Python::new(sources, layout)),
+        JavaScript | TypeScript | Tsx => Box::new(javascript::JavaScript::new(sources, layout)),
+        Go => Box::new(go::Go::new(sources, layout)),
+        Rust => Box::new(rust::Rust::new(sources, layout)),
+        Java | Kotlin | Scala | CSharp => {
+            Box::new(namespaces::Namespaces::new(sources, layout, family_of(language)))
+        }
+        C | Cpp => Box::new(c::Includes::new(sources, layout)),
+        Swift => Box::new(swift::Swift::new(sources, layout)),
+        Ruby => Box::new(ruby::Ruby::new(sources, layout)),
+        Php => Box::new(php::Php::new(sources, layout)),
+        Lua => Box::new(lua::Lua::new(sources, layout)),
+        Elixir => Box::new(elixir::Elixir::new(sources)),
+        Dart => Box::new(dart::Dart::new(sources, layout)),
+    }
 }
 
 /// One resolver for each family present.
@@ -132,8 +191,8 @@ impl Resolvers {
         let mut layout = Layout::default();
         let mut resolvers = BTreeMap::new();
         for file in &*files {
-            let (family, build) = family(file.language);
-            resolvers.entry(family).or_insert_with(|| build(Sources { tree, files }, &mut layout));
+            let build = || resolver_for(file.language, Sources { tree, files }, &mut layout);
+            resolvers.entry(family_of(file.language)).or_insert_with(build);
         }
         for (id, package) in (0..).zip(&layout.packages) {
             for file in &package.files {
@@ -145,6 +204,6 @@ impl Resolvers {
 
     /// The resolver of a language that some file is written in.
     pub fn of(&self, language: Language) -> &dyn ImportResolver {
-        &*self.0[&family(language).0]
+        &*self.0[&family_of(language)]
     }
 }

@@ -16,8 +16,8 @@ use gb_syntax::{Import, ImportFacts, ImportForm, ImportKind, Language, SymbolFac
 pub use reading::SIZE_LIMIT;
 pub use selection::{SkipReason, Skipped};
 
-use crate::imports::{Resolvers, Sources};
-use crate::{Edge, Origin, Resolution, Tree, edges};
+use crate::imports::{Resolvers, Sources, family_of};
+use crate::{Bridge, Edge, Origin, Resolution, Tree, bridges, edges};
 
 #[derive(Default, Clone)]
 pub struct LoadOptions<'a> {
@@ -59,6 +59,8 @@ pub struct Project {
     pub packages: Vec<Package>,
     /// One for each pair of files, sorted.
     pub edges: Vec<Edge>,
+    /// The ties between languages, each of which is among the edges too.
+    pub bridges: Vec<Bridge>,
     pub skipped: Vec<Skipped>,
     pub tree: Tree,
     manifest_errors: BTreeMap<String, String>,
@@ -133,13 +135,16 @@ impl Project {
         skipped.sort();
         let modules = naming::assign(&mut files);
         let (resolvers, layout) = Resolvers::new(&tree, &mut files);
-        let edges = edges::resolve(&resolvers, &tree, &layout.packages, &mut files);
+        let mut edges = edges::resolve(&resolvers, &tree, &layout.packages, &mut files);
+        let bridges = bridges::find(Sources { tree: &tree, files: &files }, &resolvers, &layout);
+        edges::add_bridges(&mut edges, &bridges);
         Self {
             root: tree.root().to_owned(),
             files,
             modules,
             packages: layout.packages,
             edges,
+            bridges,
             skipped,
             tree,
             manifest_errors: layout.errors,
@@ -183,6 +188,10 @@ impl Project {
             if !sentences.iter().any(|known| known == sentence) {
                 sentences.push(sentence.to_string());
             }
+        }
+        if self.languages().into_iter().map(family_of).collect::<BTreeSet<_>>().len() > 1 {
+            let between = "Between languages: HTTP, queues and shared files are never linked; declare them with => in .gb-boundaries.";
+            sentences.push(between.into());
         }
         sentences
     }

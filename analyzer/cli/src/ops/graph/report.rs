@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gb_graph::boundaries::{CallViolation, Malformed, RULE_FILE, SurfaceViolation, UnmatchedRule, Violation};
 use gb_graph::gate::{Baseline, Check, Finding, Novelty, Review, UnruledEdge};
 use gb_graph::smells::{self, Abstraction};
-use gb_graph::{Cycle, LoadError, Project, Resolution, SkipReason, Skipped, Step};
+use gb_graph::{Bridge, Cycle, LoadError, Project, Resolution, SkipReason, Skipped, Step};
 use serde::{Serialize, Serializer};
 
 use super::Graph;
@@ -21,6 +21,7 @@ pub struct GraphReport {
     pub languages: BTreeMap<&'static str, usize>,
     #[serde(flatten)]
     pub edge_list: Edges,
+    pub cross_language: Vec<CrossLanguageEdge>,
     pub cycles: Vec<Vec<String>>,
     pub cycle_details: Vec<Cycle>,
     pub fan_in: BTreeMap<String, usize>,
@@ -72,6 +73,18 @@ pub struct GraphReport {
 pub struct Edges(pub Vec<Step>);
 
 #[derive(Serialize)]
+pub struct CrossLanguageEdge {
+    importer: String,
+    imported: String,
+    pub channel: &'static str,
+    name: String,
+    file: String,
+    line: u32,
+    target_file: String,
+    target_line: u32,
+}
+
+#[derive(Serialize)]
 pub struct UnresolvedImport {
     pub file: String,
     pub line: u32,
@@ -110,6 +123,7 @@ impl GraphReport {
             edges: graph.edges.len(),
             languages,
             edge_list: Edges(edges.collect()),
+            cross_language: project.bridges.iter().map(|it| cross_language_edge(project, it)).collect(),
             cycles: review.cycles.iter().map(|cycle| cycle.modules.clone()).collect(),
             cycle_details: review.cycles.clone(),
             fan_in: by_module(fan_in),
@@ -174,6 +188,19 @@ impl GraphReport {
             passed: call.gate.then_some(false),
             ..Self::default()
         }
+    }
+}
+
+fn cross_language_edge(project: &Project, bridge: &Bridge) -> CrossLanguageEdge {
+    CrossLanguageEdge {
+        importer: project.module_name(bridge.from).into(),
+        imported: project.module_name(bridge.to).into(),
+        channel: bridge.channel.id(),
+        name: bridge.name.clone(),
+        file: project[bridge.from].path.clone(),
+        line: bridge.line,
+        target_file: project[bridge.to].path.clone(),
+        target_line: bridge.target_line,
     }
 }
 

@@ -38,6 +38,9 @@ fn shape(report: &GraphReport, out: &mut Text) {
     report.edge_list.0.iter().for_each(|edge| *kinds.entry(edge.kind).or_default() += 1);
     row(out, "files", report.languages.iter().map(|(language, files)| format!("{language} {files}")));
     row(out, "edges", kinds.iter().map(|(kind, edges)| format!("{} {edges}", kind.name())));
+    let mut channels: BTreeMap<&str, usize> = BTreeMap::new();
+    report.cross_language.iter().for_each(|edge| *channels.entry(edge.channel).or_default() += 1);
+    row(out, "bridges", channels.iter().map(|(channel, edges)| format!("{channel} {edges}")));
     row(out, "fan-in", top(&report.fan_in, SHOWN));
     row(out, "fan-out", top(&report.fan_out, SHOWN));
 }

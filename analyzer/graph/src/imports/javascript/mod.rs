@@ -28,7 +28,13 @@ pub(super) struct JavaScript {
 
 impl JavaScript {
     pub fn new(sources: Sources, layout: &mut Layout) -> Self {
-        let view = View::new(sources, Workspace::read(sources.tree, layout));
+        let mut workspace = Workspace::read(sources.tree, layout);
+        let programs = std::mem::take(&mut workspace.programs);
+        let view = View::new(sources, workspace);
+        for (name, path) in programs {
+            let entry = view.file_behind(&sources.tree.base().join(path)).and_then(|it| sources.at(&it));
+            layout.programs.entry(name).or_default().extend(entry);
+        }
         let shared =
             ResolverGeneric::new_with_file_system(view.clone(), options(false, false, &BTreeSet::new()));
         let mut conditions = BTreeSet::new();

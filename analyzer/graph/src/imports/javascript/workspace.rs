@@ -19,6 +19,8 @@ pub(super) struct Workspace {
     pub links: FxHashMap<String, FxHashMap<String, String>>,
     /// From a folder of build output to the folders that it may be built from.
     pub outputs: FxHashMap<String, Vec<String>>,
+    /// Each command of a `bin` field, and its path.
+    pub programs: Vec<(String, String)>,
     /// The text of each manifest that parses, as UTF-8.
     pub manifests: FxHashMap<String, String>,
 }
@@ -43,6 +45,13 @@ impl Workspace {
         }
         for (folder, manifest) in &packages {
             workspace.link_local_dependencies(folder, manifest);
+            let only = manifest["name"].as_str().map(|name| (paths::name(name), &manifest["bin"]));
+            for (name, path) in fields(&manifest["bin"]).map(|(name, path)| (name.as_str(), path)).chain(only)
+            {
+                workspace
+                    .programs
+                    .extend(path.as_str().and_then(|it| paths::join(folder, it)).map(|it| (name.into(), it)));
+            }
             let listed = strings(&manifest["workspaces"]).chain(strings(&manifest["workspaces"]["packages"]));
             workspace.link_members(folder, listed, &packages);
             for output in USUAL_OUTPUTS {

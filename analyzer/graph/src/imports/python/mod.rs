@@ -74,6 +74,13 @@ impl Python {
             let root = Some(paths::parent(path).to_owned());
             python.offered.entry(paths::name(path).to_owned()).and_modify(|it| *it = None).or_insert(root);
         }
+        for (home, roots) in &projects {
+            for (name, module) in roots::scripts(tree, home) {
+                let mut found = roots.iter().map(|root| python.descend(sources, root, &module, None));
+                let entry = found.find(|it| matches!(it, Resolution::File(_))).and_then(|it| it.file());
+                layout.programs.entry(name).or_default().extend(entry);
+            }
+        }
         let imports = files().flat_map(|(_, file)| &file.facts.imports);
         let imported: FxHashSet<&str> = imports.filter_map(|it| it.specifier.split('.').next()).collect();
         for folder in folders {

@@ -62,6 +62,18 @@ pub(super) fn of_project(tree: &Tree, folder: &str, layout: &mut Layout) -> Vec<
     roots
 }
 
+/// Each command that a project installs, and the module of its entry point.
+pub(super) fn scripts(tree: &Tree, folder: &str) -> Vec<(String, String)> {
+    let manifest = Layout::default().toml(tree, &paths::child(folder, "pyproject.toml")).unwrap_or_default();
+    let scripts =
+        fields(&manifest["project"]["scripts"]).chain(fields(&manifest["tool"]["poetry"]["scripts"]));
+    scripts
+        .filter_map(|(name, entry)| {
+            Some((name.clone(), entry.as_str()?.split(':').next()?.trim().to_owned()))
+        })
+        .collect()
+}
+
 fn in_pyproject(tool: &Value) -> Vec<String> {
     let wheel = &tool["hatch"]["build"]["targets"]["wheel"];
     let lists = [
