@@ -11,7 +11,7 @@ use crate::redact::{Names, Redactor};
 use crate::settings::{self, Limits};
 use crate::text::{prefix, printable, shorten};
 use crate::value::{Notation, Reader, Walker};
-use crate::{argv, folders, platform, project, store, traceback};
+use crate::{argv, folders, group, platform, project, store, traceback};
 
 const TRACEBACK_CHARS: usize = 32_000;
 const ARGV_WORDS: usize = 256;
@@ -128,6 +128,7 @@ impl Capture {
         });
         redactor.redact_record(&mut record);
         self.cut_to_size(&mut record);
+        record.group = record.group.take().or_else(|| Some(group::of(&record)));
         store::append(&self.home, &record)?;
         Ok(Saved { headline: prefix(&record.failure.exception.type_name, 80).to_owned(), id: record.id })
     }

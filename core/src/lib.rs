@@ -7,6 +7,7 @@ mod argv;
 mod capture;
 pub mod folders;
 mod frames;
+mod group;
 pub mod platform;
 pub mod project;
 pub mod record;

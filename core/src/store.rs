@@ -33,6 +33,8 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub run_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
@@ -50,6 +52,7 @@ impl Entry {
             place: record.failure.place(),
             path: path.to_string_lossy().into_owned(),
             group: record.group.clone(),
+            commit: record.process.commit.clone(),
             run_id: record.run_id.clone(),
             pid: record.process.pid.filter(|_| record.run_id.is_some()),
         }

@@ -65,7 +65,7 @@ fn command<O: Operation>() -> Command {
 
 fn execute<O: Operation>(arguments: &ArgMatches) -> Result<u8, Failure> {
     let operation = O::from_arg_matches(arguments).map_err(Failure::usage)?;
-    let _ = operation.usage_name();
+    crate::history::attend(operation.usage_name());
     let format = if operation.text_only() { Format::Text } else { format_asked(arguments, O::FORMATS) };
     let colour = format == Format::Text && wants_colour(arguments);
     let report = operation.run()?;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// A path is the English keys from the report's root, joined by dots.
-/// Arrays are passed through, and `*` stands for every key of a map.
+/// Arrays are passed through, `*` stands for every key of a map, and `**` for any run of causes and members.
 pub enum Rename {
     /// The key that ends the path takes the given name.
     Key(&'static str, &'static str),
@@ -37,6 +37,17 @@ pub fn apply(renames: &[Rename], report: &mut Value) {
     }
 }
 
+/// Gives English keys to something that is stored under 0.7's.
+pub fn undo(renames: &[Rename], stored: &mut Value) {
+    for rename in renames {
+        let Rename::Key(path, legacy) = *rename else { continue };
+        let steps: Vec<&str> = path.split('.').collect();
+        if let Some((english, parents)) = steps.split_last() {
+            visit(stored, parents, &|holder| rename_key(holder, legacy, english));
+        }
+    }
+}
+
 fn rename_key(holder: &mut Value, english: &str, legacy: &str) {
     let Value::Object(map) = holder else { return };
     let Some(position) = map.keys().position(|key| key == english) else { return };
@@ -53,6 +64,12 @@ fn visit(value: &mut Value, steps: &[&str], change: &dyn Fn(&mut Value)) {
     match (value, steps) {
         (Value::Array(items), _) => items.iter_mut().for_each(|item| visit(item, steps, change)),
         (value, []) => change(value),
+        (value, ["**", rest @ ..]) => {
+            visit(value, rest, change);
+            for related in ["chain", "members"] {
+                value.get_mut(related).into_iter().for_each(|related| visit(related, steps, change));
+            }
+        }
         (Value::Object(map), ["*", rest @ ..]) => map.values_mut().for_each(|item| visit(item, rest, change)),
         (Value::Object(map), [key, rest @ ..]) => {
             if let Some(item) = map.get_mut(*key) {

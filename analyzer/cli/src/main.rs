@@ -1,7 +1,9 @@
 //! The `gb` command.
 
+mod age;
 mod dispatch;
 mod failure;
+mod history;
 mod legacy;
 mod operation;
 mod ops;

@@ -17,7 +17,7 @@ pub trait Operation: clap::Args {
 
     fn run(&self) -> Result<Self::Report, Failure>;
 
-    /// The name under which this call is counted in the usage log.
+    /// The name under which this call is counted in the usage log. An empty one leaves the history untouched.
     fn usage_name(&self) -> &'static str {
         Self::NAME
     }

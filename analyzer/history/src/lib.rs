@@ -1,1 +1,77 @@
-//! Reads captures: lists, groups and finds them.
+//! Reads captures: finds, lists and groups them, and follows each failure through its life.
+
+mod groups;
+mod index;
+mod legacy;
+mod life;
+mod lines;
+mod usage;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use gb_core::store::Entry;
+pub use groups::{Group, is_ephemeral, same_group};
+pub use index::Stored;
+use jiff::Timestamp;
+pub use life::Stage;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no home folder to keep the history in; set GB_HOME")]
+    NoHome,
+    #[error("cannot read {}: {source}", path.display())]
+    Unreadable { path: PathBuf, source: io::Error },
+    #[error("cannot write {}: {source}", path.display())]
+    Unwritable { path: PathBuf, source: io::Error },
+    #[error("{} is damaged: {source}", path.display())]
+    Damaged { path: PathBuf, source: serde_json::Error },
+}
+
+pub struct History {
+    home: PathBuf,
+}
+
+/// Which captures a question is about.
+#[derive(Debug, Clone, Default)]
+pub struct Scope {
+    /// `None` is every project.
+    pub project: Option<PathBuf>,
+}
+
+impl History {
+    pub fn open() -> Result<Self, Error> {
+        gb_core::folders::history().map(Self::at).ok_or(Error::NoHome)
+    }
+
+    pub fn at(home: PathBuf) -> Self {
+        Self { home }
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+}
+
+impl Scope {
+    /// The project around the working directory, or all of them when there is none.
+    pub fn here(all: bool) -> Self {
+        Self { project: if all { None } else { gb_core::project::root(Path::new(".")) } }
+    }
+
+    pub fn holds(&self, project: Option<&str>) -> bool {
+        self.project.as_deref().is_none_or(|own| project.is_some_and(|project| own == Path::new(project)))
+    }
+}
+
+pub fn time_of(ts: &str) -> Option<Timestamp> {
+    ts.parse().ok()
+}
+
+/// The file and line of a `file:line`.
+pub fn split_place(place: &str) -> (&str, Option<u32>) {
+    place
+        .rsplit_once(':')
+        .and_then(|(file, line)| Some((file, Some(line.parse().ok()?))))
+        .unwrap_or((place, None))
+}

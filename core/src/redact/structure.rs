@@ -76,7 +76,13 @@ pub(super) fn secret_parts(text: &str, genre: Genre, names: &Names) -> Vec<Range
         parts.extend(credentials_after_scheme(text, word.clone()));
         let bare_values =
             genre == Genre::Prose || open_quote.is_some_and(|quote| bytes.get(at) != Some(&quote));
-        parts.extend(assigned_secret(text, word, bare_values, names));
+        // In `input("Password: ")` the quote closes a literal and opens none.
+        let is_past_a_prompt = |part: &Range<usize>| {
+            open_quote.is_some_and(|quote| {
+                !bytes[at..part.start - 1].contains(&quote) && bytes[part.start - 1] == quote
+            }) && bytes.get(part.start).is_none_or(|next| b"),;]}+. \n".contains(next))
+        };
+        parts.extend(assigned_secret(text, word, bare_values, names).filter(|part| !is_past_a_prompt(part)));
     }
     parts.retain(|part| !is_placeholder(&text[part.clone()]));
     parts

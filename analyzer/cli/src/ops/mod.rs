@@ -1,10 +1,28 @@
 //! The table of operations. Each is a module that implements [`crate::operation::Operation`].
 
 pub mod calls;
+mod card;
+mod demo;
 mod graph;
+mod last;
+mod list;
+mod off;
+mod on;
+mod show;
+mod status;
 pub mod symbols;
 
 use crate::dispatch::Entry;
 
-pub const TABLE: &[Entry] =
-    &[Entry::of::<graph::Graph>(), Entry::of::<symbols::Symbols>(), Entry::of::<calls::Calls>()];
+pub const TABLE: &[Entry] = &[
+    Entry::of::<on::On>(),
+    Entry::of::<off::Off>(),
+    Entry::of::<status::Status>(),
+    Entry::of::<last::Last>(),
+    Entry::of::<list::List>(),
+    Entry::of::<show::Show>(),
+    Entry::of::<demo::Demo>(),
+    Entry::of::<graph::Graph>(),
+    Entry::of::<symbols::Symbols>(),
+    Entry::of::<calls::Calls>(),
+];

@@ -1,0 +1,86 @@
+//! The card: one failure with its values, and where it lies in today's code.
+
+mod stack;
+
+use gb_core::record::Record;
+use gb_core::settings::localised;
+use gb_history::{Entry, History};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::age::ago;
+use crate::failure::Failure;
+use crate::history::short_commit;
+use crate::legacy::{self, Rename};
+use crate::operation::Report;
+use crate::text::{DIM, Text, WARN};
+use stack::Stack;
+
+#[derive(Serialize)]
+pub struct Card {
+    /// The record as stored, with English keys.
+    #[serde(flatten)]
+    stored: Value,
+    #[serde(skip)]
+    record: Record,
+    #[serde(skip)]
+    full: bool,
+}
+
+impl Card {
+    /// Opening a capture marks it read.
+    pub fn open(history: &History, entry: &Entry, full: bool) -> Result<Self, Failure> {
+        let found = history.load(entry)?;
+        history.mark_read(entry);
+        let mut stored = Value::Object(found.json);
+        legacy::undo(Self::RENAMES, &mut stored);
+        Ok(Self { stored, record: found.record, full })
+    }
+
+    fn circumstances(&self) -> String {
+        let Record { process, .. } = &self.record;
+        let python = process.python.as_ref().map(|version| format!("python {version}"));
+        let runtime = process.runtime.clone().or(python).unwrap_or_else(|| self.record.language.clone());
+        let mut parts = vec![ago(&self.record.ts), self.record.id.clone(), runtime];
+        let thread =
+            self.record.thread.as_ref().filter(|name| !["MainThread", "main"].contains(&name.as_str()));
+        parts.extend(thread.map(|name| format!("{} {name}", localised("thread", "hilo"))));
+        parts.extend(self.record.test.as_ref().map(|test| format!("test {test}")));
+        if self.record.survived == Some(true) {
+            let lived = localised("the process lived on", "el proceso siguió");
+            parts.push(format!("{} {}, {lived}", localised("seen by", "visto por"), self.record.source));
+        }
+        parts.join(" · ")
+    }
+
+    fn command(&self) -> Option<String> {
+        let process = &self.record.process;
+        let words = process.argv.as_ref().or(process.argv_shape.as_ref()).filter(|words| !words.is_empty());
+        let mut parts: Vec<String> =
+            words.map(|words| format!("$ {}", words.join(" "))).into_iter().collect();
+        parts.extend(process.project.clone());
+        parts.extend(process.commit.as_ref().map(|commit| format!("commit {}", short_commit(commit))));
+        (!parts.is_empty()).then(|| parts.join(" · "))
+    }
+}
+
+impl Report for Card {
+    const RENAMES: &'static [Rename] = &[
+        Rename::Key("exception.**.place", "origen"),
+        Rename::Key("process.argv_shape", "argv_forma"),
+        Rename::Key("unknown_origin", "origin_fuera_de_schema"),
+    ];
+
+    fn text(&self, out: &mut Text) {
+        let failure = &self.record.failure;
+        let stack = Stack::new(&self.record, self.full);
+        stack.headline(out, "", &failure.exception);
+        for line in std::iter::once(self.circumstances()).chain(self.command()) {
+            out.styled(DIM, line).end();
+        }
+        stack.body(out, &failure.exception, &failure.frames, failure.frames_trimmed);
+        if let Some(reason) = &self.record.values_missing {
+            out.end().styled(WARN, format!("{}: {reason}", localised("Values", "Valores"))).end();
+        }
+    }
+}

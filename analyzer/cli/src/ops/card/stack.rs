@@ -1,0 +1,186 @@
+//! The part of a card that shows an exception: its frames, their source and values, and its causes.
+
+use gb_core::record::{Exception, Frame, Record, Relation, Variables, own_frame};
+use gb_core::settings::localised;
+use gb_core::value::{Kind, Notation};
+
+use crate::history::within;
+use crate::text::{BAD, BOLD, DIM, NAME, PLAIN, Text};
+
+const CALLERS_SHOWN: usize = 4;
+const MESSAGE_LINES: usize = 12;
+const VALUE_WIDTH: usize = 240;
+const NAME_WIDTH: usize = 20;
+
+pub struct Stack<'a> {
+    project: Option<&'a str>,
+    notation: Notation,
+    full: bool,
+}
+
+impl<'a> Stack<'a> {
+    pub fn new(record: &'a Record, full: bool) -> Self {
+        Self { project: record.process.project.as_deref(), notation: Notation::of(&record.language), full }
+    }
+
+    pub fn headline(&self, out: &mut Text, lead: &str, exception: &Exception) {
+        let mut lines = exception.message.lines();
+        out.push(lead).styled(BAD, &exception.type_name);
+        if let Some(first) = lines.next() {
+            out.push(": ").styled(BOLD, first);
+        }
+        out.end();
+        let shown = if self.full { usize::MAX } else { MESSAGE_LINES };
+        // Indented, so that a message cannot pass for a line of the card.
+        for line in lines.by_ref().take(shown).chain(exception.notes.iter().flat_map(|note| note.lines())) {
+            out.push("  | ").line(line);
+        }
+        self.omitted(out, lines.count(), localised("more lines (--full)", "líneas más (--full)"));
+    }
+
+    pub fn body(&self, out: &mut Text, exception: &Exception, frames: &[Frame], trimmed: usize) {
+        if !exception.values.is_empty() {
+            out.end().styled(DIM, localised("its fields", "sus campos")).end();
+            self.rows(out, self.shown(&exception.values, "").collect());
+        }
+        if let Some(place) = exception
+            .place
+            .as_ref()
+            .filter(|place| frames.last().and_then(Frame::place).as_ref() != Some(place))
+        {
+            out.end().push(localised("at ", "en ")).styled(NAME, within(place, self.project)).end();
+        }
+        if self.full {
+            self.all_frames(out, frames)
+        } else {
+            self.chief_frames(out, frames)
+        }
+        self.omitted(
+            out,
+            trimmed,
+            localised(
+                "more frames were not kept (GB_MAX_FRAMES)",
+                "frames más no se guardaron (GB_MAX_FRAMES)",
+            ),
+        );
+        for (position, related) in exception.related().enumerate() {
+            let lead = match related.kind {
+                Relation::Cause => localised("Caused by ", "Causada por ").to_owned(),
+                Relation::Context => localised("While handling ", "Mientras se trataba ").to_owned(),
+                Relation::Suppressed => localised("Suppressed ", "Suprimida ").to_owned(),
+                Relation::Member => format!("{} {}: ", localised("Member", "Miembro"), position + 1),
+            };
+            self.headline(out.end(), &lead, &related.exception);
+            self.body(out, &related.exception, &related.frames, related.frames_trimmed);
+        }
+        let unkept = exception.members_trimmed + exception.chain_trimmed;
+        self.omitted(
+            out,
+            unkept,
+            localised("more related exceptions were not kept", "excepciones más no se guardaron"),
+        );
+    }
+
+    fn all_frames(&self, out: &mut Text, frames: &[Frame]) {
+        for (position, frame) in frames.iter().rev().enumerate() {
+            self.omitted(out, frame.gap, localised("frames between", "frames en medio"));
+            self.frame(out.end(), if position == 0 { "" } else { called_from() }, frame, true);
+        }
+    }
+
+    /// The project's innermost frame in full, then what it called and who called it, in brief.
+    fn chief_frames(&self, out: &mut Text, frames: &[Frame]) {
+        let Some(chief) = own_frame(frames).or(frames.last()) else { return };
+        let position = frames.iter().position(|frame| std::ptr::eq(frame, chief)).unwrap_or_default();
+        self.frame(out.end(), "", chief, true);
+        let below = &frames[position + 1..];
+        if let Some(raiser) = below.last() {
+            self.frame(out.end(), localised("raised in ", "lanzada en "), raiser, false);
+        }
+        let mut callers: Vec<&Frame> =
+            frames[..position].iter().rev().filter(|it| chief.is_library || !it.is_library).collect();
+        callers.dedup_by_key(|frame| frame.place());
+        callers.truncate(CALLERS_SHOWN);
+        for caller in &callers {
+            self.frame(out.end(), called_from(), caller, false);
+        }
+        let hidden = frames.len() - 1 - callers.len() - below.len().min(1);
+        self.omitted(out, hidden, localised("more in the stack (--full)", "más en la pila (--full)"));
+    }
+
+    fn frame(&self, out: &mut Text, lead: &str, frame: &Frame, with_context: bool) {
+        let place = frame.place().or_else(|| frame.module.clone()).unwrap_or_else(|| "?".to_owned());
+        let installed =
+            ["site-packages/", "node_modules/"].iter().find_map(|folder| Some(place.rsplit_once(folder)?.1));
+        out.push(lead)
+            .styled(NAME, installed.filter(|_| !self.full).unwrap_or_else(|| within(&place, self.project)));
+        if let Some(function) = &frame.function {
+            out.push(localised(" in ", " en ")).styled(BOLD, function);
+        }
+        out.styled(DIM, if frame.is_library { localised(" (library)", " (librería)") } else { "" }).end();
+        self.source(out, frame, with_context);
+        let mut rows: Vec<(&str, String)> = Vec::new();
+        for (name, text) in frame.locals.iter().flatten() {
+            let kind = frame.values.as_ref().and_then(|values| values.get(name)).map(|value| value.kind);
+            let is_definition = kind.map_or_else(
+                || ["<function ", "<class ", "<module "].iter().any(|opening| text.starts_with(opening)),
+                |kind| kind == Kind::Definition,
+            );
+            // A module's top level is mostly what it imports and defines.
+            if self.full
+                || !is_definition
+                || frame.function.as_ref().is_some_and(|name| !name.starts_with('<'))
+            {
+                rows.push((name, text.clone()));
+            }
+        }
+        rows.sort_by_key(|(name, _)| *name == "...");
+        rows.extend(self.shown(&frame.globals, "  (global)"));
+        self.rows(out, rows);
+    }
+
+    fn source(&self, out: &mut Text, frame: &Frame, with_context: bool) {
+        let mut lines: Vec<_> = frame.source.iter().skip_while(|line| line.text.trim().is_empty()).collect();
+        lines.retain(|line| with_context || line.is_fail);
+        while lines.pop_if(|line| line.text.trim().is_empty()).is_some() {}
+        let texts: Vec<String> =
+            lines.iter().map(|line| line.text.trim_end().replace('\t', "    ")).collect();
+        let indent_of = |text: &String| text.len() - text.trim_start_matches(' ').len();
+        let indent = texts.iter().filter(|text| !text.is_empty()).map(indent_of).min().unwrap_or(0);
+        for (line, text) in lines.iter().zip(&texts) {
+            let text = text.get(indent..).unwrap_or_default();
+            out.styled(BAD, if line.is_fail { "  →" } else { "   " }).styled(DIM, format!("{:>5} │", line.n));
+            out.push(if text.is_empty() { "" } else { " " })
+                .styled(if line.is_fail { BOLD } else { PLAIN }, text)
+                .end();
+        }
+    }
+
+    fn shown<'v>(&self, values: &'v Variables, remark: &str) -> impl Iterator<Item = (&'v str, String)> {
+        values
+            .iter()
+            .map(move |(name, value)| (name.as_str(), self.notation.show(value, VALUE_WIDTH) + remark))
+    }
+
+    fn rows(&self, out: &mut Text, rows: Vec<(&str, String)>) {
+        let width = rows
+            .iter()
+            .map(|(name, _)| name.chars().count())
+            .filter(|it| *it <= NAME_WIDTH)
+            .max()
+            .unwrap_or(0);
+        for (name, text) in rows {
+            out.push("    ").styled(NAME, format!("{name:width$}")).push(" = ").line(text);
+        }
+    }
+
+    fn omitted(&self, out: &mut Text, count: usize, what: &str) {
+        if count > 0 {
+            out.styled(DIM, format!("  … {count} {what}")).end();
+        }
+    }
+}
+
+fn called_from() -> &'static str {
+    localised("called from ", "llamada desde ")
+}

@@ -1,0 +1,197 @@
+use std::path::Path;
+
+use gb_core::settings::localised;
+use gb_core::text::shorten;
+use gb_history::{Entry, Group, History, Scope, Stage, is_ephemeral, split_place};
+use serde::Serialize;
+
+use crate::age::ago;
+use crate::failure::Failure;
+use crate::history::{short_commit, within};
+use crate::operation::{Operation, Report};
+use crate::text::{BAD, BOLD, DIM, GOOD, NAME, Text, WARN};
+
+const MESSAGE_WIDTH: usize = 100;
+
+/// List the failures of this project, the most frequent first
+#[derive(clap::Args)]
+pub struct List {
+    /// How many to list
+    #[arg(short = 'n', long, default_value_t = 20, value_name = "COUNT")]
+    limit: usize,
+    /// List every project's
+    #[arg(long)]
+    all: bool,
+    /// List each capture, the newest first
+    #[arg(long)]
+    chrono: bool,
+    /// Include failures of code that was typed or piped in
+    #[arg(long, alias = "efimeros")]
+    ephemeral: bool,
+    /// Leave out failures that have been quiet since a commit, and those in files outside the project
+    #[arg(long, alias = "pendientes", conflicts_with = "all")]
+    pending: bool,
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Listing {
+    rows: Rows,
+    #[serde(skip)]
+    scope: Scope,
+    /// What was left out, one phrase each.
+    #[serde(skip)]
+    omitted: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Rows {
+    Groups(Vec<Group>),
+    Captures(Vec<Entry>),
+}
+
+impl Operation for List {
+    const NAME: &'static str = "list";
+    type Report = Listing;
+
+    fn run(&self) -> Result<Listing, Failure> {
+        let (history, scope) = (History::open()?, Scope::here(self.all));
+        if self.pending && scope.project.is_none() {
+            return Err(Failure::usage(
+                "--pending follows a project's commits, and this folder is in no repository",
+            ));
+        }
+        let mut omitted = Vec::new();
+        let rows = if self.chrono {
+            let mut entries = history.search(&scope, "", self.limit, |_| true)?;
+            entries
+                .iter_mut()
+                .for_each(|entry| entry.path = history.file_of(entry).to_string_lossy().into_owned());
+            Rows::Captures(entries)
+        } else {
+            Rows::Groups(self.groups(&history, &scope, &mut omitted)?)
+        };
+        Ok(Listing { rows, scope, omitted })
+    }
+}
+
+impl List {
+    fn groups(
+        &self,
+        history: &History,
+        scope: &Scope,
+        omitted: &mut Vec<String>,
+    ) -> Result<Vec<Group>, Failure> {
+        let mut groups = history.groups(scope)?;
+        let mut omit = |groups: &mut Vec<Group>, why: &str, unwanted: &mut dyn FnMut(&Group) -> bool| {
+            let count = groups.extract_if(.., |group| unwanted(group)).count();
+            omitted.extend((count > 0).then(|| format!("{count} {why}")));
+        };
+        if !self.ephemeral {
+            let why = localised("ephemeral hidden (--ephemeral)", "efímeros ocultos (--efimeros)");
+            omit(&mut groups, why, &mut |group| is_ephemeral(group.place.as_deref()));
+        }
+        if self.pending {
+            history.follow_commits(&mut groups);
+            omit(&mut groups, localised("quiet", "en silencio"), &mut |group| group.stage == Stage::Quiet);
+            let why = localised("outside the project (--ephemeral)", "fuera del proyecto (--efimeros)");
+            omit(&mut groups, why, &mut |group| !self.ephemeral && lies_outside(group));
+        }
+        let mut seen = 0;
+        omit(&mut groups, localised("more (-n)", "más (-n)"), &mut |_| {
+            seen += 1;
+            seen > self.limit
+        });
+        if !self.pending {
+            history.follow_commits(&mut groups);
+        }
+        Ok(groups)
+    }
+}
+
+fn lies_outside(group: &Group) -> bool {
+    let place = group.place.as_deref().unwrap_or_default();
+    Path::new(split_place(within(place, group.project.as_deref())).0).is_absolute()
+}
+
+pub fn nothing_captured(scope: &Scope) -> &'static str {
+    match scope.project {
+        Some(_) => localised(
+            "no capture in this project; --all looks in every project, and `gb status` says what is armed",
+            "no hay capturas en este proyecto; --all busca en todos, y `gb status` dice qué está armado",
+        ),
+        None => localised(
+            "no capture yet; `gb status` says what is armed",
+            "aún no hay capturas; `gb status` dice qué está armado",
+        ),
+    }
+}
+
+pub fn stage_name(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Captured => localised("captured", "capturada"),
+        Stage::Read => localised("read", "leída"),
+        Stage::Quiet => localised("quiet", "en silencio"),
+        Stage::Back => localised("back", "ha vuelto"),
+    }
+}
+
+impl Report for Listing {
+    fn text(&self, out: &mut Text) {
+        let is_empty = match &self.rows {
+            Rows::Groups(groups) => {
+                groups.iter().for_each(|group| group_row(out, group, &self.scope));
+                groups.is_empty()
+            }
+            Rows::Captures(entries) => {
+                entries.iter().for_each(|entry| capture_row(out, entry, &self.scope));
+                entries.is_empty()
+            }
+        };
+        if !self.omitted.is_empty() {
+            out.styled(DIM, self.omitted.join(" · ")).end();
+        } else if is_empty {
+            out.line(nothing_captured(&self.scope));
+        }
+    }
+}
+
+fn group_row(out: &mut Text, group: &Group, scope: &Scope) {
+    out.styled(BOLD, format!("{:>4}× ", group.count));
+    headline(out, &group.type_name, &group.last_message);
+    out.push("      ");
+    whereabouts(out, group.place.as_deref(), scope, &group.last_ts, &group.last_id);
+    if let Some(commit) = &group.touched_by {
+        out.push(format!(" · {} {},", localised("touched by", "tocada por"), short_commit(commit)));
+    } else {
+        out.push(" ·");
+    }
+    let style = match group.stage {
+        Stage::Captured => WARN,
+        Stage::Read => DIM,
+        Stage::Quiet => GOOD,
+        Stage::Back => BAD,
+    };
+    let since = if group.stage == Stage::Quiet { localised(" since", " desde entonces") } else { "" };
+    out.styled(style, format!(" {}{since}", stage_name(group.stage))).end();
+}
+
+fn capture_row(out: &mut Text, entry: &Entry, scope: &Scope) {
+    headline(out, &entry.type_name, &entry.message);
+    out.push("  ");
+    whereabouts(out, entry.place.as_deref(), scope, &entry.ts, &entry.id);
+    out.end();
+}
+
+fn headline(out: &mut Text, type_name: &str, message: &str) {
+    let mut message = message.to_owned();
+    shorten(&mut message, MESSAGE_WIDTH);
+    out.styled(BAD, type_name).push(if message.is_empty() { "" } else { ": " }).line(message);
+}
+
+fn whereabouts(out: &mut Text, place: Option<&str>, scope: &Scope, ts: &str, id: &str) {
+    let project = scope.project.as_deref().and_then(Path::to_str);
+    out.styled(NAME, place.map_or(localised("no place", "sin lugar"), |place| within(place, project)));
+    out.push(format!(" · {} · {id}", ago(ts)));
+}

@@ -1,0 +1,131 @@
+//! Finding captures through the index, and their records through it or without it.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use gb_core::record::Record;
+use gb_core::store::{self, Entry, INDEX, RECORDS};
+use serde::Deserialize;
+
+use crate::{Error, History, Scope, lines, time_of};
+
+const LARGEST_RECORD: u64 = 64 << 20;
+
+/// A record, both as it lies on the disk and as we understand it.
+pub struct Stored {
+    pub json: serde_json::Map<String, serde_json::Value>,
+    pub record: Record,
+}
+
+impl History {
+    /// The newest captures of the scope whose line holds `needle` and that `wanted` accepts.
+    pub fn search(
+        &self,
+        scope: &Scope,
+        needle: &str,
+        most: usize,
+        wanted: impl Fn(&Entry) -> bool,
+    ) -> Result<Vec<Entry>, Error> {
+        // Most lines can be passed over unparsed. Only ASCII words are spelt alike by every JSON writer.
+        let project = scope.project.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
+        let needle = if needle.is_empty() { project.as_deref().unwrap_or_default() } else { needle };
+        let words = needle.split(|character: char| !character.is_ascii_alphanumeric() && character != '-');
+        let needle = words.max_by_key(|word| word.len()).unwrap_or_default();
+        let mut found = Vec::new();
+        lines::backwards(&self.index(), needle.as_bytes(), |line| {
+            found.extend(
+                lines::parse(line).filter(|it: &Entry| scope.holds(it.project.as_deref()) && wanted(it)),
+            );
+            if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        found.truncate(most);
+        Ok(found)
+    }
+
+    /// Imported captures join the index late, so the last lines are compared by their times.
+    pub fn newest(&self, scope: &Scope) -> Result<Option<Entry>, Error> {
+        let recent = self.search(scope, "", 200, |_| true)?;
+        let now = jiff::Timestamp::now();
+        // A time in the future is from a clock that has since jumped back, and says nothing.
+        let is_plausible = |entry: &Entry| time_of(&entry.ts).is_some_and(|time| time <= now);
+        if recent.first().is_some_and(|last| !is_plausible(last)) {
+            return Ok(recent.into_iter().next());
+        }
+        Ok(recent
+            .into_iter()
+            .rev()
+            .filter(is_plausible)
+            .max_by_key(|entry| time_of(&entry.ts).map(|it| it.as_second())))
+    }
+
+    /// The newest capture whose id begins with `id`, or ends with those digits: in the scope, else anywhere.
+    pub fn find(&self, scope: &Scope, id: &str) -> Result<Option<Entry>, Error> {
+        let is_named =
+            |known: &str| !id.is_empty() && (known.starts_with(id) || known.rsplit('-').next() == Some(id));
+        for scope in [scope, &Scope::default()] {
+            if let Some(entry) = self.search(scope, id, 1, |entry| is_named(&entry.id))?.pop() {
+                return Ok(Some(entry));
+            }
+        }
+        // Its writer may have been killed between the record and the index.
+        let mut files = self.record_files();
+        files.retain(|file| file.file_stem().and_then(|stem| stem.to_str()).is_some_and(is_named));
+        Ok(files.iter().rev().find_map(|file| Some(Entry::of(&read(file).ok()?.record, file))))
+    }
+
+    /// Every capture of the scope, oldest first.
+    pub fn entries(&self, scope: &Scope) -> Result<Vec<Entry>, Error> {
+        let mut entries = self.search(scope, "", usize::MAX, |_| true)?;
+        entries.reverse();
+        Ok(entries)
+    }
+
+    pub fn load(&self, entry: &Entry) -> Result<Stored, Error> {
+        read(&self.file_of(entry))
+    }
+
+    /// The index names the place where a record was written, and the history may have moved since.
+    pub fn file_of(&self, entry: &Entry) -> PathBuf {
+        let mut names = entry.path.rsplit(['/', '\\']).filter(|name| *name != "..");
+        let (file, folder) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+        let here = self.home.join(RECORDS).join(folder).join(file);
+        if here.exists() || !Path::new(&entry.path).exists() { here } else { PathBuf::from(&entry.path) }
+    }
+
+    /// The index, written again from the records if it has been lost.
+    pub(crate) fn index(&self) -> PathBuf {
+        let index = self.home.join(INDEX);
+        if !index.exists() {
+            for file in self.record_files() {
+                // In a history that cannot be written, `find` still reaches the records.
+                let _ =
+                    read(&file).map(|stored| store::append_line(&index, &Entry::of(&stored.record, &file)));
+            }
+        }
+        index
+    }
+
+    /// In the order of their ids, which is that of time.
+    pub(crate) fn record_files(&self) -> Vec<PathBuf> {
+        let inside =
+            |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+        let mut files: Vec<_> = inside(self.home.join(RECORDS)).flat_map(inside).collect();
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+        files.sort_by(|one, other| one.file_name().cmp(&other.file_name()));
+        files
+    }
+}
+
+fn read(path: &Path) -> Result<Stored, Error> {
+    let bytes = gb_core::platform::read_regular_file(path, LARGEST_RECORD)
+        .map_err(|source| Error::Unreadable { path: path.to_owned(), source })?;
+    let damaged = |source| Error::Damaged { path: path.to_owned(), source };
+    let json: serde_json::Map<_, _> =
+        serde_json::from_str(&gb_core::source::decode(bytes)).map_err(damaged)?;
+    let mut record = Record::deserialize(&json).map_err(damaged)?;
+    if record.language.is_empty() {
+        "python".clone_into(&mut record.language);
+    }
+    Ok(Stored { json, record })
+}

@@ -1,0 +1,41 @@
+//! The files of the hooks, as they are laid out once unpacked.
+
+use std::fs;
+use std::path::Path;
+
+use crate::Error;
+
+pub(crate) type Files = &'static [(&'static str, &'static [u8])];
+
+macro_rules! source {
+    ($path:literal) => {
+        include_bytes!(concat!("../../", $path))
+    };
+}
+
+macro_rules! built {
+    ($hook:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $hook))
+    };
+}
+
+/// The package `_galaxy_brain`.
+pub(crate) static PYTHON: Files = &[
+    ("__init__.py", source!("hooks-python/_galaxy_brain/__init__.py")),
+    ("imports.py", source!("hooks-python/_galaxy_brain/imports.py")),
+    ("patches.py", source!("hooks-python/_galaxy_brain/patches.py")),
+    (if cfg!(windows) { "native.pyd" } else { "native.abi3.so" }, built!("python")),
+];
+
+pub(crate) fn write(files: Files, folder: &Path) -> Result<(), Error> {
+    for (name, content) in files {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(Error::on("create", folder))?;
+        fs::write(&path, content).map_err(Error::on("write", &path))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn are_in(files: Files, folder: &Path) -> bool {
+    files.iter().all(|(name, content)| fs::read(folder.join(name)).is_ok_and(|found| found == *content))
+}

@@ -1,0 +1,111 @@
+# Runs at every start of an armed Python, so it is small and imports only what is already loaded.
+# Annotations are quoted for the same reason. `gb off` removes it.
+import _imp
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Namespace: "Any" = type(sys.implementation)
+library: "Any" = None
+main_thread_failed = False
+watched = {"threading"}
+previous_excepthook = sys.excepthook
+previous_unraisablehook = sys.unraisablehook
+
+
+def native() -> "Any":
+    # Not an import: the program may have emptied sys.modules, or be shutting down.
+    global library
+    if library is None:
+        loaded = _imp.create_dynamic(Namespace(name="_galaxy_brain_native", origin=library_path))
+        _imp.exec_dynamic(loaded)
+        loaded.stdlib = os.__file__
+        library = loaded
+    return library
+
+
+def observe(source: "str", error: "Any", thread: "Any", prints: "bool", report: "Any", *arguments: "Any") -> "Any":
+    # Only the program's own __str__ knows some messages. We never call it: we listen while Python does.
+    heard: Any = None
+    notice = None
+    try:
+        if prints and native().has_own_str(error) and sys.getprofile() is None:
+            heard = []
+            sys.setprofile(
+                lambda frame, event, result: (
+                    event == "return" and frame.f_code.co_name == "__str__" and heard.append((frame, result))
+                )
+            )
+        else:
+            notice = native().capture(source, error, thread, [])
+    except BaseException:
+        pass
+    try:
+        return report(*arguments)
+    finally:
+        try:
+            if heard is not None:
+                sys.setprofile(None)
+                notice = library.capture(source, error, thread, heard)
+                heard.clear()
+            library.announce(notice)
+        except BaseException:
+            pass
+
+
+def excepthook(kind: "Any", error: "Any", traceback: "Any", /) -> "Any":
+    global main_thread_failed
+    # Programs also call the hook by hand, to print an error that they have handled.
+    if error is not sys.__dict__.get("last_value") or "ps1" in sys.__dict__:
+        return previous_excepthook(kind, error, traceback)
+    main_thread_failed = True
+    return observe("excepthook", error, None, True, previous_excepthook, kind, error, traceback)
+
+
+def unraisablehook(unraisable: "Any", /) -> "Any":
+    error = getattr(unraisable, "exc_value", None)
+    return observe("unraisable", error, None, True, previous_unraisablehook, unraisable)
+
+
+def at_exit() -> None:
+    # The program's own sys.excepthook took the failure, and Python left it here.
+    if "last_value" in sys.__dict__ and not main_thread_failed and "ps1" not in sys.__dict__:
+        observe("atexit", sys.last_value, None, False, bool)
+
+
+def find_spec(name: "str", path: "Any" = None, target: "Any" = None) -> "Any":
+    if name not in watched:
+        return None
+    try:
+        from _galaxy_brain import imports
+
+        return imports.find_spec(name, path, target)
+    except Exception:
+        return None
+
+
+if os.environ.get("GB_DISABLE", "").strip().lower() in ("", "0", "false", "no", "off"):
+    library_path = __file__[:-11] + ("native.pyd" if sys.platform == "win32" else "native.abi3.so")
+    excepthook._galaxy_brain_hook = unraisablehook._galaxy_brain_hook = True  # type: ignore[attr-defined]
+    # Libraries compare each pair to learn whether the program has a hook of its own.
+    if sys.excepthook is sys.__excepthook__:
+        sys.__excepthook__ = excepthook
+    if sys.unraisablehook is sys.__unraisablehook__:
+        sys.__unraisablehook__ = unraisablehook
+    sys.excepthook, sys.unraisablehook = excepthook, unraisablehook
+    atexit: "Any" = sys.modules.get("atexit")
+    if atexit is None:
+        atexit = _imp.create_builtin(Namespace(name="atexit"))
+        _imp.exec_builtin(atexit)
+        if sys.version_info < (3, 10):
+            watched.add("atexit")
+    atexit.register(at_exit)
+    finder = Namespace(find_spec=find_spec)
+    sys.meta_path.insert(0, finder)
+    if not watched.isdisjoint(sys.modules):
+        from _galaxy_brain import imports
+
+        imports.patch_those_loaded()
