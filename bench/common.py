@@ -130,7 +130,9 @@ def measure_once(subject: Subject) -> Cost:
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode != subject.exit_code:
             stderr.seek(0)
-            sys.exit(f"{subject.argv} exited {child.returncode}:\n{stderr.read(4000).decode(errors='replace')}")
+            sys.exit(
+                f"{subject.argv} exited {child.returncode}:\n{stderr.read(4000).decode(errors='replace')}"
+            )
     return Cost(wall * 1000, (usage.ru_utime + usage.ru_stime) * 1000, usage.ru_maxrss / 1024)
 
 

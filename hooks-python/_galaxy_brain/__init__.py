@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 Namespace: "Any" = type(sys.implementation)
 library: "Any" = None
+# Untouched address space, given back to load the library into when the program has run out.
+reserve = bytes(4 << 20)
 main_thread_failed = False
 watched = {"threading"}
 previous_excepthook = sys.excepthook
@@ -18,8 +20,9 @@ previous_unraisablehook = sys.unraisablehook
 
 def native() -> "Any":
     # Not an import: the program may have emptied sys.modules, or be shutting down.
-    global library
+    global library, reserve
     if library is None:
+        reserve = b""
         loaded = _imp.create_dynamic(Namespace(name="_galaxy_brain_native", origin=library_path))
         _imp.exec_dynamic(loaded)
         loaded.stdlib = os.__file__
@@ -27,7 +30,9 @@ def native() -> "Any":
     return library
 
 
-def observe(source: "str", error: "Any", thread: "Any", prints: "bool", report: "Any", *arguments: "Any") -> "Any":
+def observe(
+    source: "str", error: "Any", thread: "Any", prints: "bool", report: "Any", *arguments: "Any"
+) -> "Any":
     # Only the program's own __str__ knows some messages. We never call it: we listen while Python does.
     heard: Any = None
     notice = None

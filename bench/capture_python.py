@@ -1,0 +1,131 @@
+"""What the Python hook costs, and what it keeps, beside sentry-sdk with a null transport."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from common import WORK, Subject, gb, run, side_by_side, table, venv
+
+SENTRY = """import os, sentry_sdk
+class Null(sentry_sdk.transport.Transport):
+    def capture_envelope(self, envelope):
+        if "EVENT" in os.environ:
+            open(os.environ["EVENT"], "wb").write(envelope.serialize())
+sentry_sdk.init("http://key@localhost/1", transport=Null)
+"""
+ORDINARY = """import sys
+def price(customer, rates):
+    return rates[customer["plan"]] if len(sys.argv) > 1 else 0
+def total(customer, lines):
+    return price(customer, {"free": 0, "team": 8}) * len(lines)
+total({"name": "Bakery", "plan": "gold", "seats": 12}, [{"sku": n} for n in range(20)])
+"""
+WORST = """import sys
+text, items, number = "x" * 400_000_000, [0] * 30_000_000, 1 << 5_000_000
+wide = [{f"key{n}": [f"password=word{n}x{m} " * 50 for m in range(50)] for n in range(200)}] * 50
+names = ", ".join(f"local{n}" for n in range(60))
+exec(f"def down(depth, {names}):\\n return down(depth - 1, {names}) if depth else 1 / (len(sys.argv) - 2)")
+try:
+    down(30, text, items, number, *[wide] * 57)
+except ZeroDivisionError:
+    down(30, text, items, number, *[wide] * 57)
+"""
+STATE = """import dataclasses, datetime, decimal
+class Cart:
+    def __init__(self): self.owner, self.lines = "mark-plain-object", 3
+@dataclasses.dataclass
+class Login: user: str; db_password: str
+RATES = {"team": "mark-global"}
+def main():
+    cart, login, day = Cart(), Login("mark-dataclass", "leak" + "-field"), datetime.date(2031, 1, 2)
+    passwd = "leak" + "-echo"
+    copy, url = passwd, "postgres://app:" + "leak" + "-url@mark-host/shop"
+    raise KeyError(RATES["team"] and f"login failed with {passwd}")
+main()
+"""
+
+
+def environments(python: str) -> dict[str, Path]:
+    found = {name: venv(name, python=python) / "python" for name in ("clean", "gb")}
+    # Setuptools' own start-up line would dilute the ratio.
+    for site in (path.parent.parent.glob("lib/*/site-packages") for path in found.values()):
+        for stray in next(site).glob("distutils-precedence.pth"):
+            stray.unlink()
+    run([gb(), "on", "--python", found["gb"]], env={"GB_HOME": str(WORK / "history")})
+    found["sentry-sdk"] = venv("sentry", "sentry-sdk", python=python) / "python"
+    site = next(found["sentry-sdk"].parent.parent.glob("lib/*/site-packages"))
+    (site / "null_sentry.py").write_text(SENTRY)
+    (site / "null_sentry.pth").write_text("import null_sentry\n")
+    return found
+
+
+def instructions(python: Path) -> int:
+    command = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", str(python), "-c", "pass"]
+    done = subprocess.run(command, capture_output=True, text=True, env={"PYTHONHASHSEED": "0"}, check=True)
+    return int(re.findall(r"Collected : (\d+)", done.stderr)[0])
+
+
+def crash_costs(pythons: dict[str, Path], name: str, program: str, repetitions: int) -> None:
+    """What a crash costs over the same program ending well, less what it costs an unobserved Python."""
+    script = WORK / f"{name}.py"
+    script.write_text(program)
+    history = {"GB_HOME": str(WORK / "history")}
+    subjects = {}
+    for peer, python in pythons.items():
+        subjects[f"{peer} ends"] = Subject([python, script], env=history)
+        subjects[f"{peer} dies"] = Subject([python, script, "die"], env=history, exit_code=1)
+    costs = side_by_side(subjects, repetitions)
+    time = {peer: costs[f"{peer} dies"].wall_ms - costs[f"{peer} ends"].wall_ms for peer in pythons}
+    memory = {peer: costs[f"{peer} dies"].peak_mb - costs[f"{peer} ends"].peak_mb for peer in pythons}
+    rows = [
+        [p, f"{time[p] - time['clean']:.1f}", f"{memory[p] - memory['clean']:.1f}"] for p in list(pythons)[1:]
+    ]
+    table(f"Added by one capture, {name} state", ["hook", "ms", "MB"], rows)
+
+
+def state_kept(pythons: dict[str, Path]) -> None:
+    script, event, history = WORK / "state.py", WORK / "event", WORK / "history"
+    script.write_text(STATE)
+    shutil.rmtree(history, ignore_errors=True)
+    for python in pythons.values():
+        subprocess.run(
+            [python, script], env={"GB_HOME": str(history), "EVENT": str(event)}, capture_output=True
+        )
+    (record,) = history.glob("errors/*/*.json")
+    frames = {
+        "gb": json.loads(record.read_text())["frames"],
+        "sentry-sdk": json.loads(event.read_text().splitlines()[2])["exception"]["values"][0]["stacktrace"][
+            "frames"
+        ],
+    }
+    marks = ["mark-plain-object", "mark-dataclass", "mark-global", "mark-host", "2031"]
+    rows = []
+    for peer, stack in frames.items():
+        values = json.dumps([stack[-1].get(key) for key in ("locals", "globals", "vars")])
+        whole = (record if peer == "gb" else event).read_text()
+        leaks = sum(f"leak-{kind}" in whole for kind in ("field", "echo", "url"))
+        rows.append([peer, f"{sum(mark in values for mark in marks)} of {len(marks)}", f"{leaks} of 3"])
+    table("State of the failing frame", ["hook", "planted values kept", "planted secrets leaked"], rows)
+
+
+def main() -> None:
+    """Arguments are further interpreters whose start is to be measured."""
+    rows = []
+    for python in [sys.executable, *sys.argv[1:]]:
+        counts = {name: instructions(path) for name, path in environments(python).items()}
+        ratios = [f"{counts[name] / counts['clean']:.3f}" for name in ("gb", "sentry-sdk")]
+        rows.append([run([python, "-V"]).strip(), *ratios])
+    table("`python -c pass`, armed over clean, in instructions", ["interpreter", "gb", "sentry-sdk"], rows)
+    pythons = environments(sys.executable)
+    state_kept(pythons)
+    crash_costs(pythons, "ordinary", ORDINARY, 40)
+    crash_costs(pythons, "worst", WORST, 5)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+//! The Python hook, on every installed CPython, against the same program run unobserved.
+
+mod arming;
+mod capture;
+mod faults;
+mod redaction;
+#[path = "../support/runtimes.rs"]
+mod runtimes;
+#[path = "../support/mod.rs"]
+mod support;
+mod values;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use runtimes::Observed;
+use support::{Run, Sandbox};
+
+/// Two environments of one interpreter.
+struct Python {
+    minor: u32,
+    clean: PathBuf,
+    armed: PathBuf,
+}
+
+static PYTHONS: LazyLock<Vec<Python>> = LazyLock::new(|| {
+    let sandbox = Sandbox::new();
+    let prepare = |base: &PathBuf| {
+        let minor = Run::of(Command::new(base).args(["-c", "import sys; print(sys.version_info[1])"]));
+        let minor = minor.stdout.trim().parse().unwrap();
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("python-{minor}"));
+        let [clean, armed] = ["clean", "armed"].map(|name| venv(base, &folder.join(name)));
+        // Python imports a codec or a locale to read any `.pth`.
+        std::fs::write(folder.join(format!("clean/lib/python3.{minor}/site-packages/empty.pth")), "#\n")
+            .unwrap();
+        let on = sandbox.gb(&["on", "--python", armed.to_str().unwrap()]);
+        assert_eq!(on.code, Some(0), "{on:#?}");
+        Python { minor, clean, armed }
+    };
+    runtimes::versions("python", "bin/python3").iter().map(prepare).collect()
+});
+
+fn venv(base: &Path, folder: &Path) -> PathBuf {
+    let made = Run::of(Command::new(base).args(["-m", "venv", "--clear", "--without-pip"]).arg(folder));
+    assert_eq!(made.code, Some(0), "{made:#?}");
+    folder.join("bin/python")
+}
+
+impl Python {
+    /// Runs `main.py`, both ways.
+    #[track_caller]
+    fn run(&self, sandbox: &Sandbox, adjust: impl Fn(&mut Command)) -> Observed {
+        let [mut clean, mut armed] = [&self.clean, &self.armed].map(|python| sandbox.command(python));
+        for command in [&mut clean, &mut armed] {
+            adjust(command.arg("main.py"));
+        }
+        println!("on Python 3.{}", self.minor);
+        sandbox.compare(&mut clean, &mut armed)
+    }
+}
+
+/// Checks what a program leaves on each Python from 3.`minor` on.
+fn since(minor: u32, program: &str, check: impl Fn(&Observed)) {
+    let sandbox = Sandbox::with(&[("main.py", program)]);
+    PYTHONS
+        .iter()
+        .filter(|python| python.minor >= minor)
+        .for_each(|python| check(&python.run(&sandbox, |_| {})));
+}
+
+fn on_each(program: &str, check: impl Fn(&Observed)) {
+    since(9, program, check);
+}
+
+/// For what does not depend on the version.
+fn one_python() -> &'static Python {
+    &PYTHONS[PYTHONS.len() / 2]
+}

@@ -1,0 +1,113 @@
+//! Secrets reach no file of the history.
+
+use crate::one_python;
+use crate::runtimes::Observed;
+use crate::support::Sandbox;
+
+/// Every secret here holds `s3cr3t`.
+fn run(body: &str, variables: &[(&str, &str)], arguments: &[&str]) -> Observed {
+    let body: String = body.lines().map(|line| format!("    {line}\n")).collect();
+    let sandbox =
+        Sandbox::with(&[("main.py", &format!("import dataclasses, os, sys\ndef main():\n{body}main()"))]);
+    let seen =
+        one_python().run(&sandbox, |command| _ = command.envs(variables.iter().copied()).args(arguments));
+    seen.only();
+    assert!(!seen.on_disk.contains("s3cr3t"), "{}", seen.on_disk);
+    seen
+}
+
+#[test]
+fn by_name() {
+    let seen = run(
+        "Settings = dataclasses.make_dataclass('Settings', ['host', 'db_password'])\n\
+         access_token, clientSecret, settings = 'a-s3cr3t', b'b-s3cr3t', Settings('db', 'c-s3cr3t')\n\
+         headers = [('X-Api-Key', 'd-s3cr3t'), ('Accept', 'json')]\n1 / 0",
+        &[],
+        &[],
+    );
+    assert_eq!(
+        ["access_token", "settings", "headers"].map(|name| seen.local(name)),
+        [
+            "<redacted>",
+            "Settings(host='db', db_password=<redacted>)",
+            "[('X-Api-Key', <redacted>), ('Accept', 'json')]"
+        ]
+    );
+}
+
+#[test]
+fn by_echo() {
+    let seen = run(
+        "passwd = 'my s3cr3t'\ncopy = passwd\nraise RuntimeError(f'login failed with {passwd}')",
+        &[],
+        &[],
+    );
+    assert_eq!((seen.message(), seen.local("copy")), ("login failed with <redacted>", "<redacted>"));
+}
+
+#[test]
+fn by_echo_of_what_the_record_does_not_show() {
+    run(
+        "config = {n: n for n in range(50)}\nconfig['password'] = 's3cr' + '3t!'\nraise KeyError(config['password'])",
+        &[],
+        &[],
+    );
+    run("word = os.environ['SHOP_TOKEN']\nint(word)", &[("SHOP_TOKEN", "an-s3cr3t")], &[]);
+    run(
+        "token = 's3cr' + '3t' * 900\nlong = 'x' * 234 + token\nraise ValueError('y' * 3990 + token)",
+        &[],
+        &[],
+    );
+    run("password = 'a\\\\b s3cr' + '3t'\nraise KeyError(password)", &[], &[]);
+}
+
+#[test]
+fn by_structure() {
+    let seen = run("target = 'postgres://app:s3cr3t@db.example.com/shop'\nraise OSError(target)", &[], &[]);
+    assert_eq!(seen.local("target"), "'postgres://app:<redacted>@db.example.com/shop'");
+}
+
+#[test]
+fn in_arguments_and_the_environment() {
+    let variables = [
+        ("GB_KEEP_ARGV", "1"),
+        ("GB_MAX_ITEMS", "99"),
+        ("GB_MAX_VALUE_CHARS", "9000"),
+        ("API_KEY", "e-s3cr3t"),
+        ("REGION", "north"),
+    ];
+    let seen = run(
+        "everything, words = dict(os.environ), sys.argv\n1 / 0",
+        &variables,
+        &["--token", "f-s3cr3t", "--secret=g-s3cr3t"],
+    );
+    assert!(seen.local("everything").contains("'REGION': 'north'"));
+    assert_eq!(
+        seen.only()["process"]["argv"],
+        serde_json::json!(["main.py", "--token", "<redacted>", "--secret=<redacted>"])
+    );
+    run("value = sys.argv[2]\ndel sys.argv[3]\n1 / 0", &[], &["--token", "h-s3cr3t", "x"]);
+}
+
+#[test]
+fn what_is_no_secret_is_kept() {
+    let seen = run(
+        "hint = 'Forgot your password?'\nauthor = 'bob'\ntoken_count = 3\npassword = None\n1 / 0",
+        &[],
+        &[],
+    );
+    assert_eq!(
+        ["hint", "author", "token_count", "password"].map(|it| seen.local(it)),
+        ["'Forgot your password?'", "'bob'", "3", "None"]
+    );
+}
+
+#[test]
+fn users_add_and_exempt_names() {
+    let seen = run(
+        "customer_iban, token = 's3cr3t', 'lexed'\n1 / 0",
+        &[("GB_REDACT_NAMES", "iban"), ("GB_KEEP_NAMES", "token")],
+        &[],
+    );
+    assert_eq!(seen.local("token"), "'lexed'");
+}

@@ -1,0 +1,121 @@
+//! The real runtimes that hooks are tested on, and the comparison with an unobserved run.
+
+// Each test binary uses its own part of this.
+#![allow(dead_code)]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::{Run, Sandbox};
+
+/// Where `tests/run` installs what the tests need.
+pub fn tools() -> PathBuf {
+    let usual = || std::env::home_dir().unwrap().join(".cache/gb-test-tools");
+    std::env::var_os("GB_TEST_TOOLS").map_or_else(usual, PathBuf::from)
+}
+
+/// `program` from each installed version of a package, or else the one on `PATH`.
+pub fn versions(package: &str, program: &str) -> Vec<PathBuf> {
+    let folders = fs::read_dir(tools()).into_iter().flatten().flatten();
+    let own =
+        folders.filter(|folder| folder.file_name().to_string_lossy().starts_with(&format!("{package}-")));
+    let mut programs: Vec<_> =
+        own.map(|folder| folder.path().join(program)).filter(|it| it.is_file()).collect();
+    programs.sort();
+    if programs.is_empty() {
+        programs.push(Path::new(program).file_name().unwrap().into());
+    }
+    programs
+}
+
+/// What a program left behind when it ran observed.
+pub struct Observed {
+    pub run: Run,
+    pub records: Vec<Value>,
+    /// Every byte of the history.
+    pub on_disk: String,
+}
+
+impl Observed {
+    #[track_caller]
+    pub fn only(&self) -> &Value {
+        assert_eq!(self.records.len(), 1, "{:#?}\n{}", self.run, self.on_disk);
+        &self.records[0]
+    }
+
+    #[track_caller]
+    pub fn none(&self) {
+        assert!(self.records.is_empty(), "{}", self.on_disk);
+    }
+
+    /// The display text of a local of the only record's innermost own frame.
+    #[track_caller]
+    pub fn local(&self, name: &str) -> &str {
+        local(self.only(), name)
+    }
+
+    #[track_caller]
+    pub fn message(&self) -> &str {
+        self.only()["exception"]["message"].as_str().unwrap()
+    }
+}
+
+/// The innermost frame that is not a library's.
+#[track_caller]
+pub fn own_frame(failure: &Value) -> &Value {
+    let frames = failure["frames"].as_array().unwrap();
+    frames
+        .iter()
+        .rfind(|frame| frame["is_library"] == false)
+        .unwrap_or_else(|| panic!("no own frame: {failure:#}"))
+}
+
+#[track_caller]
+pub fn local<'a>(failure: &'a Value, name: &str) -> &'a str {
+    own_frame(failure)["locals"][name].as_str().unwrap_or_else(|| panic!("no local {name}: {failure:#}"))
+}
+
+impl Sandbox {
+    /// Runs a command into an empty history.
+    pub fn observe(&self, command: &mut Command) -> Observed {
+        let _ = fs::remove_dir_all(self.history());
+        let run = Run::of(command);
+        self.observed(run)
+    }
+
+    pub fn observed(&self, run: Run) -> Observed {
+        let mut on_disk = fs::read_to_string(self.history().join("index.jsonl")).unwrap_or_default();
+        let paths: Vec<Value> = on_disk.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        let texts: Vec<_> =
+            paths.iter().map(|it| fs::read_to_string(it["path"].as_str().unwrap()).unwrap()).collect();
+        on_disk.extend(texts.iter().map(String::as_str));
+        Observed {
+            run,
+            records: texts.iter().map(|text| serde_json::from_str(text).unwrap()).collect(),
+            on_disk,
+        }
+    }
+
+    /// Runs both, and insists that the hook changed neither the output nor the exit status.
+    #[track_caller]
+    pub fn compare(&self, clean: &mut Command, armed: &mut Command) -> Observed {
+        let unobserved = Run::of(clean);
+        let observed = self.observe(armed.env("GB_QUIET", "1"));
+        assert_eq!(steady(&observed.run), steady(&unobserved), "{armed:?}");
+        observed
+    }
+}
+
+/// Without the addresses that differ from one run to the next.
+fn steady(run: &Run) -> [String; 3] {
+    [&run.status, &run.stdout, &run.stderr].map(|text| {
+        let mut pieces = text.split("0x");
+        let first = pieces.next().unwrap().to_owned();
+        pieces.fold(first, |text, piece| {
+            text + "0x" + piece.trim_start_matches(|it: char| it.is_ascii_hexdigit())
+        })
+    })
+}
