@@ -1,10 +1,11 @@
 //! Builds the hook libraries, so that `carried.rs` can include them.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const HOOKS: &[&str] = &["python"];
+const HOOKS: &[&str] = &["python", "node", "jvm"];
 
 fn main() {
     let variable = |name| env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"));
@@ -29,13 +30,23 @@ fn main() {
         "macos" => ("lib", "dylib"),
         _ => ("lib", "so"),
     };
+    let mut digest = DefaultHasher::new();
     for hook in HOOKS {
         let built =
             target_folder.join(&target).join(folder).join(format!("{prefix}gb_hooks_{hook}.{suffix}"));
-        fs::copy(built, out.join(hook)).expect("the hook was built");
-        for input in ["src", "Cargo.toml"] {
-            println!("cargo::rerun-if-changed=../hooks-{hook}/{input}");
-        }
+        fs::copy(&built, out.join(hook)).expect("the hook was built");
+        add_to(&mut digest, &built);
+        add_to(&mut digest, &workspace.join(format!("hooks-{hook}")));
+        println!("cargo::rerun-if-changed=../hooks-{hook}");
     }
     println!("cargo::rerun-if-changed=../core");
+    println!("cargo::rustc-env=GB_HOOKS_DIGEST={:08x}", digest.finish() as u32);
+}
+
+/// Two builds of one version may differ, and must not share a folder once unpacked.
+fn add_to(digest: &mut DefaultHasher, path: &Path) {
+    let Ok(entries) = fs::read_dir(path) else { return digest.write(&fs::read(path).unwrap_or_default()) };
+    let mut inside: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    inside.sort();
+    inside.iter().for_each(|path| add_to(digest, path));
 }

@@ -53,8 +53,8 @@ main()
 def environments(python: str) -> dict[str, Path]:
     found = {name: venv(name, python=python) / "python" for name in ("clean", "gb")}
     # Setuptools' own start-up line would dilute the ratio.
-    for site in (path.parent.parent.glob("lib/*/site-packages") for path in found.values()):
-        for stray in next(site).glob("distutils-precedence.pth"):
+    for path in found.values():
+        for stray in path.parent.parent.glob("lib/*/site-packages/distutils-precedence.pth"):
             stray.unlink()
     run([gb(), "on", "--python", found["gb"]], env={"GB_HOME": str(WORK / "history")})
     found["sentry-sdk"] = venv("sentry", "sentry-sdk", python=python) / "python"

@@ -74,7 +74,7 @@ def node_modules(name: str, *packages: str) -> Path:
 
 def python_source(name: str, version: str) -> Path:
     """A Python package's unpacked source distribution."""
-    pip = [venv("pip") / "python", "-m", "pip", "download", "--quiet", "--no-deps", "--no-binary", name]
+    pip: Argv = [venv("pip") / "python", "-m", "pip", "download", "--quiet", "--no-deps", "--no-binary", name]
     return unpacked(name, version, lambda folder: run([*pip, f"{name}=={version}"], cwd=folder))
 
 
@@ -116,7 +116,7 @@ class Cost:
 
 
 def measure_once(subject: Subject) -> Cost:
-    """One whole process. Linux starts a child's peak memory at its parent's, so it reads no lower than ours."""
+    """One whole process. Linux starts a child's peak memory at its parent's, so none reads below ours."""
     if subject.before:
         subject.before()
     environment = {**os.environ, **subject.env}

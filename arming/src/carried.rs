@@ -27,6 +27,22 @@ pub(crate) static PYTHON: Files = &[
     (if cfg!(windows) { "native.pyd" } else { "native.abi3.so" }, built!("python")),
 ];
 
+/// What goes into the user's data folder, by subfolder.
+pub(crate) static UNPACKED: &[(&str, Files)] = &[
+    (
+        "node",
+        &[
+            ("hook.cjs", source!("hooks-node/preload/hook.cjs")),
+            ("capture.cjs", source!("hooks-node/preload/capture.cjs")),
+            ("places.cjs", source!("hooks-node/preload/places.cjs")),
+            ("throws.cjs", source!("hooks-node/preload/throws.cjs")),
+            ("values.cjs", source!("hooks-node/preload/values.cjs")),
+            ("native.node", built!("node")),
+        ],
+    ),
+    ("", &[(crate::runtimes::JVM_AGENT, built!("jvm"))]),
+];
+
 pub(crate) fn write(files: Files, folder: &Path) -> Result<(), Error> {
     for (name, content) in files {
         let path = folder.join(name);

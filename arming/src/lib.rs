@@ -2,6 +2,9 @@
 
 mod carried;
 pub mod python;
+pub mod runtimes;
+pub mod unpack;
+pub mod variable;
 
 use std::io;
 use std::path::{Path, PathBuf};

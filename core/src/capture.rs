@@ -9,8 +9,9 @@ use crate::frames::{self, Sources};
 use crate::record::{Failure, Frame, Record, SCHEMA};
 use crate::redact::{Names, Redactor};
 use crate::settings::{self, Limits};
+use crate::storm::{self, Admission, Site};
 use crate::text::{prefix, printable, shorten};
-use crate::value::{Notation, Reader, Walker};
+use crate::value::{Kind, Notation, Reader, Walker};
 use crate::{argv, folders, group, platform, project, store, traceback};
 
 const TRACEBACK_CHARS: usize = 32_000;
@@ -20,6 +21,8 @@ const ARGV_WORDS: usize = 256;
 pub struct Capture {
     home: PathBuf,
     names: Names,
+    sources: Sources,
+    site: Option<Site>,
     pub limits: Limits,
     pub walker: Walker,
 }
@@ -45,9 +48,25 @@ impl Capture {
         Some(Self::with(folders::history()?, limits))
     }
 
+    /// As [`Self::begin`], for a failure that a process can live through and meet again.
+    /// `None` also when it has been met so often that it is only counted.
+    pub fn begin_at(site: Site) -> Option<Self> {
+        if storm::counted(site) {
+            return None;
+        }
+        Some(Self { site: Some(site), ..Self::begin()? })
+    }
+
     pub fn with(home: PathBuf, limits: Limits) -> Self {
         let names = Names::from_environment();
-        Self { home, limits, walker: Walker::new(limits, names.clone()), names }
+        Self {
+            home,
+            limits,
+            walker: Walker::new(limits, names.clone()),
+            names,
+            sources: Sources::default(),
+            site: None,
+        }
     }
 
     pub fn home(&self) -> &Path {
@@ -79,16 +98,39 @@ impl Capture {
         handles
     }
 
+    /// Gives a frame those variables from outside it that its line names.
+    pub fn read_globals<R: Reader>(
+        &mut self,
+        reader: &mut R,
+        frame: &mut Frame,
+        variables: Vec<(String, R::Handle)>,
+    ) {
+        self.sources.add_to(frame, None, &self.limits);
+        let line = frame.failing_line().unwrap_or_default().to_owned();
+        let is_boundary = |character: char| !character.is_alphanumeric() && !"_$@".contains(character);
+        for (name, handle) in variables {
+            let is_local = frame.values.as_ref().is_some_and(|locals| locals.contains_key(&name));
+            if !is_local
+                && frame.globals.len() < self.limits.locals
+                && line.split(is_boundary).any(|word| word == name)
+            {
+                let value = self.walker.copy(reader, &handle);
+                frame.globals.extend((value.kind != Kind::Definition).then_some((name, value)));
+            } else {
+                self.walker.search(reader, frame, vec![(name, handle)]);
+            }
+        }
+    }
+
     /// Completes, redacts and stores a failure that has just happened. What the record leaves unsaid
     /// about its process is taken from this one.
-    pub fn save(self, mut record: Record) -> io::Result<Saved> {
+    pub fn save(mut self, mut record: Record) -> io::Result<Saved> {
         record.ts = store::now();
         describe_process(&mut record);
         self.trim_frames(&mut record);
-        let mut sources = Sources::default();
         let cwd = record.process.cwd.clone();
         record.failure.visit(&mut |_, frames, _| {
-            frames.iter_mut().for_each(|frame| sources.add_to(frame, cwd.as_deref(), &self.limits));
+            frames.iter_mut().for_each(|frame| self.sources.add_to(frame, cwd.as_deref(), &self.limits));
         });
         let root = project_of(&record);
         record.process.commit = root.as_deref().and_then(project::commit);
@@ -101,17 +143,23 @@ impl Capture {
         };
         let mut redactor = Redactor::new(self.names.clone());
         redactor.learn_environment();
-        self.store(record, redactor)
+        self.prepare(&mut record, redactor);
+        match storm::admit(&self.home, &record, self.site) {
+            Admission::Whole => store::append(&self.home, &record)?,
+            Admission::CountedWith(id) => record.id = id,
+        }
+        Ok(Saved { headline: prefix(&record.failure.exception.type_name, 80).to_owned(), id: record.id })
     }
 
     /// Redacts and stores a failure that was recorded elsewhere, and has its id, time and project.
-    pub fn save_imported(&self, mut record: Record) -> io::Result<Saved> {
+    pub fn save_imported(&self, mut record: Record) -> io::Result<()> {
         if record.id.is_empty() || !record.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
         {
             return Err(io::Error::other(format!("{:?} is not the id of a capture", record.id)));
         }
         self.trim_frames(&mut record);
-        self.store(record, Redactor::new(self.names.clone()))
+        self.prepare(&mut record, Redactor::new(self.names.clone()));
+        store::append(&self.home, &record)
     }
 
     fn trim_frames(&self, record: &mut Record) {
@@ -120,17 +168,15 @@ impl Capture {
         });
     }
 
-    fn store(&self, mut record: Record, mut redactor: Redactor) -> io::Result<Saved> {
+    fn prepare(&self, record: &mut Record, mut redactor: Redactor) {
         record.schema = SCHEMA;
         shorten(&mut record.traceback, TRACEBACK_CHARS + Limits::LOOKAHEAD_CHARS);
         record.failure.visit(&mut |exception, _, _| {
             shorten(&mut exception.message, Limits::MESSAGE_READ);
         });
-        redactor.redact_record(&mut record);
-        self.cut_to_size(&mut record);
-        record.group = record.group.take().or_else(|| Some(group::of(&record)));
-        store::append(&self.home, &record)?;
-        Ok(Saved { headline: prefix(&record.failure.exception.type_name, 80).to_owned(), id: record.id })
+        redactor.redact_record(record);
+        self.cut_to_size(record);
+        record.group = record.group.take().or_else(|| Some(group::of(record)));
     }
 
     /// Only after redaction: a secret cut in two would no longer be recognised.
@@ -210,6 +256,11 @@ impl Saved {
     pub fn announce(&self) {
         // With stderr closed there is nobody to tell.
         let _ = io::stderr().write_all(self.notice().unwrap_or_default().as_bytes());
+    }
+
+    /// For a runtime that has yet to print the failure itself.
+    pub fn announce_at_exit(&self) {
+        platform::print_at_exit(self.notice().unwrap_or_default());
     }
 }
 

@@ -60,9 +60,6 @@ pub(crate) fn finish(frames: &mut [Frame], notation: &Notation, limits: &Limits)
     let has_own_frame = own_frame(frames).is_some();
     for frame in frames {
         frame.unkept.clear();
-        let line = frame.failing_line().unwrap_or_default().to_owned();
-        let is_boundary = |character: char| !character.is_alphanumeric() && character != '_';
-        frame.globals.retain(|name, _| line.split(is_boundary).any(|word| word == name));
         for line in &mut frame.source {
             shorten(&mut line.text, LINE_CHARS);
         }

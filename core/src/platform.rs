@@ -1,10 +1,11 @@
 //! What differs between operating systems.
 
 use std::fs::{DirBuilder, File, OpenOptions};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 /// As Python's `sys.platform` spells it.
 pub const NAME: &str = if cfg!(windows) {
@@ -73,6 +74,24 @@ pub fn may_grow_to(size: u64) -> bool {
     }
     #[cfg(not(unix))]
     (size < u64::MAX)
+}
+
+/// Writes to stderr once the host has said all that it has to say.
+pub fn print_at_exit(text: String) {
+    static PENDING: Mutex<String> = Mutex::new(String::new());
+    extern "C" fn print() {
+        let _ =
+            PENDING.try_lock().map(|mut text| io::stderr().write_all(std::mem::take(&mut *text).as_bytes()));
+    }
+    #[allow(unsafe_code)]
+    unsafe extern "C" {
+        // The C library runs it when this library is unloaded, if that comes first.
+        safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
+    }
+    if let Ok(mut pending) = PENDING.try_lock() {
+        pending.push_str(&text);
+        atexit(print);
+    }
 }
 
 pub fn parent_process_id() -> Option<u32> {

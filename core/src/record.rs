@@ -214,6 +214,14 @@ impl Exception {
         self.members.iter().chain(&self.chain)
     }
 
+    /// Adds a cause, and after it the causes of its own.
+    pub fn push_cause(&mut self, kind: Relation, mut cause: Failure) {
+        let further = std::mem::take(&mut cause.exception.chain);
+        self.chain_trimmed += std::mem::take(&mut cause.exception.chain_trimmed);
+        self.chain.push(cause.related_as(kind));
+        self.chain.extend(further);
+    }
+
     fn visit_related(&mut self, visitor: &mut impl FnMut(&mut Exception, &mut Vec<Frame>, &mut usize)) {
         for related in self.members.iter_mut().chain(&mut self.chain) {
             visitor(&mut related.exception, &mut related.frames, &mut related.frames_trimmed);

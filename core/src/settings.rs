@@ -19,6 +19,11 @@ pub fn text(name: &str) -> Option<String> {
     (!value.is_empty()).then_some(value)
 }
 
+/// Whether failures that a framework or a pool keeps to itself are captured too.
+pub fn captures_swallowed() -> bool {
+    !text("GB_CAPTURE").is_some_and(|choice| choice.eq_ignore_ascii_case("uncaught"))
+}
+
 /// The text in the language that `GB_LANG` asks for.
 pub fn localised<T>(english: T, spanish: T) -> T {
     let wants_spanish = text("GB_LANG").is_some_and(|name| name.to_lowercase().starts_with("es"));

@@ -109,7 +109,11 @@ fn refuse_past_limit(size: u64) -> io::Result<()> {
 
 /// The present, as the history writes it.
 pub fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now()).replace('Z', "+00:00")
+    written(jiff::Timestamp::now())
+}
+
+pub fn written(time: jiff::Timestamp) -> String {
+    format!("{time:.3}").replace('Z', "+00:00")
 }
 
 /// `20261225T050230-870ba4`

@@ -23,7 +23,7 @@ def native() -> "Any":
     global library, reserve
     if library is None:
         reserve = b""
-        loaded = _imp.create_dynamic(Namespace(name="_galaxy_brain_native", origin=library_path))
+        loaded: Any = _imp.create_dynamic(Namespace(name="_galaxy_brain_native", origin=library_path))
         _imp.exec_dynamic(loaded)
         loaded.stdlib = os.__file__
         library = loaded

@@ -3,7 +3,6 @@
 use gb_core::Capture;
 use gb_core::record::{Exception, Failure, Frame, Relation};
 use gb_core::settings::Limits;
-use gb_core::value::{Kind, Reach, Reader};
 use pyo3::prelude::*;
 
 use crate::message::Messages;
@@ -148,18 +147,7 @@ impl<'a, 'py> Exceptions<'a, 'py> {
         if let Some((frame, handle)) =
             failure.frames.iter_mut().zip(&handles).rfind(|(it, _)| it.values.is_some())
         {
-            self.read_globals(frame, handle);
-        }
-    }
-
-    fn read_globals(&mut self, frame: &mut Frame, handle: &Object<'py>) {
-        let glance = Reach { items: 0, keys: 0, chars: 0 };
-        for (name, value) in stack::globals(handle).unwrap_or_default() {
-            let is_local = frame.values.as_ref().is_some_and(|locals| locals.contains_key(&name));
-            let has_room = frame.globals.len() < self.capture.limits.locals;
-            if has_room && !is_local && self.values.read(&value, glance).0.kind != Kind::Definition {
-                frame.globals.insert(name, self.capture.walker.copy(self.values, &value));
-            }
+            self.capture.read_globals(self.values, frame, stack::globals(handle).unwrap_or_default());
         }
     }
 

@@ -48,14 +48,12 @@ fn crashes_are_imported_once_as_0_7_imported_them() {
             .into_iter()
             .find(|it| it["ts"] == entry["ts"] && it["type"] == entry["type"])
             .unwrap();
+        // The sample's paths were changed after its PHP id was computed from one.
         assert!(theirs["id"] == entry["id"] || ours["language"] == "php", "{entry}");
         assert_eq!([&theirs["where"], &theirs["project"]], [&entry["where"], &entry["project"]]);
     }
-    for sandbox in [old, new] {
-        let before = listed(&sandbox).len();
-        fs::write(sandbox.history().join("crashes.offset"), "damaged").unwrap();
-        assert_eq!(listed(&sandbox).len(), before);
-    }
+    fs::write(new.history().join("crashes.offset"), "damaged").unwrap();
+    assert_eq!(listed(&new), imported);
 }
 
 #[test]

@@ -30,8 +30,17 @@ fn on_replaces_the_old_hook_and_off_leaves_no_residue() {
     let before = listing(&environment);
     let gb = |arguments: &[&str]| Run::of(sandbox.gb_command(arguments).env("VIRTUAL_ENV", &environment));
     let status = || gb(&["status", "--format", "json"]).json()["python"].clone();
+    // With nothing on PATH, only Python is tried.
+    let coverage = || {
+        Run::of(
+            sandbox
+                .gb_command(&["status", "--cobertura", "--json"])
+                .env("VIRTUAL_ENV", &environment)
+                .env("PATH", ""),
+        )
+    };
     assert_eq!(status()["state"], "off");
-    assert_eq!(gb(&["status", "--cobertura"]).code, Some(1));
+    assert_eq!(coverage().code, Some(1));
 
     fs::write(status()["pth"].as_str().unwrap(), "import sys; print('the old hook')\n").unwrap();
     assert_eq!(status()["state"], "legacy");
@@ -40,7 +49,7 @@ fn on_replaces_the_old_hook_and_off_leaves_no_residue() {
     let seen = sandbox.observe(sandbox.command(&python).arg("main.py"));
     assert_eq!((seen.message(), seen.run.stdout.as_str()), ("division by zero", ""));
 
-    let coverage = gb(&["status", "--cobertura", "--json"]);
+    let coverage = coverage();
     assert_eq!(coverage.code, Some(0), "{coverage:#?}");
     assert_eq!(
         [&coverage.json()[0]["esperado"], &coverage.json()[0]["observado"], &coverage.json()[0]["ok"]],

@@ -119,3 +119,25 @@ fn steady(run: &Run) -> [String; 3] {
         })
     })
 }
+
+impl Sandbox {
+    /// A command under the exports of `gb env`, whose hooks lie in a folder with a space in its name.
+    pub fn armed(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        static EXPORTS: std::sync::OnceLock<Value> = std::sync::OnceLock::new();
+        let exports = EXPORTS.get_or_init(|| {
+            let data = Path::new(env!("CARGO_TARGET_TMPDIR")).join("datos de Zoë");
+            let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
+            let path =
+                std::env::join_paths(folders.into_iter().chain([tools().join("dotnet-sdk-8/lib/dotnet")]))
+                    .unwrap();
+            Run::of(
+                self.gb_command(&["env", "--format", "json"]).env("XDG_DATA_HOME", data).env("PATH", path),
+            )
+            .json()
+        });
+        let mut command = self.command(program);
+        command
+            .envs(exports.as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
+        command
+    }
+}

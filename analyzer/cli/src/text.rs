@@ -34,6 +34,15 @@ impl Text {
         self
     }
 
+    /// Text for a shell or a compiler, which the caller has quoted for it. Lines and tabs stay as they are.
+    pub fn code(&mut self, code: &str) -> &mut Self {
+        for piece in code.split_inclusive(['\n', '\t']) {
+            let text = piece.trim_end_matches(['\n', '\t']);
+            self.push(text).buffer.push_str(&piece[text.len()..]);
+        }
+        self
+    }
+
     /// Ends the current line.
     pub fn end(&mut self) -> &mut Self {
         self.buffer.push('\n');

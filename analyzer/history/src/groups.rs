@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use gb_core::storm::Tally;
 use serde::Serialize;
 
 use crate::life::Stage;
@@ -69,13 +70,18 @@ impl History {
         let group = |entries: Vec<&Entry>| {
             let first = entries.iter().min_by_key(|entry| time_of(&entry.ts))?;
             let last = entries.iter().max_by_key(|entry| time_of(&entry.ts))?;
+            let tally =
+                last.group.as_ref().and_then(|group| Tally::read(&self.home, last.project.as_deref(), group));
+            let repeated =
+                tally.as_ref().and_then(Tally::last_repeat).filter(|ts| time_of(ts) > time_of(&last.ts));
             Some(Group {
                 type_name: last.type_name.clone(),
                 place: last.place.clone(),
                 project: last.project.clone(),
-                count: entries.len() as u64,
+                count: entries.len() as u64 + tally.map_or(0, |tally| tally.repeats),
                 first_ts: first.ts.clone(),
-                last_ts: last.ts.clone(),
+                last_commit: last.commit.clone().filter(|_| repeated.is_none()),
+                last_ts: repeated.unwrap_or_else(|| last.ts.clone()),
                 last_id: last.id.clone(),
                 last_message: last.message.clone(),
                 stage: if entries.iter().any(|entry| read.contains(&entry.id)) {
@@ -85,7 +91,6 @@ impl History {
                 },
                 touched_by: None,
                 first_commit: first.commit.clone(),
-                last_commit: last.commit.clone(),
             })
         };
         let mut groups: Vec<Group> = occurrences.into_values().filter_map(group).collect();

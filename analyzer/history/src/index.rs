@@ -43,6 +43,18 @@ impl History {
         Ok(found)
     }
 
+    /// The newest of the captures that `search` would find anywhere, and how many there are in all.
+    pub fn count(
+        &self,
+        needle: &str,
+        most: usize,
+        wanted: impl Fn(&Entry) -> bool,
+    ) -> Result<(Vec<Entry>, u64), Error> {
+        let count = std::cell::Cell::new(0);
+        let is_kept = |entry: &Entry| wanted(entry) && count.replace(count.get() + 1) < most as u64;
+        Ok((self.search(&Scope::default(), needle, usize::MAX, is_kept)?, count.get()))
+    }
+
     /// Imported captures join the index late, so the last lines are compared by their times.
     pub fn newest(&self, scope: &Scope) -> Result<Option<Entry>, Error> {
         let recent = self.search(scope, "", 200, |_| true)?;

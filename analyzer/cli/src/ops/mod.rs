@@ -3,6 +3,7 @@
 pub mod calls;
 mod card;
 mod demo;
+mod env;
 mod graph;
 mod last;
 mod list;
@@ -11,12 +12,14 @@ mod on;
 mod show;
 mod status;
 pub mod symbols;
+mod unpacked;
 
 use crate::dispatch::Entry;
 
 pub const TABLE: &[Entry] = &[
     Entry::of::<on::On>(),
     Entry::of::<off::Off>(),
+    Entry::of::<env::Env>(),
     Entry::of::<status::Status>(),
     Entry::of::<last::Last>(),
     Entry::of::<list::List>(),

@@ -4,6 +4,7 @@ use gb_arming::python::{Python, State};
 use gb_core::settings::{self, localised};
 use serde::Serialize;
 
+use super::unpacked::Unpacked;
 use crate::failure::Failure;
 use crate::operation::{Operation, Report};
 use crate::text::{GOOD, Text};
@@ -11,6 +12,9 @@ use crate::text::{GOOD, Text};
 /// Arm the active Python, so that its failures are saved from now on
 #[derive(clap::Args)]
 pub struct On {
+    /// Leave Python alone: unpack the hooks of the other runtimes, and say how to arm each
+    #[arg(long, alias = "lenguajes", conflicts_with = "python")]
+    languages: bool,
     #[command(flatten)]
     python: PythonChoice,
 }
@@ -33,6 +37,13 @@ impl PythonChoice {
 }
 
 #[derive(Serialize)]
+#[serde(untagged)]
+pub enum OnReport {
+    Python(Armed),
+    Languages(Unpacked),
+}
+
+#[derive(Serialize)]
 pub struct Armed {
     interpreter: PathBuf,
     version: String,
@@ -42,17 +53,25 @@ pub struct Armed {
 
 impl Operation for On {
     const NAME: &'static str = "on";
-    type Report = Armed;
+    type Report = OnReport;
 
-    fn run(&self) -> Result<Armed, Failure> {
+    fn run(&self) -> Result<OnReport, Failure> {
+        if self.languages {
+            return Ok(OnReport::Languages(Unpacked::now()?));
+        }
         let python = self.python.find()?;
         let was = python.state();
         python.arm()?;
-        Ok(Armed { version: python.version(), pth: python.pth(), interpreter: python.executable, was })
+        Ok(OnReport::Python(Armed {
+            version: python.version(),
+            pth: python.pth(),
+            interpreter: python.executable,
+            was,
+        }))
     }
 }
 
-impl Report for Armed {
+impl Armed {
     fn text(&self, out: &mut Text) {
         out.styled(GOOD, localised("Capture is on", "Captura activada"));
         out.line(format!(": Python {}, {}", self.version, self.interpreter.display()));
@@ -71,6 +90,15 @@ impl Report for Armed {
             "  after a failure run `gb last`; `gb off` removes the hook",
             "  tras un fallo ejecuta `gb last`; `gb off` quita el hook",
         ));
+    }
+}
+
+impl Report for OnReport {
+    fn text(&self, out: &mut Text) {
+        match self {
+            Self::Python(armed) => armed.text(out),
+            Self::Languages(unpacked) => unpacked.text(out),
+        }
     }
 
     fn notices(&self) -> Vec<String> {

@@ -129,6 +129,11 @@ impl Tree {
         self.in_repository.then_some(&self.base)
     }
 
+    /// The path of each file, from the repository's root.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| entry.path.as_str())
+    }
+
     pub(crate) fn base(&self) -> &Path {
         &self.base
     }

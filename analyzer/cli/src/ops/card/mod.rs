@@ -1,5 +1,7 @@
 //! The card: one failure with its values, and where it lies in today's code.
 
+mod anchor;
+mod company;
 mod stack;
 
 use gb_core::record::Record;
@@ -14,6 +16,8 @@ use crate::history::short_commit;
 use crate::legacy::{self, Rename};
 use crate::operation::Report;
 use crate::text::{DIM, Text, WARN};
+use anchor::InCode;
+use company::Company;
 use stack::Stack;
 
 #[derive(Serialize)]
@@ -21,6 +25,8 @@ pub struct Card {
     /// The record as stored, with English keys.
     #[serde(flatten)]
     stored: Value,
+    company: Company,
+    in_code: Option<InCode>,
     #[serde(skip)]
     record: Record,
     #[serde(skip)]
@@ -34,7 +40,8 @@ impl Card {
         history.mark_read(entry);
         let mut stored = Value::Object(found.json);
         legacy::undo(Self::RENAMES, &mut stored);
-        Ok(Self { stored, record: found.record, full })
+        let company = Company::of(history, entry, &found.record)?;
+        Ok(Self { stored, company, in_code: InCode::of(&found.record), record: found.record, full })
     }
 
     fn circumstances(&self) -> String {
@@ -81,6 +88,10 @@ impl Report for Card {
         stack.body(out, &failure.exception, &failure.frames, failure.frames_trimmed);
         if let Some(reason) = &self.record.values_missing {
             out.end().styled(WARN, format!("{}: {reason}", localised("Values", "Valores"))).end();
+        }
+        self.company.text(self.record.process.project.as_deref(), out);
+        if let Some(in_code) = &self.in_code {
+            in_code.text(out);
         }
     }
 }

@@ -4,35 +4,15 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use gb_arming::python::{Python, State};
+use gb_arming::runtimes::{Arming, RUNTIMES};
+use gb_arming::{unpack, variable};
 use gb_core::settings::localised;
 use gb_history::{History, Scope};
 use serde::Serialize;
 
+use super::cases::SUITES;
 use crate::failure::Failure;
 use crate::text::{BAD, DIM, GOOD, Text};
-
-/// A name, whether it must be recorded, and the program.
-type Case = (&'static str, bool, &'static str);
-
-const PYTHON: &[Case] = &[
-    ("main thread", true, "raise ValueError('main')"),
-    ("other thread", true, "import threading\nthreading.Thread(target=lambda: 1 / 0).start()"),
-    ("finalizer", true, "class Cart:\n    def __del__(self):\n        raise ValueError('del')\nCart()"),
-    (
-        "asyncio.run",
-        true,
-        "import asyncio\nasync def main():\n    raise ValueError('run')\nasyncio.run(main())",
-    ),
-    (
-        "unawaited task",
-        false,
-        "import asyncio\nasync def task():\n    raise ValueError('task')\n\
-         async def main():\n    asyncio.ensure_future(task())\n    await asyncio.sleep(0.01)\nasyncio.run(main())",
-    ),
-    ("sys.exit(1)", false, "import sys\nsys.exit(1)"),
-    ("KeyboardInterrupt", false, "raise KeyboardInterrupt"),
-    ("handled error", false, "try:\n    1 / 0\nexcept ZeroDivisionError:\n    pass"),
-];
 
 #[derive(Serialize)]
 pub struct Trial {
@@ -45,29 +25,59 @@ pub struct Trial {
     pub ok: bool,
 }
 
+/// Python is tried as it stands. The other runtimes are armed for the trial.
 pub fn run(python: Result<Python, String>) -> Result<Vec<Trial>, Failure> {
-    let python = python.map_err(Failure::new)?;
-    let trial = |&(case, expected, program): &Case| {
-        let outcome = count_records(&mut Command::new(&python.executable), "case.py", program);
-        let detail = match &outcome {
-            Err(error) => error.clone(),
-            Ok(0) if expected && python.state() == State::Off => {
-                "this Python is not armed; run `gb on`".to_owned()
-            }
-            Ok(records @ 2..) => format!("{records} records"),
-            Ok(_) => String::new(),
+    let hooks = unpack::unpack()?;
+    let mut trials = Vec::new();
+    for (suite, runtime) in
+        SUITES.iter().filter_map(|suite| Some((suite, RUNTIMES.iter().find(|it| it.id == suite.runtime)?)))
+    {
+        let program = match runtime.arming {
+            Arming::Environment => python.as_ref().ok().map(|python| python.executable.clone()),
+            _ => gb_arming::find_program(&[runtime.program]),
         };
-        let ok = outcome == Ok(expected.into());
-        Trial {
-            runtime: "python",
-            case,
-            expected,
-            observed: outcome.ok().map(|records| records > 0),
-            detail,
-            ok,
+        let Some(program) = program else {
+            let detail = format!("`{}` is not installed", runtime.program);
+            trials.push(Trial {
+                runtime: runtime.id,
+                case: "any",
+                expected: false,
+                observed: None,
+                detail,
+                ok: true,
+            });
+            continue;
+        };
+        let is_unarmed =
+            runtime.id == "python" && python.as_ref().is_ok_and(|python| python.state() == State::Off);
+        for &(case, expected, source) in suite.cases {
+            let mut command = Command::new(&program);
+            for (name, value) in variable::changes(Some(&hooks)) {
+                command.envs(value.map(|value| (name, value)));
+            }
+            let outcome = count_records(
+                command.args(suite.arguments),
+                suite.file,
+                &suite.template.replace('…', source),
+            );
+            let detail = match &outcome {
+                Err(error) => error.clone(),
+                Ok(0) if expected && is_unarmed => "this Python is not armed; run `gb on`".to_owned(),
+                Ok(records @ 2..) => format!("{records} records"),
+                Ok(_) => String::new(),
+            };
+            let ok = outcome == Ok(expected.into());
+            trials.push(Trial {
+                runtime: runtime.id,
+                case,
+                expected,
+                observed: outcome.ok().map(|it| it > 0),
+                detail,
+                ok,
+            });
         }
-    };
-    Ok(PYTHON.iter().map(trial).collect())
+    }
+    Ok(trials)
 }
 
 fn count_records(command: &mut Command, file: &str, program: &str) -> Result<usize, String> {

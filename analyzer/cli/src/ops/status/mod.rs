@@ -1,5 +1,7 @@
+mod cases;
 mod coverage;
 mod overview;
+mod runtimes;
 
 use serde::Serialize;
 

@@ -8,6 +8,7 @@ use gb_core::settings::{self, localised};
 use gb_history::{Entry, History, Scope, Stage, is_ephemeral};
 use serde::Serialize;
 
+use super::runtimes::{self, RuntimeStatus};
 use crate::age::ago;
 use crate::failure::Failure;
 use crate::history::within;
@@ -21,6 +22,7 @@ pub struct Overview {
     disabled: bool,
     python: Option<PythonStatus>,
     python_error: Option<String>,
+    runtimes: Vec<RuntimeStatus>,
     history: PathBuf,
     project: Option<PathBuf>,
     last_capture: Option<Entry>,
@@ -50,6 +52,10 @@ impl Overview {
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),
             disabled: settings::switch("GB_DISABLE"),
+            runtimes: runtimes::survey(
+                scope.project.as_deref(),
+                python.as_ref().is_ok_and(|it| it.state() != State::Off),
+            ),
             python_error: python.as_ref().err().cloned(),
             python: python.ok().map(|python| PythonStatus {
                 state: python.state(),
@@ -76,6 +82,7 @@ impl Overview {
             .end();
         }
         self.python_text(out.end());
+        self.runtimes.iter().for_each(|runtime| runtime.text(self.project.is_some(), out));
         self.history_text(out.end());
     }
 
@@ -122,6 +129,6 @@ impl Overview {
     }
 }
 
-fn label<'a>(out: &'a mut Text, name: &str) -> &'a mut Text {
+pub(super) fn label<'a>(out: &'a mut Text, name: &str) -> &'a mut Text {
     out.styled(BOLD, format!("{name:<10}"))
 }

@@ -1,0 +1,51 @@
+//! The report of `gb on --languages`.
+
+use std::path::PathBuf;
+
+use gb_arming::runtimes::{Arming, RUNTIMES};
+use gb_arming::unpack;
+use gb_core::settings::localised;
+use serde::Serialize;
+
+use super::env::Shell;
+use crate::failure::Failure;
+use crate::text::{BOLD, Text};
+
+#[derive(Serialize)]
+pub struct Unpacked {
+    hooks: PathBuf,
+    runtimes: Vec<Instruction>,
+}
+
+#[derive(Serialize)]
+struct Instruction {
+    id: &'static str,
+    arm_with: String,
+}
+
+impl Unpacked {
+    pub fn now() -> Result<Self, Failure> {
+        let hooks = unpack::unpack()?;
+        let others = RUNTIMES.iter().filter(|runtime| !matches!(runtime.arming, Arming::Environment));
+        let instruct = others.map(|runtime| {
+            let arm_with = match (&runtime.arming, runtime.setting(&hooks)) {
+                (_, Some((name, value))) => Shell::usual().assignment(name, Some(&value)),
+                (Arming::Runner, _) => "gb-run COMMAND".to_owned(),
+                _ => format!("its hook is compiled here, once the SDK of `{}` is installed", runtime.program),
+            };
+            Instruction { id: runtime.id, arm_with }
+        });
+        Ok(Self { runtimes: instruct.collect(), hooks })
+    }
+
+    pub fn text(&self, out: &mut Text) {
+        out.line(format!("{} {}", localised("The hooks are in", "Los hooks están en"), self.hooks.display()));
+        out.line(localised(
+            "`eval \"$(gb env)\"` arms them all and keeps what the variables hold. One at a time:",
+            "`eval \"$(gb env)\"` los activa todos y conserva lo que haya en las variables. Uno a uno:",
+        ));
+        for runtime in &self.runtimes {
+            out.styled(BOLD, format!("  {:<8}", runtime.id)).line(&runtime.arm_with);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Unpacks the hooks into the user's data folder, each version apart from the others.
+//!
+//! Nothing here is ever replaced or removed: a shell may still name it, and Node and the JVM
+//! refuse to start without their preload.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::{Error, carried};
+
+/// Where this version's hooks are, or would be.
+pub fn folder() -> Result<PathBuf, Error> {
+    let data = gb_core::folders::data().ok_or_else(|| {
+        Error::Refused("there is no home folder to unpack the hooks in; set XDG_DATA_HOME".to_owned())
+    })?;
+    Ok(data.join("hooks").join(concat!(env!("CARGO_PKG_VERSION"), "-", env!("GB_HOOKS_DIGEST"))))
+}
+
+pub fn unpack() -> Result<PathBuf, Error> {
+    let folder = folder()?;
+    for (subfolder, files) in carried::UNPACKED {
+        for (name, content) in *files {
+            let path = folder.join(subfolder).join(name);
+            if path.metadata().is_ok_and(|found| found.len() == content.len() as u64) {
+                continue;
+            }
+            put(&path, content)?;
+        }
+    }
+    Ok(folder)
+}
+
+/// Whole or not at all, and readable by the users that a process tree may switch to.
+pub(crate) fn put(path: &std::path::Path, content: &[u8]) -> Result<(), Error> {
+    let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).map_err(Error::on("create", folder))?;
+    let written = fs::write(&unfinished, content).and_then(|()| fs::rename(&unfinished, path));
+    written.inspect_err(|_| drop(fs::remove_file(&unfinished))).map_err(Error::on("write", path))
+}

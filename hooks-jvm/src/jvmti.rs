@@ -1,0 +1,249 @@
+//! The few JVMTI calls that the agent makes, by their numbers in the specification.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::{null, null_mut};
+
+use jni_sys::{jfieldID, jmethodID, jobject};
+
+use crate::jni::{Object, Slot};
+
+pub const VERSION: i32 = 0x3001_0200;
+pub const STATIC: i32 = 0x8;
+
+#[derive(Clone, Copy)]
+pub enum Capability {
+    Bytecodes = 3,
+    SourceFileName = 11,
+    LocalVariables = 14,
+    ExceptionEvents = 17,
+    BreakpointEvents = 19,
+    VirtualThreads = 44,
+}
+
+#[derive(Clone, Copy)]
+pub enum Event {
+    VmInit = 50,
+    VmDeath = 51,
+    ClassPrepare = 56,
+    Exception = 58,
+    Breakpoint = 62,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct StackFrame {
+    pub method: jmethodID,
+    pub location: i64,
+}
+
+pub struct LocalVariable {
+    pub name: String,
+    /// The first letter of its type's descriptor.
+    pub letter: u8,
+    pub slot: i32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct LocalVariableEntry {
+    start: i64,
+    length: i32,
+    name: *mut c_char,
+    descriptor: *mut c_char,
+    generic: *mut c_char,
+    slot: i32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Jvmti(pub *mut c_void);
+
+// SAFETY: a JVMTI environment is specified to work across threads.
+unsafe impl Send for Jvmti {}
+// SAFETY: as above.
+unsafe impl Sync for Jvmti {}
+
+macro_rules! call {
+    ($jvmti:expr, $number:literal $(, $argument:expr => $type:ty)*) => {
+        // SAFETY: the environment points to the table of functions, in which this number has these
+        // parameters. References and ids come from the JVM, and results go to live locals.
+        (unsafe {
+            let function = *(*$jvmti.0.cast::<*const *const c_void>()).add($number - 1);
+            std::mem::transmute::<*const c_void, unsafe extern "system" fn(*mut c_void $(, $type)*) -> i32>(function)(
+                $jvmti.0 $(, $argument)*
+            )
+        } == 0)
+            .then_some(())
+    };
+}
+
+type Out<T> = *mut *mut T;
+
+impl Jvmti {
+    pub fn acquire(self, capability: Capability) -> Option<()> {
+        call!(self, 142, &(1u128 << capability as u32) => *const u128)
+    }
+
+    pub fn relinquish(self, capability: Capability) -> Option<()> {
+        call!(self, 143, &(1u128 << capability as u32) => *const u128)
+    }
+
+    /// Each function must have the parameters that its event is specified to pass.
+    pub fn set_callbacks(self, callbacks: &[(Event, *const c_void)]) -> Option<()> {
+        let mut table = [null::<c_void>(); Event::Breakpoint as usize - Event::VmInit as usize + 1];
+        for (event, callback) in callbacks {
+            table[*event as usize - Event::VmInit as usize] = *callback;
+        }
+        call!(self, 122, table.as_ptr() => *const *const c_void, size_of_val(&table) as i32 => i32)
+    }
+
+    pub fn notify(self, event: Event, enabled: bool) -> Option<()> {
+        type Variadic = unsafe extern "C" fn(*mut c_void, i32, i32, jobject, ...) -> i32;
+        // SAFETY: this is SetEventNotificationMode, the second function, with no thread named.
+        let status = unsafe {
+            (*(*self.0.cast::<*const Variadic>()).add(1))(self.0, enabled.into(), event as i32, null_mut())
+        };
+        (status == 0).then_some(())
+    }
+
+    /// At the method's first instruction.
+    pub fn set_breakpoint(self, method: jmethodID, wanted: bool) -> Option<()> {
+        if wanted {
+            call!(self, 38, method => jmethodID, 0 => i64)
+        } else {
+            call!(self, 39, method => jmethodID, 0 => i64)
+        }
+    }
+
+    pub fn property(self, name: &CStr) -> Option<String> {
+        let mut value = null_mut();
+        call!(self, 131, name.as_ptr() => *const c_char, &mut value => Out<c_char>)?;
+        self.take_text(value)
+    }
+
+    /// `Ljava/lang/String;`
+    pub fn class_descriptor(self, class: Object) -> Option<String> {
+        let mut descriptor = null_mut();
+        call!(self, 48, class.0 => jobject, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
+        self.take_text(descriptor)
+    }
+
+    /// `java.lang.String`. An array keeps its descriptor.
+    pub fn class_name(self, class: Object) -> Option<String> {
+        let descriptor = self.class_descriptor(class)?;
+        Some(
+            descriptor
+                .strip_prefix('L')
+                .map_or(&*descriptor, |name| name.trim_end_matches(';'))
+                .replace('/', "."),
+        )
+    }
+
+    pub fn source_file(self, class: Object) -> Option<String> {
+        let mut name = null_mut();
+        call!(self, 50, class.0 => jobject, &mut name => Out<c_char>)?;
+        self.take_text(name)
+    }
+
+    pub fn methods(self, class: Object) -> Option<Vec<jmethodID>> {
+        let (mut count, mut methods) = (0, null_mut());
+        call!(self, 52, class.0 => jobject, &mut count => *mut i32, &mut methods => Out<jmethodID>)?;
+        Some(self.take(methods, count))
+    }
+
+    /// The instance fields that a class itself declares: name, type letter and id.
+    pub fn fields(self, class: Object) -> Option<Vec<(String, u8, jfieldID)>> {
+        let (mut count, mut fields) = (0, null_mut());
+        call!(self, 53, class.0 => jobject, &mut count => *mut i32, &mut fields => Out<jfieldID>)?;
+        let describe = |field: jfieldID| {
+            let (mut modifiers, mut name, mut descriptor) = (0, null_mut(), null_mut());
+            call!(self, 62, class.0 => jobject, field => jfieldID, &mut modifiers => *mut i32)?;
+            (modifiers & STATIC == 0).then_some(())?;
+            call!(self, 60, class.0 => jobject, field => jfieldID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
+            Some((self.take_text(name)?, self.take_text(descriptor)?.bytes().next()?, field))
+        };
+        Some(self.take(fields, count).into_iter().filter_map(describe).collect())
+    }
+
+    /// Its name and its descriptor.
+    pub fn method_name(self, method: jmethodID) -> Option<(String, String)> {
+        let (mut name, mut descriptor) = (null_mut(), null_mut());
+        call!(self, 64, method => jmethodID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
+        self.take_text(name).zip(self.take_text(descriptor))
+    }
+
+    pub fn method_class(self, method: jmethodID) -> Option<Object> {
+        let mut class = null_mut();
+        call!(self, 65, method => jmethodID, &mut class => *mut jobject)?;
+        Object::of(class)
+    }
+
+    pub fn method_modifiers(self, method: jmethodID) -> Option<i32> {
+        let mut modifiers = 0;
+        call!(self, 66, method => jmethodID, &mut modifiers => *mut i32).map(|()| modifiers)
+    }
+
+    pub fn bytecodes(self, method: jmethodID) -> Option<Vec<u8>> {
+        let (mut count, mut bytes) = (0, null_mut());
+        call!(self, 75, method => jmethodID, &mut count => *mut i32, &mut bytes => Out<u8>)?;
+        Some(self.take(bytes, count))
+    }
+
+    /// The variables in scope at a frame's location. `None` for a class compiled without `-g`.
+    pub fn variables(self, frame: StackFrame) -> Option<Vec<LocalVariable>> {
+        let (mut count, mut entries) = (0, null_mut());
+        call!(self, 72, frame.method => jmethodID, &mut count => *mut i32, &mut entries => Out<LocalVariableEntry>)?;
+        let describe = |entry: LocalVariableEntry| {
+            let [name, descriptor, _] =
+                [entry.name, entry.descriptor, entry.generic].map(|text| self.take_text(text));
+            (entry.start..entry.start + i64::from(entry.length)).contains(&frame.location).then_some(())?;
+            Some(LocalVariable { name: name?, letter: descriptor?.bytes().next()?, slot: entry.slot })
+        };
+        Some(self.take(entries, count).into_iter().filter_map(describe).collect())
+    }
+
+    /// The innermost frames of the current thread, innermost first.
+    pub fn stack(self, most: usize) -> Option<Vec<StackFrame>> {
+        let mut frames = vec![StackFrame { method: null_mut(), location: 0 }; most];
+        let mut count = 0;
+        call!(self, 104, null_mut() => jobject, 0 => i32, most as i32 => i32, frames.as_mut_ptr() => *mut StackFrame, &mut count => *mut i32)?;
+        frames.truncate(count as usize);
+        Some(frames)
+    }
+
+    /// A local of the current thread.
+    pub fn local(self, depth: usize, slot: i32, letter: u8) -> Option<Slot> {
+        macro_rules! read {
+            ($number:literal, $type:ty, $zero:expr) => {{
+                let mut value = $zero;
+                call!(self, $number, null_mut() => jobject, depth as i32 => i32, slot => i32, &mut value => *mut $type)?;
+                value
+            }};
+        }
+        Some(match letter {
+            b'L' | b'[' => Slot::of(read!(21, jobject, null_mut())),
+            b'J' => Slot::Integer(letter, read!(23, i64, 0)),
+            b'F' => Slot::Float(read!(24, f32, 0.0)),
+            b'D' => Slot::Double(read!(25, f64, 0.0)),
+            _ => Slot::Integer(letter, read!(22, i32, 0).into()),
+        })
+    }
+
+    /// Copies what the JVM allocated for us, and frees it.
+    fn take<T: Copy>(self, elements: *mut T, count: i32) -> Vec<T> {
+        if elements.is_null() {
+            return Vec::new();
+        }
+        // SAFETY: the JVM has just returned this many elements at this address.
+        let copy = unsafe { std::slice::from_raw_parts(elements, count as usize) }.to_vec();
+        call!(self, 47, elements.cast() => *mut c_void);
+        copy
+    }
+
+    fn take_text(self, text: *mut c_char) -> Option<String> {
+        // SAFETY: the JVM has just returned this string, which ends in a zero.
+        let length = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.count_bytes())?;
+        Some(String::from_utf8_lossy(&self.take(text.cast::<u8>(), length as i32)).into_owned())
+    }
+}

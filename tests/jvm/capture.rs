@@ -1,0 +1,134 @@
+//! Which failures are recorded, and with which locals.
+
+use std::sync::LazyLock;
+
+use crate::runtimes::{local, own_frame};
+use crate::{Program, SOURCE, javas};
+
+const MEMBERS: &str = r#"
+    int limit = 40;
+    void fail(int count, boolean strict) {
+        long doubled = count * 2L;
+        String label = "n" + count;
+        throw new IllegalStateException("too many");
+    }
+    static int down(int depth) { return down(depth + 1) + 1; }
+    public static void main(String[] words) throws Exception {
+        Runnable failing = () -> new Main().fail(21, true);
+        ExecutorService pool = Executors.newSingleThreadExecutor();
+        switch (words[0]) {
+            case "main" -> failing.run();
+            case "thread" -> new Thread(failing, "worker").start();
+            case "execute" -> pool.execute(failing);
+            case "default handler" -> { Thread.setDefaultUncaughtExceptionHandler((t, e) -> System.exit(7)); failing.run(); }
+            case "own handler" -> { Thread.currentThread().setUncaughtExceptionHandler((t, e) -> System.out.println(e)); failing.run(); }
+            case "finally" -> { try { failing.run(); } finally { System.out.println("finally"); } }
+            case "wrapped" -> {
+                try (AutoCloseable resource = () -> new Main().fail(1, false)) { failing.run(); }
+                catch (IllegalStateException error) { throw new RuntimeException("wrapped", error); }
+            }
+            case "handled" -> { try { failing.run(); } catch (RuntimeException error) { System.exit(3); } }
+            case "overflow" -> { Thread.setDefaultUncaughtExceptionHandler((t, e) -> {}); down(0); }
+            case "storm", "after storm" -> {
+                for (int n = 0; n < 20_000; n++) try { failing.run(); } catch (RuntimeException error) {}
+                if (words[0].equals("after storm")) Thread.sleep(4000);
+                failing.run();
+            }
+            case "submit" -> pool.submit(failing);
+            case "collected" -> { try { pool.submit(failing).get(); } catch (ExecutionException error) {} }
+            default -> {}
+        }
+        pool.shutdown();
+    }"#;
+
+fn program() -> std::sync::MutexGuard<'static, Program> {
+    static PROGRAM: LazyLock<std::sync::Mutex<Program>> =
+        LazyLock::new(|| Program::compile(MEMBERS, "-g").into());
+    PROGRAM.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+#[test]
+fn every_way_to_die_keeps_the_throwing_frames_locals() {
+    for case in ["main", "thread", "execute", "default handler", "own handler", "finally", "submit"] {
+        program().run(case, |seen| {
+            assert_eq!(
+                ["this", "strict", "doubled", "label"].map(|it| seen.local(it)),
+                ["Main{limit=40}", "true", "42", "\"n21\""]
+            );
+            assert!(own_frame(seen.only())["file"].as_str().unwrap().ends_with(SOURCE));
+        });
+    }
+}
+
+#[test]
+fn causes_and_suppressed_exceptions_keep_their_own_locals() {
+    program().run("wrapped", |seen| {
+        let cause = &seen.only()["exception"]["chain"][0];
+        assert_eq!(
+            (local(cause, "count"), local(&cause["members"][0], "count"), &cause["members"][0]["kind"]),
+            ("21", "1", &"suppressed".into())
+        );
+    });
+}
+
+#[test]
+fn what_is_handled_or_collected_leaves_nothing() {
+    for case in ["handled", "collected", "nothing"] {
+        program().run(case, |seen| seen.none());
+    }
+    program().with("submit", |it| _ = it.env("GB_CAPTURE", "uncaught"), |seen| seen.none());
+    program().with("main", |it| _ = it.env("GB_DISABLE", "1"), |seen| seen.none());
+}
+
+#[test]
+fn a_record_without_values_says_why() {
+    let says = |reason: &'static str| {
+        move |seen: &crate::Observed| {
+            assert!(seen.only()["values_missing"].as_str().unwrap().contains(reason))
+        }
+    };
+    program().run("overflow", says("no room"));
+    program().with("main", |it| _ = it.env("GB_LOCALS", "0"), says("GB_LOCALS=0"));
+    // The budget is renewed by the clock, so a slow machine may have values again by the end of the storm.
+    program().run("storm", |seen| {
+        if own_frame(seen.only())["locals"].is_null() {
+            says("budget")(seen)
+        } else {
+            assert_eq!(seen.local("count"), "21")
+        }
+    });
+    program().run("after storm", |seen| assert_eq!(seen.local("count"), "21"));
+}
+
+#[test]
+fn without_debug_data_locals_go_by_slot() {
+    Program::compile(MEMBERS, "-g:source,lines").run("main", |seen| {
+        assert_eq!(
+            ["this", "slot1", "slot2", "slot3", "slot5"].map(|it| seen.local(it)),
+            ["Main{limit=40}", "21", "true", "42", "\"n21\""]
+        );
+    });
+}
+
+#[test]
+fn the_variable_arms_it_and_the_jvm_says_so() {
+    let sandbox = &program().0;
+    let seen = sandbox.observe(sandbox.armed(&javas()[0]).args([
+        "-cp",
+        "orders/target/classes",
+        "shop.Main",
+        "main",
+    ]));
+    let notice = format!("-> gb show {}\n", seen.only()["id"].as_str().unwrap());
+    assert!(
+        seen.run.stderr.starts_with("Picked up JAVA_TOOL_OPTIONS") && seen.run.stderr.ends_with(&notice),
+        "{}",
+        seen.run.stderr
+    );
+}
+
+#[test]
+fn a_debugger_still_starts() {
+    let debugger = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0";
+    program().with("handled", |it| _ = it.arg(debugger), |seen| assert_eq!(seen.run.code, Some(3)));
+}

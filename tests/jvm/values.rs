@@ -1,0 +1,49 @@
+//! How values are read.
+
+use crate::Program;
+
+const TYPES: &str = r#"
+    enum Colour { RED { public String toString() { throw new Error(); } } }
+    record Point(int x, Double y) { public String toString() { System.out.println("ran"); return ""; } }
+    static class Guarded extends ArrayList<Integer> {
+        Guarded() { super(List.of(1)); }
+        public Iterator<Integer> iterator() { System.out.println("ran"); return null; }
+        public int size() { System.out.println("ran"); return 0; }
+    }
+    static class Login { String user = "bob"; char[] password = ("s3cr" + 3 + "t").toCharArray(); Login self = this; }
+    static class Odd extends RuntimeException {
+        int status = 404;
+        public String getMessage() { System.out.println("asked"); return "odd"; }
+    }"#;
+
+#[test]
+fn the_jdks_types_read_as_people_know_them_and_none_of_the_programs_code_runs() {
+    let cases = [
+        ("new Object[] { 1, 2.5f, 'c', true, null, \"é\\n\" }", "[1, 2.5, 'c', true, null, \"é\\n\"]"),
+        ("new long[30_000_000]", "[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, …29999990 more]"),
+        ("List.of(Colour.RED, new Point(1, 2.0))", "List[Colour.RED, Point{x=1, y=2.0}]"),
+        ("Collections.unmodifiableMap(new TreeMap<>(Map.of(\"a\", Set.of(1))))", "TreeMap{\"a\"=Set{1}}"),
+        ("new HashMap<>(Map.of(\"apiKey\", \"abc\"))", "HashMap{\"apiKey\"=<redacted>}"),
+        ("new Guarded()", "Guarded[1]"),
+        ("new Login()", "Login{user=\"bob\", password=<redacted>, self=<cycle to Login>}"),
+        ("Optional.of(new java.math.BigDecimal(\"19.99\"))", "Optional{value=19.99}"),
+        (
+            "Arrays.asList(java.time.LocalDate.of(2024, 2, 29), java.nio.file.Path.of(\"/srv\"), new Date(0))",
+            "List[2024-02-29, /srv, 1970-01-01T00:00:00Z]",
+        ),
+        ("Thread.currentThread()", "Thread{…}"),
+    ];
+    let body: String =
+        cases.iter().enumerate().map(|(at, (value, _))| format!("Object v{at} = {value};\n")).collect();
+    let program = Program::compile(
+        &format!("{TYPES}\npublic static void main(String[] words) {{\n{body}throw new Odd();\n}}"),
+        "-g",
+    );
+    program.run("", |seen| {
+        cases
+            .iter()
+            .enumerate()
+            .for_each(|(at, (_, shown))| assert_eq!(seen.local(&format!("v{at}")), *shown));
+        assert_eq!(seen.only()["exception"]["values"]["status"]["text"], "404");
+    });
+}

@@ -1,0 +1,54 @@
+//! How values are read.
+
+use crate::on_each;
+
+#[test]
+fn built_in_types_read_as_people_know_them() {
+    let cases = [
+        ("[1, -2.5, 10n, null, undefined, Symbol('s')]", "[1, -2.5, 10n, null, undefined, Symbol(s)]"),
+        ("new Map([['a', new Set([1])]])", "Map{'a' => Set{1}}"),
+        (
+            "[new Date(0), /a+/, new URL('https://bob:hunter22@example.com/')]",
+            "[1970-01-01T00:00:00.000Z, /a+/, URL(https://bob:<redacted>@example.com/)]",
+        ),
+        ("[Buffer.from('a\\n'), new Float32Array(1), main]", "[b'a\\n', Float32Array[0], [Function main]]"),
+        ("new (class Order { id = 7; apiKey = 'abc' })()", "Order{id: 7, apiKey: <redacted>}"),
+        ("'a\\ud800'", "'a\u{fffd}'"),
+        ("new Array(3e7).fill(0, 0, 10)", "[0, 0, 0, 0, 0, 0, 0, 0, 0, 0, …29999990 more]"),
+        ("((list) => (list.push(list), list))([])", "[<cycle to Array>]"),
+    ];
+    let body: String =
+        cases.iter().enumerate().map(|(at, (value, _))| format!("  const v{at} = {value};\n")).collect();
+    on_each(
+        "main.js",
+        &format!("const RATES = {{ a: 1 }};\nfunction main() {{\n{body}  RATES.b.c;\n}}\nmain()"),
+        |seen| {
+            cases
+                .iter()
+                .enumerate()
+                .for_each(|(at, (_, shown))| assert_eq!(seen.local(&format!("v{at}")), *shown));
+            assert!(seen.on_disk.contains("\"globals\":{\"RATES\""));
+        },
+    );
+}
+
+#[test]
+fn no_getter_trap_or_to_json_runs() {
+    let program = "const trap = () => console.log('ran');
+Object.prototype.toJSON = trap;
+class Row { id = 7; get total() { trap() } toString() { trap() } get [Symbol.toStringTag]() { trap() }
+  check() {
+    const proxy = new Proxy({}, new Proxy({}, { get: () => trap }));
+    const lazy = { get value() { trap() } }, heir = Object.create(proxy);
+    const map = new (class Odd extends Map { entries = undefined; get size() { trap() } })([[1, 2]]);
+    throw new Error('stop');
+  }
+}
+new Row().check();";
+    on_each("main.js", program, |seen| {
+        assert_eq!(
+            ["this", "proxy", "lazy", "heir", "map"].map(|it| seen.local(it)),
+            ["Row{id: 7}", "<Proxy>", "{value: <getter>}", "{}", "Odd{1 => 2}"]
+        );
+    });
+}
