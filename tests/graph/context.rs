@@ -59,3 +59,18 @@ fn hooks_that_would_not_work_are_named() {
     let without_path = sandbox.gb_command(&["graph", "--context"]).env("PATH", "").output().unwrap();
     assert!(String::from_utf8_lossy(&without_path.stdout).contains("gb, which is not on PATH"));
 }
+
+#[test]
+fn a_failure_is_offered_until_it_is_read() {
+    let sandbox = Sandbox::with(&[("a.py", "")]);
+    sandbox.commit("start");
+    let capture = serde_json::json!({
+        "id": "20260101T000000-abcdef", "ts": "2026-01-01T00:00:00+00:00", "type": "KeyError", "message": "",
+        "project": sandbox.project, "where": "a.py:1", "path": "gone.json",
+    });
+    sandbox.write(sandbox.history().join("index.jsonl"), format!("{capture}\n"));
+    let offer = "1 unread failure, the newest a KeyError: gb show 20260101T000000-abcdef";
+    assert!(context(&sandbox, &[]).contains(offer));
+    sandbox.write(sandbox.history().join("leidas.jsonl"), format!("{capture}\n"));
+    assert!(!context(&sandbox, &[]).contains("unread"));
+}

@@ -131,8 +131,12 @@ impl Language {
             Self::Rust | Self::Java | Self::Kotlin | Self::Scala | Self::CSharp | Self::C | Self::Cpp => {
                 &crate::go::GO
             }
-            // The languages below have no module yet.
-            Self::Swift | Self::Ruby | Self::Php | Self::Lua | Self::Elixir | Self::Dart => &crate::go::GO,
+            Self::Swift => &crate::swift::SWIFT,
+            Self::Ruby => &crate::ruby::RUBY,
+            Self::Php => &crate::php::PHP,
+            Self::Lua => &crate::lua::LUA,
+            Self::Elixir => &crate::elixir::ELIXIR,
+            Self::Dart => &crate::dart::DART,
         }
     }
 }

@@ -4,14 +4,20 @@
 //! [`SymbolFacts`] from the same parse. Neither fails: what could not be read is a [`Problem`]
 //! beside whatever could.
 
+mod dart;
+mod elixir;
 mod go;
 mod grammar;
 mod imports;
 mod javascript;
 mod language;
 mod links;
+mod lua;
+mod php;
 mod python;
+mod ruby;
 mod source;
+mod swift;
 pub mod symbols;
 
 pub use imports::{Channel, Import, ImportFacts, ImportForm, ImportKind, Link, Mention, Problem};

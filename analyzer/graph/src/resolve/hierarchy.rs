@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use gb_syntax::symbols::{DefKind, Flags, Inheritance, Name};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::Namespace;
 use super::value::Value;
 use super::{Index, Ref, Resolver};
+use crate::paths;
 
 /// Ancestors beyond this many are not searched.
 const MAX_LINEAGE: usize = 200;
+const EXTENSION_ROUNDS: usize = 3;
 
 /// What can be extended: one of the project's classes, or a library's by its name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,32 +46,13 @@ pub(super) struct Hierarchy {
 impl Hierarchy {
     /// Each step needs the one before: bases are named through extensions, and those through classes.
     pub fn complete(index: &mut Index) {
-        let mut first_parts: FxHashMap<_, Ref> = FxHashMap::default();
-        for file in index.project.file_ids() {
-            let facts = index.facts(file);
-            for (def, it) in facts.def_ids().zip(&facts.defs).filter(|(_, it)| it.kind == DefKind::Class) {
-                let Some(path) = it.namespace else { continue };
-                let part = Ref { file, def };
-                let first = *first_parts.entry(index.namespace(file, path)).or_insert(part);
-                if first != part {
-                    index.hierarchy.add_part(part, Base::Class(first));
-                }
+        Self::join_partial_classes(index);
+        // An extension may add the very type that another extends.
+        for _ in 0..EXTENSION_ROUNDS {
+            if !Self::attach_extensions(index) {
+                break;
             }
         }
-        let extended = Resolver::each_file(index, |resolver, file| {
-            let scopes = resolver.facts(file).def_ids().map(|def| Ref { file, def });
-            let extensions: Vec<Ref> =
-                scopes.filter(|it| resolver.def(*it).kind == DefKind::Extension).collect();
-            Vec::from_iter(
-                extensions
-                    .into_iter()
-                    .flat_map(|it| resolver.extended(it).into_iter().map(move |base| (it, base))),
-            )
-        });
-        extended
-            .into_iter()
-            .flatten()
-            .for_each(|(extension, base)| index.hierarchy.add_part(extension, base));
         let inherited = Resolver::each_file(index, |resolver, file| {
             let mut found = Vec::new();
             for binding in resolver.facts(file).bindings.iter().filter(|it| it.name == Name::BASE) {
@@ -91,6 +74,47 @@ impl Hierarchy {
                 hierarchy.bases.entry(hierarchy.class_of(heir)).or_default().push(base);
             }
         }
+    }
+
+    /// A class is known by its part in the file that is named after it, if there is one.
+    fn join_partial_classes(index: &mut Index) {
+        let mut classes: FxHashMap<Namespace, Vec<Ref>> = FxHashMap::default();
+        for file in index.project.file_ids() {
+            let facts = index.facts(file);
+            for (def, it) in facts.def_ids().zip(&facts.defs).filter(|(_, it)| it.kind == DefKind::Class) {
+                if let Some(path) = it.namespace {
+                    classes.entry(index.namespace(file, path)).or_default().push(Ref { file, def });
+                }
+            }
+        }
+        for mut parts in classes.into_values().filter(|parts| parts.len() > 1) {
+            parts.sort_by_cached_key(|part| {
+                let (file, name) = (&index.project[part.file], index.facts(part.file).label(part.def).path);
+                let stem = paths::stem(&file.path).replace('_', "");
+                let is_home = name.rsplit('.').next().is_some_and(|name| name.eq_ignore_ascii_case(&stem));
+                (index.def(*part).flags.has(Flags::HIDDEN), file.is_test, !is_home)
+            });
+            parts[1..].iter().for_each(|part| index.hierarchy.add_part(*part, Base::Class(parts[0])));
+        }
+    }
+
+    /// Whether any was attached that was not before.
+    fn attach_extensions(index: &mut Index) -> bool {
+        let attached: FxHashSet<Ref> = index.hierarchy.parts.values().flatten().copied().collect();
+        let extended = Resolver::each_file(index, |resolver, file| {
+            let scopes = resolver.facts(file).def_ids().map(|def| Ref { file, def });
+            let is_waiting =
+                |it: &Ref| resolver.def(*it).kind == DefKind::Extension && !attached.contains(it);
+            let extensions: Vec<Ref> = scopes.filter(is_waiting).collect();
+            Vec::from_iter(
+                extensions
+                    .into_iter()
+                    .flat_map(|it| resolver.extended(it).into_iter().map(move |base| (it, base))),
+            )
+        });
+        let found: Vec<(Ref, Base)> = extended.into_iter().flatten().collect();
+        found.iter().for_each(|(extension, base)| index.hierarchy.add_part(*extension, *base));
+        !found.is_empty()
     }
 
     fn add_part(&mut self, part: Ref, of: Base) {

@@ -1,6 +1,6 @@
 //! Members of values and types.
 
-use gb_syntax::symbols::{Binding, DefKind, Expr, Flags, Inheritance, Name, Space};
+use gb_syntax::symbols::{Binding, DefKind, Expr, Flags, Inheritance, Name, Packages, Space};
 
 use super::hierarchy::Base;
 use super::scopes::keep_best;
@@ -176,7 +176,11 @@ impl<'a> Resolver<'a> {
                     && ![search.space, it.space].contains(&Space::Any)
                     && search.space != it.space
             };
-            found.retain(|it| !is_apart(it));
+            let other_side = match search.receiver {
+                Value::Type(_) => Flags::INSTANCE_ONLY,
+                _ => Flags::TYPE_ONLY,
+            };
+            found.retain(|it| !is_apart(it) && !it.1.flags.has(other_side));
             keep_best(&mut found, search.space);
             let Some(&(holder, _)) = found.first() else {
                 may_be_hidden |= ancestor.class().is_none() && methods.is_empty() && values.is_empty();
@@ -295,7 +299,9 @@ impl<'a> Resolver<'a> {
                 }
             }
             Value::Foreign(_) => Value::foreign(name, of.bare().clone()),
-            Value::Namespace(_) if tables.compiled => Value::foreign(name, Value::Nothing),
+            Value::Namespace(_) if tables.compiled || tables.packages == Packages::Declared => {
+                Value::foreign(name, Value::Nothing)
+            }
             Value::Scope(module) if name == Name::DEFAULT => Value::Scope(*module),
             Value::Scope(_) | Value::Namespace(_) | Value::Folder(_) => Value::Unknown,
             Value::Function(_) if tables.rule(FUNCTION, name, true).is_some() => {

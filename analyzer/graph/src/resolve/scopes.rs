@@ -95,7 +95,8 @@ impl<'a> Resolver<'a> {
     pub(super) fn undefined(&self, file: FileId, name: Name) -> Value {
         let tables = self.tables(file);
         let is_builtin = tables.builtins.contains(&name);
-        match is_builtin || tables.compiled || name.is_capitalised() && !tables.checks_arity {
+        let sees_every_name = tables.compiled || tables.packages == Packages::Declared;
+        match is_builtin || sees_every_name || name.is_capitalised() && !tables.checks_arity {
             true => Value::Foreign(Rc::new(Foreign { name, receiver: Value::Nothing, is_builtin })),
             false => Value::Unknown,
         }

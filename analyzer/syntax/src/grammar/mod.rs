@@ -5,6 +5,7 @@
 //! construct, or one that the grammar rejected, loses only what it binds.
 
 mod definitions;
+mod dynamic;
 mod mentions;
 mod reader;
 mod tree;

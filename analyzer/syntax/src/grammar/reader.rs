@@ -61,8 +61,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn finish(mut self, extent: Extent) -> Facts {
         self.out.settle();
-        self.imports.facts.mentions =
-            self.mentions.finish(self.source, self.grammar.separator, |it| self.out.is_free(it));
+        let free = self.mentions.finish(self.source, self.grammar.separator, |it| self.out.is_free(it));
+        self.add_mentions(free);
         let symbols = if extent == Extent::Symbols { self.out.finish() } else { Default::default() };
         Facts { imports: self.imports.facts, symbols }
     }

@@ -127,6 +127,10 @@ impl Flags {
     /// A function that a decorator may have replaced.
     pub const DECORATED: Self = Self(1 << 19);
 
+    /// A binding that the type has and its instances lack.
+    pub const TYPE_ONLY: Self = Self(1 << 30);
+    /// A binding that instances have and their type lacks.
+    pub const INSTANCE_ONLY: Self = Self(1 << 31);
     /// A symbol with more definitions further down its file.
     pub const REDEFINED: Self = Self(1 << 20);
     /// A binding that makes another file a module inside its scope.

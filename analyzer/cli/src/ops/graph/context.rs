@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gb_graph::gate::{Baseline, Check, Review};
 use gb_graph::{SkipReason, Tree};
+use gb_history::{History, Scope, Stage, is_ephemeral, time_of};
 
 use super::report::top;
 use super::shape::Shape;
@@ -83,8 +84,18 @@ fn map(review: &Review) -> Vec<String> {
     lines.extend(
         (broken > 0).then(|| format!("{} read only in part: gb graph", count(broken, "file", "files"))),
     );
+    lines.extend(unread_failures(&project.tree));
     lines.extend(wiring::faults(&project.tree));
     lines
+}
+
+fn unread_failures(tree: &Tree) -> Option<String> {
+    let scope = Scope { project: Some(tree.repository()?.to_owned()) };
+    let mut groups = History::open().and_then(|history| history.groups(&scope)).ok()?;
+    groups.retain(|group| group.stage == Stage::Captured && !is_ephemeral(group.place.as_deref()));
+    let newest = groups.iter().max_by_key(|group| time_of(&group.last_ts))?;
+    let unread = count(groups.len(), "unread failure", "unread failures");
+    Some(format!("{unread}, the newest a {}: gb show {}", newest.type_name, newest.last_id))
 }
 
 fn hint_for_a_new_project(tree: &Tree) -> Option<String> {
