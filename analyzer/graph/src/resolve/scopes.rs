@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gb_syntax::symbols::{Binding, DefId, DefKind, Flags, Inheritance, Name, Packages, Space};
+use gb_syntax::symbols::{Binding, DefId, DefKind, Expr, Flags, Inheritance, Name, Packages, Space};
 
 use super::hierarchy::Base;
 use super::index::{Namespace, place};
@@ -89,6 +89,22 @@ impl<'a> Resolver<'a> {
             }
             _ => None,
         }
+    }
+
+    /// The fixture that pytest would pick: from the class, the file, or the nearest folder that has one.
+    pub(super) fn provider(&mut self, scope: Ref, name: Name) -> Value {
+        let (file, project, provided) = (scope.file, self.index.project, name.provided());
+        let in_class = (scope.def != DefId::FILE).then(|| self.declared_member(file, &Value::This(scope), provided, Space::Any));
+        let folders = paths::upwards(paths::parent(&project[file].path));
+        let shared = folders.filter_map(|folder| project.file_at(&paths::child(folder, self.tables(file).shared_providers)));
+        let holders: Vec<FileId> = [file].into_iter().chain(shared).collect();
+        let mut in_files = holders.into_iter().map(|holder| {
+            // One that is imported is found by its own name.
+            let imported = || self.facts(holder).bound(DefId::FILE, name).iter().any(|it| matches!(self.facts(holder).expr(it.value), Expr::Import(_)));
+            let name = if imported() { name } else { provided };
+            self.in_scope(file, Ref::top(holder), name, Space::Any)
+        });
+        in_class.flatten().or_else(|| in_files.find_map(|it| it.filter(|it| matches!(it, Value::Function(_))))).unwrap_or(Value::Unknown)
     }
 
     /// A name that the project does not define.

@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, Expr as Ast, Stmt};
 use ruff_text_size::Ranged;
 
 use super::expressions::last_name;
+use super::fixtures::fixture_name;
 use super::statements::{Frame, Walker, start};
 use crate::symbols::{Block, DefId, DefKind, Definition, Expr, ExprId, Flags, Name, Space};
 
@@ -35,7 +36,7 @@ fn range(node: &impl Ranged) -> (u32, u32) {
     (node.start().into(), node.end().into())
 }
 
-fn decorator_name(decorator: &ast::Decorator) -> &str {
+pub(super) fn decorator_name(decorator: &ast::Decorator) -> &str {
     let callee = decorator.expression.as_call_expr().map_or(&decorator.expression, |call| &call.func);
     last_name(callee).unwrap_or_default()
 }
@@ -57,7 +58,7 @@ impl Walker<'_> {
             | Flags::GETTER.when(class.is_some() && is_getter)
             | Flags::SETTER.when(is_setter)
             | Flags::ABSTRACT.when(decorated(&|name| name.starts_with("abstract")))
-            | Flags::DECORATED.when(decorated(&|name| !MARKERS.contains(&name)));
+            | Flags::DECORATED.when(decorated(&|name| !MARKERS.contains(&name) && name != "fixture"));
         if let (Some(class), true) = (class, flags.has(Flags::ABSTRACT)) {
             let class = self.out.def_mut(class);
             class.flags |= Flags::ABSTRACT.when(!class.flags.has(Flags::STRUCTURAL));
@@ -82,11 +83,16 @@ impl Walker<'_> {
             (class, if takes_class { self.out.type_of(this) } else { this })
         });
         self.enter_function(&it.parameters, parameters, receiver);
+        self.request_fixtures(it);
         self.block(&it.body);
         let yields = self.frames.pop().map(|frame| frame.yields).unwrap_or_default();
         if result.is_none() && !yields.is_empty() {
             let element = self.out.either(&yields);
             result = Some(self.out.library(Name::LIST, &[element]));
+        }
+        let fixture = fixture_name(it);
+        if fixture.is_some() && !yields.is_empty() {
+            result = result.map(|generator| self.out.add(Expr::Element(generator)));
         }
         if let (Some(generator), true) = (result, is_manager) {
             let entered = self.out.add(Expr::Element(generator));
@@ -95,6 +101,9 @@ impl Walker<'_> {
         result.into_iter().for_each(|result| self.out.declare_result(result));
         let function = self.apply(decorators);
         self.out.close_block();
+        if let Some(name) = fixture {
+            self.out.bind(self.out.scope(), Name::of(name).provided(), function, Space::Any, Flags::NONE);
+        }
         match class.filter(|_| is_setter) {
             Some(class) => self.out.bind(class, it.name.as_str(), function, Space::Any, Flags::NONE),
             None => self.set(&it.name, function),

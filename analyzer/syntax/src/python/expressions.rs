@@ -201,6 +201,9 @@ impl Walker<'_> {
         let mut options = Vec::new();
         for (index, operand) in it.values.iter().enumerate() {
             options.push(self.expression(operand, site));
+            if last_name(operand).is_some() && (index + 1 < it.values.len() || site == Some(SiteKind::Read)) {
+                self.out.implicit(options[index], "__bool__", &[], start(operand));
+            }
             if index == 0 {
                 self.out.enter_branch();
             }

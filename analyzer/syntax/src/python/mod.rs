@@ -3,6 +3,7 @@
 mod annotations;
 mod definitions;
 mod expressions;
+mod fixtures;
 mod imports;
 mod semantics;
 mod statements;

@@ -12,6 +12,7 @@ pub(super) static SEMANTICS: Semantics = Semantics {
     iterator: "__iter__ __aiter__",
     next: "__next__ __anext__",
     index_operator: "__getitem__",
+    shared_providers: "conftest.py",
     builtins: "abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod \
         compile complex delattr dict dir divmod enumerate eval exec exit filter float format frozenset getattr \
         globals hasattr hash help hex id input int isinstance issubclass iter len list locals map max memoryview \

@@ -310,8 +310,11 @@ impl Locals {
     fn seen_later(&self, variable: &Variable, time: u32, out: &mut Vec<ExprId>) {
         let home = self.data(variable.block).body;
         let at_home = |write: &&Write| !write.narrows && self.data(write.at.block).body == home;
+        // What a file assigns only when it runs as a program is a last resort.
+        let is_aside = |write: &Write| home == Self::FILE && self.has_exited(write.at.region, time);
+        let has_others = variable.writes.iter().filter(at_home).any(|write| !is_aside(write));
         let mut settled = None;
-        for write in variable.writes.iter().rev().filter(at_home) {
+        for write in variable.writes.iter().rev().filter(at_home).filter(|write| !has_others || !is_aside(write)) {
             if settled.is_some_and(|settled| settled != write.at.time) {
                 break;
             }
@@ -323,7 +326,7 @@ impl Locals {
     }
 
     fn has_exited(&self, mut region: usize, time: u32) -> bool {
-        while self.regions[region].end < time {
+        while !(self.regions[region].start..self.regions[region].end).contains(&time) {
             if self.regions[region].exits {
                 return true;
             }

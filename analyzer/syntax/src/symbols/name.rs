@@ -65,6 +65,11 @@ impl Name {
         Self::LISTED.child(self)
     }
 
+    /// What a scope binds to the function that provides parameters of this name.
+    pub const fn provided(self) -> Self {
+        Self::of("<provided>").child(self)
+    }
+
     /// All that tells a library's class from its function.
     pub const fn is_capitalised(self) -> bool {
         self.0 & 1 == 1

@@ -39,6 +39,8 @@ pub struct Semantics {
     pub index_operator: &'static str,
     /// The methods through which a value lends the members of another: `deref`, `operator->`.
     pub dereference: &'static str,
+    /// The file whose providers of parameters serve its whole folder.
+    pub shared_providers: &'static str,
     /// Functions that the language itself provides.
     pub builtins: &'static str,
     /// Library types that have the members of their first argument: `Box<T>`, `Optional[T]`.
@@ -156,6 +158,7 @@ impl Semantics {
         next: "",
         index_operator: "",
         dereference: "",
+        shared_providers: "",
         builtins: "",
         transparent: "",
         wrappers: "",
