@@ -68,3 +68,8 @@ def explain(title: str, differences: Iterable[object]) -> None:
     """With GB_BENCH_EXPLAIN set, list what a figure is missing."""
     if os.environ.get("GB_BENCH_EXPLAIN"):
         print(f"-- {title}", *sorted(map(str, differences)), sep="\n")
+
+
+@cache
+def lines(file: Path) -> list[str]:
+    return file.read_text(errors="replace").split("\n")

@@ -17,7 +17,7 @@ fn has_call(report: &Value, caller: &str, callee: &str) -> bool {
 #[test]
 fn a_half_typed_file_keeps_what_parses_and_is_named() {
     let sandbox = Sandbox::with(&[
-        ("a.py", "def one(): two()\ndef broken(:\n    x = (\ndef two(): pass\n"),
+        ("a.py", "def one(): two()\ndef broken(a,\n\ndef two(): pass\n"),
         ("b.ts", "function one() { two() }\nfunction broken( {\nfunction two() {}\n"),
         ("c.go", "package c\nfunc two() {}\nfunc one() { two() }\nfunc broken( {\n"),
     ]);
@@ -59,7 +59,9 @@ fn very_deep_code_is_cut_and_named() {
         ("nest.go", &format!("package p\nfunc f() {{ f() }}\nvar y = {}\n", deep("f(\n", ")"))),
     ]);
     let report = symbols(&sandbox);
-    for (module, file) in [("chain", "chain.py"), ("lambdas", "lambdas.py"), ("sum", "sum.js"), ("nest", "nest.go")] {
+    for (module, file) in
+        [("chain", "chain.py"), ("lambdas", "lambdas.py"), ("sum", "sum.js"), ("nest", "nest.go")]
+    {
         assert!(has_call(&report, &format!("{module}.f"), &format!("{module}.f")), "{file}");
         assert!(report["errors"][file].is_string(), "{file}");
     }
@@ -68,13 +70,20 @@ fn very_deep_code_is_cut_and_named() {
 #[test]
 fn circles_and_doubling_values_end() {
     let doubling: String = (0..200).map(|at| format!("v{} = (v{at}, v{at})\n", at + 1)).collect();
-    let branching: String = (0..200).map(|at| format!("def g{at}(): return g{0}() or g{0}() or g0()\n", at + 1)).collect();
+    let branching: String =
+        (0..200).map(|at| format!("def g{at}(): return g{0}() or g{0}() or g0()\n", at + 1)).collect();
     let sandbox = Sandbox::with(&[
         ("a.py", "from b import *\nfrom b import B, x\nclass A(B):\n    def f(self): self.g(); x(); y()\n"),
         ("b.py", "from a import *\nfrom a import A, x\nclass B(A):\n    def g(self): self.f()\n"),
         ("c.py", &format!("v0 = 1\n{doubling}v200[0].f()\n{branching}g0().f()\n")),
-        ("d.ts", "type T = T | U[]; type U = T;\ninterface I<X extends I<X>> extends I<X> { (): I<I<X>> }\ndeclare const i: I<T>;\ni()()().f();\n"),
-        ("e.js", "module.exports = require('./e');\nmodule.exports();\nconst o = { ...o };\no.f();\nnew (require('./e'))().f();\n"),
+        (
+            "d.ts",
+            "type T = T | U[]; type U = T;\ninterface I<X extends I<X>> extends I<X> { (): I<I<X>> }\ndeclare const i: I<T>;\ni()()().f();\n",
+        ),
+        (
+            "e.js",
+            "module.exports = require('./e');\nmodule.exports();\nconst o = { ...o };\no.f();\nnew (require('./e'))().f();\n",
+        ),
     ]);
     assert!(has_call(&symbols(&sandbox), "a.A.f", "b.B.g"));
 }

@@ -15,7 +15,8 @@ fn calls(sandbox: &Sandbox, arguments: &[&str]) -> String {
 
 fn hook(sandbox: &Sandbox, input: &str) -> Run {
     let mut command = sandbox.gb_command(&["calls", "--hook"]);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     child.wait_with_output().unwrap().into()
 }
@@ -38,7 +39,8 @@ fn json_has_the_keys_of_the_older_tool() {
 #[test]
 fn a_symbol_is_found_by_qual_suffix_short_name_or_place() {
     let sandbox = shop();
-    for query in ["web.view.View.draw", "View.draw", "View::draw", "draw()", "web.view.draw", "web/view.ts:3"] {
+    for query in ["web.view.View.draw", "View.draw", "View::draw", "draw()", "web.view.draw", "web/view.ts:3"]
+    {
         let report = sandbox.gb(&["calls", query, "--json"]).json();
         assert_eq!(report["matches"].as_array().unwrap().len(), 1, "{query}");
         assert_eq!(report["matches"][0]["symbol"]["qual"], "web.view.View.draw", "{query}");
@@ -75,9 +77,16 @@ fn long_lists_are_cut_unless_all_is_asked_for() {
 #[test]
 fn the_hook_answers_a_search_and_is_silent_otherwise() {
     let sandbox = shop();
-    let request = json!({"cwd": sandbox.project, "tool_input": {"pattern": r"def \bTOTAL\(", "glob": "draw*"}});
+    let request =
+        json!({"cwd": sandbox.project, "tool_input": {"pattern": r"def \bTOTAL\(", "glob": "draw*"}});
     assert_snapshot!(sandbox.transcript(&hook(&sandbox, &request.to_string())));
-    for input in ["", "[1", "{}", r#"{"tool_input":{"pattern":"nothing"}}"#, r#"{"cwd":"/no/such","tool_input":{"query":"pay"}}"#] {
+    for input in [
+        "",
+        "[1",
+        "{}",
+        r#"{"tool_input":{"pattern":"nothing"}}"#,
+        r#"{"cwd":"/no/such","tool_input":{"query":"pay"}}"#,
+    ] {
         let run = hook(&sandbox, input);
         assert_eq!((run.code, &*run.stdout, &*run.stderr), (Some(0), "", ""), "{input}");
     }

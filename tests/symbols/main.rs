@@ -55,7 +55,10 @@ def guess(thing):
     return thing.total([]), sorted([], key=rate), missing()
 "#,
         ),
-        ("tests/test_cart.py", "from shop.checkout import pay\nfrom shop.cart import Cart\n\n\ndef test_pay():\n    Cart().total([])\n    pay(Cart())\n"),
+        (
+            "tests/test_cart.py",
+            "from shop.checkout import pay\nfrom shop.cart import Cart\n\n\ndef test_pay():\n    Cart().total([])\n    pay(Cart())\n",
+        ),
         ("web/view.ts", "export class View {\n  /** Draws it. */\n  draw(scale: number = 1): void {}\n}\n"),
         ("web/main.ts", "import { View } from './view';\n\nnew View().draw();\n"),
     ])

@@ -19,7 +19,7 @@ macro_rules! cases {
     )*};
 }
 
-cases! { python_scopes python_classes python_types javascript typescript go }
+cases! { python_scopes python_classes python_types javascript typescript go rust java kotlin scala csharp c cpp }
 
 type Place = (String, u64);
 
@@ -41,8 +41,10 @@ fn check(case: &str) {
     let found = by_place(sites);
     let places: BTreeSet<&Place> = expected.keys().chain(found.keys()).collect();
     let wrong = places.into_iter().filter_map(|place| {
-        let (expected, found) = (expected.get(place).cloned().unwrap_or_default(), found.get(place).cloned().unwrap_or_default());
-        let agree = expected.len() == found.len() && expected.iter().all(|it| found.iter().any(|qual| means(it, qual)));
+        let (expected, found) =
+            (expected.get(place).cloned().unwrap_or_default(), found.get(place).cloned().unwrap_or_default());
+        let agree = expected.len() == found.len()
+            && expected.iter().all(|it| found.iter().any(|qual| means(it, qual)));
         (!agree).then(|| format!("{}:{}: expected {expected:?}, found {found:?}", place.0, place.1))
     });
     let wrong: Vec<String> = wrong.collect();
@@ -60,7 +62,11 @@ fn by_place(sites: &[Value]) -> BTreeMap<Place, BTreeSet<String>> {
         let callees = found.entry((text(&site["file"]), site["line"].as_u64().unwrap())).or_default();
         // A pair's certain call is listed first.
         if !callees.contains(&text(&site["callee"])) {
-            callees.insert(format!("{}{}", if site["why"].is_null() { "" } else { "?" }, text(&site["callee"])));
+            callees.insert(format!(
+                "{}{}",
+                if site["why"].is_null() { "" } else { "?" },
+                text(&site["callee"])
+            ));
         }
     }
     found
@@ -68,16 +74,22 @@ fn by_place(sites: &[Value]) -> BTreeMap<Place, BTreeSet<String>> {
 
 fn means(expected: &str, found: &str) -> bool {
     let qual = format!(".{}", found.trim_start_matches('?'));
-    expected.starts_with('?') == found.starts_with('?') && qual.ends_with(&format!(".{}", expected.trim_start_matches('?')))
+    expected.starts_with('?') == found.starts_with('?')
+        && qual.ends_with(&format!(".{}", expected.trim_start_matches('?')))
 }
 
 /// `gb calls` resolves only the sites that could matter, and must lose nothing by it.
 fn one_symbol_at_a_time_gives_the_same(sandbox: &Sandbox, sites: &[Value]) {
-    let pairs: BTreeSet<(String, String)> = sites.iter().map(|it| (text(&it["caller"]), text(&it["callee"]))).collect();
+    let pairs: BTreeSet<(String, String)> =
+        sites.iter().map(|it| (text(&it["caller"]), text(&it["callee"]))).collect();
     for symbol in pairs.iter().flat_map(|(caller, callee)| [caller, callee]).collect::<BTreeSet<_>>() {
         let report = sandbox.gb(&["calls", symbol, "--format", "json"]).json();
         let listed = |keys: [&str; 2]| -> BTreeSet<String> {
-            let groups = report["matches"].as_array().unwrap().iter().flat_map(|it| keys.map(|key| it[key].as_array().unwrap()));
+            let groups = report["matches"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .flat_map(|it| keys.map(|key| it[key].as_array().unwrap()));
             groups.flatten().map(|it| text(&it["qual"])).collect()
         };
         let callers = pairs.iter().filter(|(_, callee)| callee == symbol).map(|(caller, _)| caller.clone());

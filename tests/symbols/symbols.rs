@@ -16,7 +16,9 @@ fn the_summary_counts_what_is_not_certain_by_reason() {
 fn json_has_the_keys_of_the_older_tool() {
     let sandbox = shop();
     let mut report = sandbox.gb(&["symbols", "--json"]).json();
-    let rows = ["nodes", "edges"].map(|key| report[key].take().as_array().unwrap().iter().map(|it| format!("{it}\n")).collect::<String>());
+    let rows = ["nodes", "edges"].map(|key| {
+        report[key].take().as_array().unwrap().iter().map(|it| format!("{it}\n")).collect::<String>()
+    });
     assert_eq!(report["root"].take(), json!(sandbox.project));
     assert_snapshot!(format!("{}{report:#}", rows.concat()));
 }
@@ -30,7 +32,10 @@ fn since_compares_with_a_commit_in_every_language() {
     let report = sandbox.gb(&["symbols", "--since", "HEAD", "--json"]).json();
     assert_eq!(report["baseline_ok"], true);
     assert_eq!(report["new_nodes"], json!(["shop.tax.vat", "web.view.View.paint"]));
-    assert_eq!(report["new_calls"], json!([["shop.tax.rate", "shop.tax.vat"], ["web.view.View.paint", "web.view.View.paint"]]));
+    assert_eq!(
+        report["new_calls"],
+        json!([["shop.tax.rate", "shop.tax.vat"], ["web.view.View.paint", "web.view.View.paint"]])
+    );
     assert_eq!(report["gone_nodes"], 1);
     let run = sandbox.gb(&["symbols", "--since", "no-such-ref", "--json"]);
     assert_eq!((run.code, &run.json()["baseline_ok"]), (Some(0), &json!(false)));
@@ -61,7 +66,10 @@ fn only_an_import_that_surely_fails_is_broken() {
         ("lazy.py", "def __getattr__(name): pass\n"),
         ("starred.py", "from library import *\n"),
         ("written.py", "globals().update(made=1)\n"),
-        ("use.py", "from plain import here, gone, __doc__\nfrom lazy import a\nfrom starred import b\nfrom written import made\n"),
+        (
+            "use.py",
+            "from plain import here, gone, __doc__\nfrom lazy import a\nfrom starred import b\nfrom written import made\n",
+        ),
     ]);
     let broken = json!([{"file": "use.py", "line": 1, "import": "plain", "falta": "gone"}]);
     assert_eq!(sandbox.gb(&["symbols", "--json"]).json()["imports_rotos"], broken);

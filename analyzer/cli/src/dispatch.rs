@@ -105,6 +105,7 @@ fn render<R: Report>(report: &R, format: Format, colour: bool) -> Result<String,
         Format::Other(name) => return report.render(name),
         Format::LegacyJson if !R::RENAMES.is_empty() => serde_json::to_value(report).and_then(|mut value| {
             legacy::apply(R::RENAMES, &mut value);
+            report.to_legacy(&mut value);
             serde_json::to_string_pretty(&value)
         }),
         Format::Json | Format::LegacyJson => serde_json::to_string_pretty(report),

@@ -33,6 +33,9 @@ pub trait Report: Serialize {
     /// How `--json` gets the key names of galaxy-brain 0.7.
     const RENAMES: &'static [Rename] = &[];
 
+    /// What `--json` changes beyond names, once they are changed.
+    fn to_legacy(&self, _json: &mut serde_json::Value) {}
+
     fn text(&self, out: &mut Text);
 
     /// The report in one of [`Operation::FORMATS`]. Escaping is the format's own business.

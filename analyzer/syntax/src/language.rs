@@ -128,9 +128,13 @@ impl Language {
             Self::TypeScript => &JavaScript::Typed,
             Self::Tsx => &JavaScript::TypedWithJsx,
             Self::Go => &crate::go::GO,
-            Self::Rust | Self::Java | Self::Kotlin | Self::Scala | Self::CSharp | Self::C | Self::Cpp => {
-                &crate::go::GO
-            }
+            Self::Rust => &crate::rust::RUST,
+            Self::Java => &crate::java::JAVA,
+            Self::Kotlin => &crate::kotlin::KOTLIN,
+            Self::Scala => &crate::scala::SCALA,
+            Self::CSharp => &crate::csharp::CSHARP,
+            Self::C => &crate::c::C,
+            Self::Cpp => &crate::c::CPP,
             Self::Swift => &crate::swift::SWIFT,
             Self::Ruby => &crate::ruby::RUBY,
             Self::Php => &crate::php::PHP,

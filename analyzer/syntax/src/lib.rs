@@ -4,18 +4,24 @@
 //! [`SymbolFacts`] from the same parse. Neither fails: what could not be read is a [`Problem`]
 //! beside whatever could.
 
+mod c;
+mod csharp;
 mod dart;
 mod elixir;
 mod go;
 mod grammar;
 mod imports;
+mod java;
 mod javascript;
+mod kotlin;
 mod language;
 mod links;
 mod lua;
 mod php;
 mod python;
 mod ruby;
+mod rust;
+mod scala;
 mod source;
 mod swift;
 pub mod symbols;

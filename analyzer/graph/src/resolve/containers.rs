@@ -161,6 +161,13 @@ impl<'a> Resolver<'a> {
                     _ => Value::list(result),
                 }
             }
+            Yields::Holding => match &foreign.receiver {
+                Value::Foreign(holder) => self.library_value(file, holder.name, &[subject.widened()]),
+                _ if is_free && arguments.list.len() == 1 && !arguments.is_open => {
+                    Value::list(subject.widened())
+                }
+                _ => Value::list(Value::Unknown),
+            },
             Yields::Instance => match &foreign.receiver {
                 Value::Foreign(holder) => self.library_value(file, holder.name, &[]),
                 _ => Value::Unknown,
@@ -217,6 +224,10 @@ impl<'a> Resolver<'a> {
         let passed = match self.rule_for(file, foreign) {
             Some((Yields::Values, false)) => last(&foreign.receiver),
             Some((Yields::Invoked, _) | (_, true)) | None => return Value::Unknown,
+            // `let` and `also` pass the receiver itself.
+            Some(_) if foreign.receiver.class().is_some() && self.tables(file).functional_interfaces => {
+                foreign.receiver.clone()
+            }
             Some(_) => self.element(file, &foreign.receiver),
         };
         Value::list(passed)

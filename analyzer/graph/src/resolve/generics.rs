@@ -22,7 +22,22 @@ impl Resolver<'_> {
                 let substitution = alias.1.iter().cloned().zip(arguments.iter().cloned()).collect();
                 self.substitute(&alias.0, &substitution)
             }
-            Value::Either(options) => Value::join(options.iter().map(|it| self.apply(file, it, arguments))),
+            Value::Either(options) => {
+                // Types of one name may differ in how many parameters they have.
+                let mut takes_them = |it: &&Value| match it {
+                    Value::Type(inner) => inner
+                        .class()
+                        .is_some_and(|it| self.own_instance(it).arguments().len() == arguments.len()),
+                    _ => false,
+                };
+                let fitting: Vec<&Value> = options.iter().filter(&mut takes_them).collect();
+                let meant = if fitting.is_empty() || !self.tables(file).overloads {
+                    options.iter().collect()
+                } else {
+                    fitting
+                };
+                Value::join(meant.into_iter().map(|it| self.apply(file, it, arguments)))
+            }
             other => other.clone(),
         }
     }

@@ -109,9 +109,12 @@ impl<'a> Resolver<'a> {
     /// Whether a method of one class has the parameters of a method of another.
     pub(super) fn overrides(&mut self, method: Ref, inherited: Ref) -> bool {
         let holder = |it: Ref| self.index.class_of(it.beside(self.def(it).parent));
-        if !self.def(method).flags.has(Flags::METHOD) || holder(method) == holder(inherited) {
-            return false;
-        }
+        self.def(method).flags.has(Flags::METHOD)
+            && holder(method) != holder(inherited)
+            && self.same_parameters(method, inherited)
+    }
+
+    pub(super) fn same_parameters(&mut self, method: Ref, inherited: Ref) -> bool {
         let (own, other) = (
             self.facts(method.file).parameters(method.def),
             self.facts(inherited.file).parameters(inherited.def),

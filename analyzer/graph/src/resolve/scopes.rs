@@ -41,14 +41,17 @@ impl<'a> Resolver<'a> {
             }
             _ => None,
         };
-        outermost.or_else(|| self.linked_package(file, name)).unwrap_or_else(|| {
-            // The receiver may be one that a lambda or a template brings.
-            let is_member = tables.implicit_this
-                && space != Space::Type
-                && !tables.builtins.contains(&name)
-                && self.index.members_named(file, name).any(|(_, it)| it.space == space);
-            if is_member { Value::AnyMember(name) } else { self.undefined(file, name) }
-        })
+        outermost
+            .or_else(|| self.through_shared_globs(file, name, space))
+            .or_else(|| self.linked_package(file, name))
+            .unwrap_or_else(|| {
+                // The receiver may be one that a lambda or a template brings.
+                let is_member = tables.implicit_this
+                    && space != Space::Type
+                    && !tables.builtins.contains(&name)
+                    && self.index.members_named(file, name).any(|(_, it)| it.space == space);
+                if is_member { Value::AnyMember(name) } else { self.undefined(file, name) }
+            })
     }
 
     /// A package of the project under a name that only its own files or its manifest give.
@@ -94,17 +97,27 @@ impl<'a> Resolver<'a> {
     /// The fixture that pytest would pick: from the class, the file, or the nearest folder that has one.
     pub(super) fn provider(&mut self, scope: Ref, name: Name) -> Value {
         let (file, project, provided) = (scope.file, self.index.project, name.provided());
-        let in_class = (scope.def != DefId::FILE).then(|| self.declared_member(file, &Value::This(scope), provided, Space::Any));
+        let in_class = (scope.def != DefId::FILE)
+            .then(|| self.declared_member(file, &Value::This(scope), provided, Space::Any));
         let folders = paths::upwards(paths::parent(&project[file].path));
-        let shared = folders.filter_map(|folder| project.file_at(&paths::child(folder, self.tables(file).shared_providers)));
+        let shared = folders
+            .filter_map(|folder| project.file_at(&paths::child(folder, self.tables(file).shared_providers)));
         let holders: Vec<FileId> = [file].into_iter().chain(shared).collect();
         let mut in_files = holders.into_iter().map(|holder| {
             // One that is imported is found by its own name.
-            let imported = || self.facts(holder).bound(DefId::FILE, name).iter().any(|it| matches!(self.facts(holder).expr(it.value), Expr::Import(_)));
+            let imported = || {
+                self.facts(holder)
+                    .bound(DefId::FILE, name)
+                    .iter()
+                    .any(|it| matches!(self.facts(holder).expr(it.value), Expr::Import(_)))
+            };
             let name = if imported() { name } else { provided };
             self.in_scope(file, Ref::top(holder), name, Space::Any)
         });
-        in_class.flatten().or_else(|| in_files.find_map(|it| it.filter(|it| matches!(it, Value::Function(_))))).unwrap_or(Value::Unknown)
+        in_class
+            .flatten()
+            .or_else(|| in_files.find_map(|it| it.filter(|it| matches!(it, Value::Function(_)))))
+            .unwrap_or(Value::Unknown)
     }
 
     /// A name that the project does not define.
@@ -151,10 +164,8 @@ impl<'a> Resolver<'a> {
     }
 
     /// Several programs in one tree may each define a name. A file means its own program's.
-    fn keep_nearest(&self, asker: FileId, found: &mut Vec<(FileId, &Binding)>) {
+    fn keep_nearest(&mut self, asker: FileId, found: &mut Vec<(FileId, &Binding)>) {
         let project = self.index.project;
-        let is_overload =
-            |(file, it): &(FileId, &Binding)| it.space == Space::Function && self.tables(*file).overloads;
         let nearness = |file: FileId| {
             let (left, right) = (paths::parent(&project[asker].path), paths::parent(&project[file].path));
             let shared =
@@ -162,12 +173,33 @@ impl<'a> Resolver<'a> {
             let imported = project[asker].resolutions.iter().any(|it| it.file() == Some(file));
             (file == asker, imported, !project[file].is_test || project[asker].is_test, shared)
         };
-        if found.iter().all(is_overload) && !found.iter().any(|(file, _)| *file == asker) {
-            return found.retain(|(file, _)| nearness(*file).2);
-        }
-        let best = found.iter().map(|(file, _)| nearness(*file)).max();
-        let keeps_overloads = found.iter().all(is_overload);
-        found.retain(|(file, _)| Some(nearness(*file)) == best || keeps_overloads && nearness(*file).1);
+        let ranks: Vec<_> = found.iter().map(|(file, _)| nearness(*file)).collect();
+        let Some(best) = ranks.iter().max() else { return };
+        let functions: Vec<Option<Ref>> = found.iter().map(|(file, it)| self.method_of(*file, it)).collect();
+        let nearest: Vec<Ref> =
+            functions.iter().zip(&ranks).filter_map(|(it, rank)| it.filter(|_| rank == best)).collect();
+        let overloads = self.tables(asker).overloads && !nearest.is_empty();
+        let mut candidates = functions.into_iter().zip(&ranks);
+        found.retain(|_| {
+            candidates.next().is_some_and(|(function, rank)| {
+                let is_overload = |it: Ref| {
+                    overloads && rank.2 && !nearest.iter().any(|near| self.same_parameters(*near, it))
+                };
+                rank == best || function.is_some_and(is_overload)
+            })
+        });
+    }
+
+    /// What the globs that hold for every file offer.
+    fn through_shared_globs(&mut self, file: FileId, name: Name, space: Space) -> Option<Value> {
+        let index = self.index;
+        let globs = index.in_namespace(index.namespace(file, Name::ROOT), Name::SHARED_GLOB);
+        let found = globs.filter_map(|(holder, glob)| {
+            let source = self.evaluate(holder, glob.value);
+            self.offered_by(file, &source, name, space)
+        });
+        let found: Vec<Value> = found.collect();
+        (!found.is_empty()).then(|| Value::join(found))
     }
 
     /// What a set of bindings of one name holds.

@@ -278,7 +278,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn call_function(&mut self, visit: &mut Visit<'_, 'a>, function: &Function, reach: Reach) -> Outcome {
-        let defs = self.choose(function, visit.arguments);
+        let mut defs = self.choose(function, visit.arguments);
+        if visit.kind == SiteKind::Implicit && self.tables(visit.caller.file).compiled {
+            defs.retain(|def| self.accepts(*def, visit.arguments));
+            if defs.is_empty() {
+                return Outcome::Unresolved(Unresolved::Dynamic);
+            }
+        }
         let is_one = defs.iter().all(|it| self.symbol(*it) == self.symbol(defs[0]));
         let mut outcome = if is_one && !defs.is_empty() {
             Outcome::Resolved

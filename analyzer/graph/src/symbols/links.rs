@@ -161,6 +161,7 @@ impl SymbolGraph<'_> {
             names.extend([def.name, self.index.def(target.beside(def.symbol)).name]);
             let mut classes =
                 Vec::from_iter(self.index.is_called_namelessly(target).then(|| target.beside(def.parent)));
+            names.extend(classes.first().map(|_| Name::NEW));
             while let Some(class) = classes.pop().map(|it| self.index.class_of(it)) {
                 if seen.insert(class) {
                     names.insert(self.index.def(class).name);

@@ -38,11 +38,11 @@ impl Reader<'_> {
 
     /// Lists a top-level name among those that other files can use.
     pub fn declare(&mut self, name: &str) {
-        let is_packaged =
-            self.scope.is_empty() && self.out.def(DefId::FILE).namespace.is_some_and(|it| it != Name::ROOT);
-        let holder = if is_packaged { &self.imports.facts.package } else { &self.scope };
-        let path =
-            if holder.is_empty() { name.to_owned() } else { [holder, self.grammar.separator, name].concat() };
+        let is_packaged = self.out.def(DefId::FILE).namespace.is_some_and(|it| it != Name::ROOT);
+        let package = if is_packaged { &self.imports.facts.package } else { "" };
+        let parts: Vec<&str> =
+            [package, &self.scope, name].into_iter().filter(|part| !part.is_empty()).collect();
+        let path = parts.join(self.grammar.separator);
         if self.imports.facts.declares.last() != Some(&path) {
             self.imports.facts.declares.push(path);
         }
@@ -81,7 +81,7 @@ impl Reader<'_> {
             self.out.def_mut(scope).namespace = Some(namespace);
             self.scope.extend([if self.scope.is_empty() { "" } else { self.grammar.separator }, part]);
         }
-        if self.imports.facts.package.is_empty() {
+        if self.imports.facts.package.is_empty() && self.grammar.separator != "::" {
             self.imports.facts.package.clone_from(&self.scope);
         }
         read(self);
@@ -170,11 +170,37 @@ impl Reader<'_> {
     ) -> ExprId {
         let variable = self.out.type_parameter(ExprId::UNKNOWN);
         name.into_iter().for_each(|name| self.out.item(name.text(), variable, Space::Any));
+        self.bound(variable, bounds);
+        variable
+    }
+
+    /// Gives a type parameter its bounds, once all those that they may name are declared.
+    pub fn bound<'t>(&mut self, parameter: ExprId, bounds: impl IntoIterator<Item = Node<'t>>) {
         let bounds: Vec<ExprId> =
             self.types(bounds).into_iter().filter(|it| *it != ExprId::UNKNOWN).collect();
         let bound = self.out.both(&bounds);
-        self.out.set_bound(variable, bound);
-        variable
+        self.out.set_bound(parameter, bound);
+    }
+
+    /// A function's parameters, and then its result wherever the language writes it.
+    pub fn signature(&self, parameters: Option<Node>, result: Option<Node>) -> String {
+        let result = result.map_or(String::new(), |it| format!(": {}", it.text()));
+        [parameters.map_or("", Node::text), &result].concat()
+    }
+
+    pub fn list_of_bases(&self, bases: &[Node]) -> String {
+        let names: Vec<&str> = bases.iter().map(|base| base.text()).collect();
+        if names.is_empty() { String::new() } else { format!("({})", names.join(", ")) }
+    }
+
+    /// A constructor that has no code, so that a call of it is not taken for one of another.
+    pub fn generated_constructor(&mut self, parameters: &[(&str, ExprId, Flags)], at: Node) {
+        let constructor = self.lambda(at, |this, _| {
+            for &(name, declared, flags) in parameters {
+                this.out.parameter(name, declared, flags | Flags::DECLARED);
+            }
+        });
+        self.out.bind(self.out.current(), Name::NEW, constructor, Space::Function, Flags::NONE);
     }
 
     /// Reads a function. `read` declares its parameters and result, and reads its body.

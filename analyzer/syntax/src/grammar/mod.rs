@@ -4,6 +4,7 @@
 //! [`Reader`]. Nodes that it passes over are searched for calls all the same, so an unknown
 //! construct, or one that the grammar rejected, loses only what it binds.
 
+mod conditionals;
 mod definitions;
 mod dynamic;
 mod mentions;
@@ -12,6 +13,7 @@ mod tree;
 
 use tree_sitter::Language;
 
+pub(crate) use conditionals::{blanked, line_end, without_conditionals};
 pub(crate) use reader::{Reader, Usage};
 pub(crate) use tree::{Node, Tree};
 
@@ -20,6 +22,7 @@ use crate::language::{Extent, Syntax};
 use crate::source::Source;
 use crate::symbols::{ExprId, Semantics};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Grammar {
     pub language: fn() -> Language,
     pub semantics: &'static Semantics,

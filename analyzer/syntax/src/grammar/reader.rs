@@ -5,7 +5,7 @@ use super::{Grammar, Node};
 use crate::imports::ImportList;
 use crate::language::Extent;
 use crate::source::Source;
-use crate::symbols::{Block, Builder, Expr, ExprId, Name, SiteKind, Space, Walk};
+use crate::symbols::{Block, Builder, Def, DefKind, Expr, ExprId, Name, SiteKind, Space, Walk};
 use crate::{Facts, Import, ImportForm, ImportKind};
 
 pub(crate) struct Reader<'a> {
@@ -157,6 +157,12 @@ impl<'a> Reader<'a> {
         self.out.library_type(name, &arguments)
     }
 
+    /// A value of a library type whose arguments these nodes name.
+    pub fn library_value<'t>(&mut self, name: &str, arguments: impl IntoIterator<Item = Node<'t>>) -> ExprId {
+        let named = self.library_type(name, arguments);
+        self.out.instance(named)
+    }
+
     // Names.
 
     pub fn name(&mut self, node: Node, space: Space) -> ExprId {
@@ -177,6 +183,19 @@ impl<'a> Reader<'a> {
     pub fn keyword(&mut self, node: Node, value: ExprId) -> ExprId {
         self.mentions.start(value, node.range(), &self.scope);
         value
+    }
+
+    /// As [`Self::keyword`], further along a qualified name.
+    pub fn keyword_after(&mut self, of: ExprId, node: Node, value: ExprId) -> ExprId {
+        self.mentions.extend(of, value, node.range());
+        value
+    }
+
+    /// The receiver of the class with this name, among those around here.
+    pub fn outer_this(&mut self, name: &str) -> ExprId {
+        let is_meant = |def: &Def| def.name == Name::of(name) && def.kind != DefKind::Function;
+        let class = self.out.enclosing().find(|(_, def)| is_meant(def)).map(|(id, _)| id);
+        class.map_or(ExprId::UNKNOWN, |class| self.out.add(Expr::This(class)))
     }
 
     /// A bare name in an expression.
@@ -262,6 +281,14 @@ impl<'a> Reader<'a> {
         let callee = self.visit(node, Usage::Called);
         let arguments = arguments(self);
         self.out.call(callee, &arguments, node.map_or(0, |node| node.end().saturating_sub(1)))
+    }
+
+    /// One constructor calls another, of its own class or of its base.
+    pub fn delegate(&mut self, to_base: bool, arguments: &[ExprId], at: Node) -> ExprId {
+        let own = self.out.this();
+        let callee =
+            if to_base { self.out.super_() } else { self.out.member(own, Name::NEW, Space::Function) };
+        self.out.call(callee, arguments, at.start())
     }
 
     /// Makes a value of a type without a call being written, as a struct literal does.

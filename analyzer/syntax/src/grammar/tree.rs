@@ -136,7 +136,9 @@ impl<'a> Tree<'a> {
             });
             if has_errors
                 && (node.is_error() || node.is_missing())
-                && self.problem.is_none_or(|(at, _)| at == self.entries[parent as usize].start)
+                && self
+                    .problem
+                    .is_none_or(|(at, _)| self.entries.get(parent as usize).is_some_and(|it| it.start == at))
             {
                 self.problem = Some((start, "syntax that the grammar rejects; the rest was read"));
             }
@@ -294,6 +296,14 @@ impl<'t> Node<'t> {
         let previous =
             move |it: &Self| Some(Self { index: it.entry().previous, ..self }).filter(|it| it.index != NONE);
         std::iter::successors(previous(&self), previous)
+    }
+
+    /// What comes after it in its parent, nearest first, without comments.
+    pub fn after(self) -> impl Iterator<Item = Self> {
+        let end = self.parent().map_or(0, |parent| parent.entry().after);
+        let next =
+            move |it: &Self| Some(Self { index: it.entry().after, ..self }).filter(|it| it.index < end);
+        std::iter::successors(next(&self), next).filter(|it| it.entry().role != Role::Comment)
     }
 
     /// The comments that end on the line above an offset at or before this node, as one text.

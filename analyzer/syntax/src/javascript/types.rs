@@ -190,9 +190,9 @@ impl<'a> Walker<'a> {
         let variables = self.type_parameters(it.type_parameters.as_deref());
         let target = self.type_(&it.type_annotation);
         self.out.close_block();
- let definition = self.definition(DefKind::Class, &it.id.name, it.id.span.start, it.span);
- self.out.open(definition);
- self.out.close();
+        let definition = self.definition(DefKind::Class, &it.id.name, it.id.span.start, it.span);
+        self.out.open(definition);
+        self.out.close();
         self.out.alias(target, &variables)
     }
 

@@ -10,7 +10,9 @@ use crate::symbols::{Expr, Flags, Name, SiteKind};
 pub(super) fn fixture_name(function: &ast::StmtFunctionDef) -> Option<&str> {
     let decorator = function.decorator_list.iter().find(|it| decorator_name(it) == "fixture")?;
     let given = decorator.expression.as_call_expr().and_then(|call| call.arguments.find_keyword("name"));
-    Some(given.and_then(|it| it.value.as_string_literal_expr()).map_or(&function.name, |it| it.value.to_str()))
+    Some(
+        given.and_then(|it| it.value.as_string_literal_expr()).map_or(&function.name, |it| it.value.to_str()),
+    )
 }
 
 impl Walker<'_> {
@@ -22,7 +24,9 @@ impl Walker<'_> {
             return;
         }
         let receivers = usize::from(self.frames.last().is_some_and(|frame| frame.receiver.is_some()));
-        for it in function.parameters.iter_non_variadic_params().skip(receivers).filter(|it| it.default.is_none()) {
+        for it in
+            function.parameters.iter_non_variadic_params().skip(receivers).filter(|it| it.default.is_none())
+        {
             let name = it.name().as_str();
             if Some(name) == own_name || is_parametrised(function, name) {
                 continue;
@@ -40,10 +44,13 @@ impl Walker<'_> {
 
 fn is_parametrised(function: &ast::StmtFunctionDef, name: &str) -> bool {
     let marks = function.decorator_list.iter().filter(|it| decorator_name(it) == "parametrize");
-    let mut listed = marks.filter_map(|it| it.expression.as_call_expr()?.arguments.find_argument_value("argnames", 0));
+    let mut listed =
+        marks.filter_map(|it| it.expression.as_call_expr()?.arguments.find_argument_value("argnames", 0));
     listed.any(|names| {
         let names = match names {
-            ast::Expr::Tuple(ast::ExprTuple { elts, .. }) | ast::Expr::List(ast::ExprList { elts, .. }) => &elts[..],
+            ast::Expr::Tuple(ast::ExprTuple { elts, .. }) | ast::Expr::List(ast::ExprList { elts, .. }) => {
+                &elts[..]
+            }
             other => std::slice::from_ref(other),
         };
         let mut texts = names.iter().map(|it| it.as_string_literal_expr().map(|it| it.value.to_str()));

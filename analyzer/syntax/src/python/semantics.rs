@@ -32,7 +32,7 @@ pub(super) static SEMANTICS: Semantics = Semantics {
     transparent: "Awaitable",
     maps: MAPS,
     top_types: "Any object Callable type Type",
-    open_interfaces: "IO TextIO BinaryIO Iterable Iterator Sized Container ContextManager",
+    open_interfaces: "IO TextIO BinaryIO Iterable Iterator Sized Container",
     library: &[
         Rule::new(
             Rule::FUNCTIONS,

@@ -272,7 +272,8 @@ impl Walker<'_> {
         self.out.enter_branch();
         test.into_iter().for_each(|test| self.narrow(test, true));
         self.block(body);
-        let is_main = test.and_then(Ast::as_compare_expr).is_some_and(|it| last_name(&it.left) == Some("__name__"));
+        let is_main =
+            test.and_then(Ast::as_compare_expr).is_some_and(|it| last_name(&it.left) == Some("__name__"));
         self.out.leave(is_main && !self.out.in_function() || matches!(body.last(), Some(Stmt::Return(_))));
     }
 

@@ -59,7 +59,10 @@ pub enum Expr {
     /// A name that the file neither binds nor could get from a glob import.
     Global(Name),
     /// The function that a test runner calls to fill a parameter of this name, seen from `scope`.
-    Provider { name: Name, scope: DefId },
+    Provider {
+        name: Name,
+        scope: DefId,
+    },
     Member {
         of: ExprId,
         name: Name,
@@ -188,7 +191,7 @@ impl Expr {
             | Self::Nothing
             | Self::Name { .. }
             | Self::Global(_)
- | Self::Provider { .. }
+            | Self::Provider { .. }
             | Self::Spread
             | Self::Def(_)
             | Self::Import(_)

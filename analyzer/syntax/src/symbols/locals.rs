@@ -314,7 +314,9 @@ impl Locals {
         let is_aside = |write: &Write| home == Self::FILE && self.has_exited(write.at.region, time);
         let has_others = variable.writes.iter().filter(at_home).any(|write| !is_aside(write));
         let mut settled = None;
-        for write in variable.writes.iter().rev().filter(at_home).filter(|write| !has_others || !is_aside(write)) {
+        for write in
+            variable.writes.iter().rev().filter(at_home).filter(|write| !has_others || !is_aside(write))
+        {
             if settled.is_some_and(|settled| settled != write.at.time) {
                 break;
             }

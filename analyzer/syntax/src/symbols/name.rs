@@ -16,6 +16,8 @@ impl Name {
     pub const BASE: Self = Self::of("<base>");
     /// Bound in a scope to each scope whose names it takes over: `from m import *`.
     pub const GLOB: Self = Self::of("<glob>");
+    /// As [`Self::GLOB`], for every file that shares the outermost namespace.
+    pub const SHARED_GLOB: Self = Self::of("<shared glob>");
     /// Bound in a file to the value that stands for all of it: `module.exports = f`.
     pub const WHOLE: Self = Self::of("<whole>");
     /// Bound in a class to its constructors, where the language gives them no name.

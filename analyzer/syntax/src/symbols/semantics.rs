@@ -131,6 +131,8 @@ pub enum Yields {
     Unknown,
     /// The receiver is called.
     Invoked,
+    /// A container of the first argument, of the type on which the method is called or else a list.
+    Holding,
     /// The first argument.
     Argument,
     /// A new value of the type on which the method is called.

@@ -8,6 +8,7 @@ use gb_graph::Skipped;
 use gb_graph::symbols::{Call, Doubt, Reach, SymbolGraph, SymbolId, SymbolKind, Unresolved};
 use gb_syntax::Language;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::previous::Changes;
 use super::{blind_spots, text, unread_files};
@@ -253,6 +254,19 @@ impl Report for SymbolsReport {
         Rename::Key("since_last_run.new_edges", "aristas_nuevas"),
         Rename::Key("since_last_run.gone_edges", "aristas_idas"),
     ];
+
+    /// 0.7 left Python out of its list of languages, and gave a tree without it another shape.
+    fn to_legacy(&self, json: &mut Value) {
+        json["lenguajes"] =
+            self.languages.iter().copied().filter(|id| *id != Language::Python.id()).collect();
+        if self.languages.is_empty() || self.languages.contains(&Language::Python.id()) {
+            return;
+        }
+        json["root_error"] = "".into();
+        json["errors"] = self.errors.iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
+        json["gone_nodes"] = self.gone.clone().into();
+        json["motor"] = "gb".into();
+    }
 
     fn text(&self, out: &mut Text) {
         if self.root_error.is_none() {

@@ -1,0 +1,133 @@
+//! Statements and expressions of C and C++.
+
+use super::declarations::parameters;
+use super::declarators::{Declarator, spelling, split};
+use super::types::path;
+use crate::grammar::{Node, Reader, Usage};
+use crate::symbols::{Expr, ExprId, SiteKind, Space};
+
+pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> {
+    Some(match node.kind() {
+        "identifier" | "qualified_identifier" | "template_function" => {
+            let named = path(r, node, usage.space());
+            r.used(named, node, usage)
+        }
+        "this" => r.out.this(),
+        "field_expression" => {
+            let of = r.read(node.field("argument"));
+            let (scopes, name) = split(node.field("field")?);
+            // `this->Base::f()` names the class itself.
+            if scopes.is_empty() {
+                r.out.member(of, &*spelling(name), usage.space())
+            } else {
+                path(r, node.field("field")?, usage.space())
+            }
+        }
+        "call_expression" => call(r, node)?,
+        "new_expression" | "compound_literal_expression" => {
+            let class = r.type_(node.field("type"));
+            r.read(node.field("placement"));
+            let arguments = r.values(node.within("arguments").chain(node.within("value")));
+            let made = r.out.result(class, &arguments);
+            r.out.site(
+                if node.is("new_expression") { SiteKind::Call } else { SiteKind::Implicit },
+                made,
+                node.start(),
+            )
+        }
+        "lambda_expression" => {
+            for capture in node.within("captures").filter(|it| it.is("lambda_capture_initializer")) {
+                let value = r.value(capture.field("right"));
+                r.local(capture.field("left"), None, Some(value));
+            }
+            r.lambda(node, |r, _| {
+                node.field("declarator").into_iter().for_each(|header| parameters(r, header, false));
+                r.read(node.field("body"));
+            })
+        }
+        "for_range_loop" => {
+            let iterable = r.read(node.field("right"));
+            let (element, declared) = (r.out.add(Expr::Element(iterable)), r.typed(node.field("type")));
+            let name = Declarator::of(node.field("declarator")).name?;
+            for (index, part) in (0..).zip(name.children()) {
+                let item = r.out.add(Expr::Item { of: element, index });
+                r.local(part, None, Some(item));
+            }
+            r.local(name, Some(declared), Some(element));
+            r.read(node.field("body"))
+        }
+        "catch_clause" => {
+            for caught in node.within("parameters") {
+                let declared = r.typed(caught.field("type"));
+                r.local(Declarator::of(caught.field("declarator")).name, Some(declared), None);
+            }
+            r.read(node.field("body"))
+        }
+        "return_statement" => r.returns(node.first()),
+        "assignment_expression" => {
+            let value = r.value(node.field("right"));
+            r.assign(node.field("left"), value)
+        }
+        "cast_expression" => {
+            r.value(node.field("value"));
+            r.typed(node.field("type"))
+        }
+        "subscript_expression" => {
+            let container = r.read(node.field("argument"));
+            r.read(node.field("indices").or(node.field("index")));
+            r.out.implicit(container, "operator[]", &[ExprId::UNKNOWN], node.start());
+            r.out.add(Expr::Indexed(container))
+        }
+        "pointer_expression" | "parenthesized_expression" | "update_expression" => {
+            r.visit(node.first(), if usage == Usage::Written { Usage::Read } else { usage })
+        }
+        "conditional_expression" => {
+            r.read(node.field("condition"));
+            r.either(node.field("consequence").into_iter().chain(node.field("alternative")))
+        }
+        "parameter_pack_expansion" => {
+            r.children(node);
+            r.out.add(Expr::Spread)
+        }
+        "binary_expression"
+            if matches!(node.field_text("operator"), "+" | "-" | "*" | "/" | "<<" | ">>" | "|") =>
+        {
+            r.plain(node);
+            ExprId::UNKNOWN
+        }
+        "binary_expression" | "unary_expression" | "condition_clause" | "sizeof_expression" => r.plain(node),
+        "null" => ExprId::NOTHING,
+        "true" | "false" => r.out.library("bool", &[]),
+        "concatenated_string" | "type_descriptor" | "attribute_specifier" | "attribute_declaration" => {
+            ExprId::PLAIN
+        }
+        kind if kind.ends_with("_literal") => ExprId::PLAIN,
+        _ => return None,
+    })
+}
+
+fn call(r: &mut Reader, node: Node) -> Option<ExprId> {
+    let written = node.field("function")?;
+    let name = split(written).1;
+    let template = name.parent().filter(|it| it.is("template_function"));
+    let named_type = template.and_then(|it| it.within("arguments").next());
+    match name.text() {
+        "make_unique" | "make_shared" if named_type.is_some() => {
+            let class = r.type_(named_type);
+            let arguments = r.values(node.within("arguments"));
+            Some(r.out.call(class, &arguments, name.start()))
+        }
+        cast if cast.ends_with("_cast") && named_type.is_some() => {
+            r.call(written, |r| r.values(node.within("arguments")));
+            Some(r.typed(named_type))
+        }
+        _ => {
+            let callee = match written.kind() {
+                "primitive_type" => r.out.name(written.text(), Space::Function),
+                _ => r.visit(written, Usage::Called),
+            };
+            let arguments = r.values(node.within("arguments"));
+            Some(r.out.call(callee, &arguments, written.field("field").unwrap_or(name).start()))
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! C and C++, whose grammars give the same nodes for what the languages share.
+
+mod annotations;
+mod declarations;
+mod declarators;
+mod expressions;
+mod preprocessor;
+mod types;
+
+use crate::Facts;
+use crate::grammar::{Grammar, Node, Reader, Usage, without_conditionals};
+use crate::language::{Extent, Syntax};
+use crate::source::Source;
+use crate::symbols::{DefId, ExprId, Name, Rule, Semantics, Yields};
+
+/// A `.h` file may hold either language.
+pub(crate) struct C;
+
+pub(crate) static CPP: Grammar = Grammar {
+    language: || tree_sitter_cpp::LANGUAGE.into(),
+    semantics: &SEMANTICS,
+    visit,
+    type_: types::type_,
+    begin: |r, _| r.out.def_mut(DefId::FILE).namespace = Some(Name::ROOT),
+    mend,
+    blocks: &[
+        "compound_statement",
+        "for_statement",
+        "for_range_loop",
+        "if_statement",
+        "catch_clause",
+        "template_declaration",
+    ],
+    separator: "::",
+    import_blind_spots: &[
+        "C and C++: conditions are not evaluated, so the includes of every platform count; a computed \
+                           include leaves no edge.",
+    ],
+    call_blind_spots: &[
+        "C and C++: macros are not expanded and templates not instantiated; function pointers are \
+                         followed only from where a function is named; operators, conversions and destructors \
+                         that run unwritten are not followed; of #if branches that are not each whole, only the \
+                         first is read.",
+    ],
+};
+
+static PLAIN_C: Grammar = Grammar { language: || tree_sitter_c::LANGUAGE.into(), ..CPP };
+
+const MAPS: &str = "map unordered_map multimap flat_hash_map";
+
+static SEMANTICS: Semantics = Semantics {
+    family: "c",
+    method_values: true,
+    capitalises_functions: true,
+    call_operator: "operator()",
+    iterator: "begin",
+    index_operator: "operator[]",
+    dereference: "operator->",
+    builtins: "static_cast dynamic_cast const_cast reinterpret_cast assert offsetof va_start va_end va_arg va_copy",
+    transparent: "unique_ptr shared_ptr optional reference_wrapper",
+    maps: MAPS,
+    library: &[
+        Rule::new(Rule::FUNCTIONS, "move forward ref cref addressof", Yields::Argument),
+        Rule::new("<object>", "get value release lock", Yields::Same),
+        Rule::new("<object>", "reset has_value", Yields::Plain),
+        Rule::new("<tuple> pair", "first", Yields::First),
+        Rule::new("<tuple> pair", "second", Yields::Last),
+        Rule::new(MAPS, "at", Yields::Last),
+        Rule::new("", "front back top at begin rbegin cbegin find data load lock", Yields::Element),
+        Rule::new("", "size empty length c_str", Yields::Plain),
+    ],
+    ..Semantics::STATIC
+};
+
+impl Syntax for C {
+    fn read(&self, source: &Source, extent: Extent) -> Facts {
+        let opens = |line: &str, word: &str| {
+            line.strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', '<']) && !rest.ends_with('.'))
+        };
+        let is_cpp = source.text().lines().map(str::trim).any(|line| {
+            opens(line, "template") && line.contains('<')
+                || (opens(line, "namespace") || opens(line, "class"))
+                    && (line.ends_with(['{', ';']) || line.split(' ').count() == 2)
+                || matches!(line, "public:" | "private:")
+        });
+        if is_cpp { CPP.read(source, extent) } else { PLAIN_C.read(source, extent) }
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &SEMANTICS
+    }
+
+    fn import_blind_spots(&self) -> &'static [&'static str] {
+        CPP.import_blind_spots
+    }
+
+    fn call_blind_spots(&self) -> &'static [&'static str] {
+        CPP.call_blind_spots
+    }
+}
+
+fn mend(text: &str) -> Option<String> {
+    let unconditional = without_conditionals(text);
+    annotations::without_annotations(unconditional.as_deref().unwrap_or(text)).or(unconditional)
+}
+
+fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> {
+    let declared = preprocessor::visit(r, node).or_else(|| declarations::visit(r, node));
+    declared.map(|()| ExprId::NOTHING).or_else(|| expressions::visit(r, node, usage))
+}
