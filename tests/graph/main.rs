@@ -6,6 +6,7 @@ mod support;
 mod bad_input;
 mod bridges;
 mod cache;
+mod conformance;
 mod context;
 mod gate;
 mod javascript;
@@ -13,6 +14,7 @@ mod output;
 mod python;
 mod ratchet;
 mod selection;
+mod toolchains;
 
 use serde_json::Value;
 use support::Sandbox;

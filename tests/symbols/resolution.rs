@@ -20,6 +20,7 @@ macro_rules! cases {
 }
 
 cases! { python_scopes python_classes python_types javascript typescript go rust java kotlin scala csharp c cpp }
+cases! { ruby php lua elixir dart swift }
 
 type Place = (String, u64);
 

@@ -19,6 +19,8 @@ pub struct Cycle {
     pub modules: Vec<String>,
     /// What it runs between: `file`, `package`, `crate`.
     pub unit: &'static str,
+    /// The units along `path`, by name.
+    pub round: Vec<String>,
     /// A shortest way round.
     pub path: Vec<Step>,
 }
@@ -55,6 +57,8 @@ pub(crate) struct Tangle<'a> {
     /// Sorted by their ends.
     pub ties: Vec<Tie<'a>>,
     unit_name: &'static str,
+    /// The names of those of its units that are more than a file.
+    groups: FxHashMap<usize, String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,7 +88,10 @@ impl<'a> Units<'a> {
         };
         let of_file: Vec<usize> = project.file_ids().map(|file| unit(key_of(file))).collect();
         let mut ties: Vec<Tie> = Vec::new();
-        for edge in project.edges.iter().filter(|edge| edge.closes_cycles) {
+        // A package's tests are built after it, so they may use what depends on it.
+        let is_package_test = |file: FileId| project[file].is_test && project.cycle_unit(file).is_some();
+        let tests: Vec<bool> = project.file_ids().map(is_package_test).collect();
+        for edge in project.edges.iter().filter(|edge| edge.closes_cycles && !tests[edge.from.index()]) {
             ties.push(Tie {
                 from: of_file[edge.from.index()],
                 to: of_file[edge.to.index()],
@@ -142,7 +149,14 @@ fn tangles<'a>(keys: &[UnitKey], ties: Vec<Tie<'a>>) -> (Vec<Tangle<'a>>, Vec<Op
             UnitKey::Group(kind, _) => Some(kind),
             _ => None,
         });
-        tangles.push(Tangle { units, ties: Vec::new(), unit_name: group.unwrap_or("file") });
+        let groups = units.iter().filter_map(|&unit| match &keys[unit] {
+            UnitKey::Group(_, name) => {
+                Some((unit, if name.is_empty() { "(top)".into() } else { name.clone() }))
+            }
+            _ => None,
+        });
+        let (groups, unit_name) = (groups.collect(), group.unwrap_or("file"));
+        tangles.push(Tangle { units, ties: Vec::new(), unit_name, groups });
     }
     for tie in ties {
         if let Some(tangle) = tangle_of[tie.from].filter(|&tangle| tangle_of[tie.to] == Some(tangle)) {
@@ -177,6 +191,10 @@ impl<'a> Tangle<'a> {
         Cycle {
             modules: modules.into_iter().map(String::from).collect(),
             unit: self.unit_name,
+            round: best
+                .iter()
+                .map(|tie| self.groups.get(&tie.from).map_or(tie.importer, String::as_str).into())
+                .collect(),
             path: best.into_iter().map(step).collect(),
         }
     }

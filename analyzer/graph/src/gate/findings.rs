@@ -112,7 +112,7 @@ impl Review<'_> {
 }
 
 fn of_cycle(cycle: &Cycle) -> Finding {
-    let names: Vec<&str> = cycle.path.iter().chain(cycle.path.first()).map(|it| &*it.importer).collect();
+    let names: Vec<&str> = cycle.round.iter().chain(cycle.round.first()).map(String::as_str).collect();
     let round = match names.len() {
         ..=8 => names.join(" -> "),
         length => format!("{} -> ... ({} more) -> {}", names[..6].join(" -> "), length - 7, names[0]),

@@ -156,8 +156,11 @@ impl ImportResolver for Go {
     }
 
     fn cycle_unit(&self, sources: Sources, file: FileId) -> Option<(&'static str, String)> {
-        let name = format!("{} {}", paths::parent(sources.path(file)), sources[file].facts.package);
-        Some(("package", super::with_test_mark(&name, sources[file].is_test)))
+        let folder = paths::parent(&sources[file].path);
+        // A `main` beside a library is a script that a build tag keeps apart.
+        let is_importable =
+            self.importable.get(paths::parent(sources.path(file))).copied() == sources[file].package;
+        is_importable.then(|| ("package", folder.to_owned()))
     }
 }
 

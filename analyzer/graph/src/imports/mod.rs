@@ -147,11 +147,6 @@ impl Layout {
     }
 }
 
-/// A package's tests are built after it, so they may use what depends on it without making a cycle.
-fn with_test_mark(unit: &str, is_test: bool) -> String {
-    if is_test { format!("{unit} (tests)") } else { unit.to_owned() }
-}
-
 /// The languages that import each other's files are a family, named after its first.
 pub(crate) fn family_of(language: Language) -> Language {
     use Language::*;

@@ -198,7 +198,7 @@ impl ImportResolver for Namespaces {
     fn cycle_unit(&self, sources: Sources, file: FileId) -> Option<(&'static str, String)> {
         let file = &sources[file];
         let kind = if file.language == Language::CSharp { "namespace" } else { "package" };
-        Some((kind, super::with_test_mark(&file.facts.package, file.is_test)))
+        Some((kind, file.facts.package.clone()))
     }
 }
 

@@ -122,7 +122,6 @@ impl ImportResolver for Php {
 
     fn cycle_unit(&self, sources: Sources, file: FileId) -> Option<(&'static str, String)> {
         let file = &sources[file];
-        (!file.facts.package.is_empty())
-            .then(|| ("namespace", super::with_test_mark(&file.facts.package, file.is_test)))
+        (!file.facts.package.is_empty()).then(|| ("namespace", file.facts.package.clone()))
     }
 }

@@ -113,7 +113,13 @@ impl<'a> Resolver<'a> {
             return Outcome::Resolved;
         }
         let callee = self.read(unread);
-        match self.call(&mut visit, &callee, Reach::Certain) {
+        let outcome = self.call(&mut visit, &callee, Reach::Certain);
+        if let (Outcome::Unresolved(Unresolved::Dynamic), Expr::Member { name, .. }) =
+            (outcome, facts.expr(named))
+        {
+            self.link_stored(&mut visit, name);
+        }
+        match outcome {
             Outcome::Unresolved(Unresolved::Dynamic) => Outcome::Unresolved(match facts.expr(named) {
                 Expr::Name { .. } | Expr::Global(_) | Expr::Import(_) if callee == Value::Unknown => {
                     Unresolved::UnknownName
@@ -361,6 +367,18 @@ impl<'a> Resolver<'a> {
                 visit.link(self.symbol(def), Reach::Possible(Doubt::Override));
             }
         }
+    }
+
+    /// A call through a field may reach whatever function is stored in a field of that name.
+    fn link_stored(&mut self, visit: &mut Visit<'_, 'a>, field: Name) {
+        let mut found = Vec::new();
+        for (file, binding) in self.index.members_named(visit.caller.file, field) {
+            if binding.flags.has(Flags::STORED) && self.is_in_sight(visit.caller.file, Ref::top(file)) {
+                self.restart();
+                self.functions_of(file, binding, &mut found);
+            }
+        }
+        found.into_iter().for_each(|def| visit.link(self.symbol(def), Reach::Possible(Doubt::Callback)));
     }
 
     fn link_namesakes(&mut self, visit: &mut Visit<'_, 'a>, name: Name, wanted: impl Fn(Flags) -> bool) {

@@ -286,7 +286,8 @@ fn variable(r: &mut Reader, node: Node, base: ExprId, declarator: &Declarator, n
             r.local(part, None, Some(item));
         }
     } else if r.out.in_function() {
-        r.local(name, Some(declared), value);
+        // A pointer to a function is better known by what it was given.
+        r.local(name, Some(declared).filter(|_| declarator.function.is_none() || value.is_none()), value);
     } else if !has_storage(node, "extern") && !name.is("qualified_identifier") {
         r.define(name.text(), declared, Space::Value, Flags::DECLARED | privacy(r, node));
     }

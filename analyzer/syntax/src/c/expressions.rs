@@ -4,7 +4,7 @@ use super::declarations::parameters;
 use super::declarators::{Declarator, spelling, split};
 use super::types::path;
 use crate::grammar::{Node, Reader, Usage};
-use crate::symbols::{Expr, ExprId, SiteKind, Space};
+use crate::symbols::{DefKind, Definition, Expr, ExprId, Flags, SiteKind, Space};
 
 pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> {
     Some(match node.kind() {
@@ -66,7 +66,18 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
         "return_statement" => r.returns(node.first()),
         "assignment_expression" => {
             let value = r.value(node.field("right"));
+            store(r, node.field("left")?.field("field"), node.field("right"), value);
             r.assign(node.field("left"), value)
+        }
+        "initializer_pair" => {
+            let value = r.value(node.field("value"));
+            store(
+                r,
+                node.children_of("field_designator").last().and_then(Node::first),
+                node.field("value"),
+                value,
+            );
+            ExprId::UNKNOWN
         }
         "cast_expression" => {
             r.value(node.field("value"));
@@ -104,6 +115,17 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
         kind if kind.ends_with("_literal") => ExprId::PLAIN,
         _ => return None,
     })
+}
+
+/// Records a function that is put in a field, so that calls through such a field may reach it.
+fn store(r: &mut Reader, field: Option<Node>, source: Option<Node>, value: ExprId) {
+    let named = source.map(|it| it.field("argument").filter(|_| it.has("&")).unwrap_or(it));
+    let is_global = |it: &Node| it.is("identifier") && !r.out.sees(it.text());
+    if let Some((field, _)) = field.zip(named.filter(is_global)) {
+        let holder = r.out.open(Definition::hidden(DefKind::Extension, field.range()));
+        r.out.bind(holder, field.text(), value, Space::Value, Flags::STORED);
+        r.out.close();
+    }
 }
 
 fn call(r: &mut Reader, node: Node) -> Option<ExprId> {

@@ -46,6 +46,7 @@ static SEMANTICS: Semantics = Semantics {
     builtins: "print identical assert bool double int num String List Map Set Iterable Future Stream Duration DateTime \
         Object Exception StateError ArgumentError",
     transparent: "FutureOr",
+    wrappers: "Future",
     maps: "Map HashMap LinkedHashMap SplayTreeMap",
     top_types: "dynamic Object Function",
     open_interfaces: "Comparable Iterator Sink Exception",

@@ -43,7 +43,7 @@ pub(super) fn named(r: &mut Reader, name: Node, statement: Node, source: Node) -
                 .field("table")
                 .filter(|_| maker.contains(':'))
                 .or(source.within("arguments").last());
-            let base = r.read(base.filter(|it| !it.is("string")));
+            let base = r.read(base.filter(|it| matches!(it.kind(), "identifier" | "dot_index_expression")));
             Some(table(r, None, definition, Some(base)))
         }
         _ => None,
@@ -94,11 +94,16 @@ fn inherit(r: &mut Reader, scope: DefId, prototype: Option<ExprId>) {
 pub(super) fn with_metatable(r: &mut Reader, call: Node, definition: Definition) -> Option<ExprId> {
     let mut arguments = call.within("arguments");
     let (subject, metatable) = arguments.next().zip(arguments.next())?;
-    let index = metatable.children().find(|it| it.is("field") && it.field_text("name") == "__index");
-    let mut prototype = Some(r.read(metatable));
+    let mut prototype = None;
     if metatable.is("table_constructor") {
-        let named = index.and_then(|it| it.field("value")).filter(|it| !it.kind().starts_with("function"));
-        prototype = named.map(|it| r.read(it));
+        for field in metatable.children() {
+            let value = field.field("value");
+            let is_table = value.is_some_and(|it| !it.is("function_definition"));
+            let value = r.value(value);
+            prototype = prototype.or((is_table && field.field_text("name") == "__index").then_some(value));
+        }
+    } else {
+        prototype = Some(r.read(metatable));
     }
     if subject.is("table_constructor") {
         return Some(table(r, Some(subject), definition, prototype));

@@ -43,6 +43,12 @@ pub(super) fn call(r: &mut Reader, node: Node) -> ExprId {
     let mut name = method.map_or("call", Node::text);
     let at = method.unwrap_or(node).start();
     let mut written = node.within("arguments").peekable();
+    if matches!(name, "send" | "public_send" | "__send__")
+        && let Some(sent) = written.peek().copied().and_then(literal)
+    {
+        name = sent;
+        written.next();
+    }
     let callee = match node.field("receiver") {
         None if name == "super" => inherited_method(r),
         None if definitions::class_macro(r, node, name) => return ExprId::PLAIN,
@@ -50,12 +56,6 @@ pub(super) fn call(r: &mut Reader, node: Node) -> ExprId {
         None => bare_method(r, name),
         Some(receiver) => {
             let of = r.read(receiver);
-            if matches!(name, "send" | "public_send" | "__send__")
-                && let Some(sent) = written.peek().copied().and_then(literal)
-            {
-                name = sent;
-                written.next();
-            }
             match name {
                 "class" => return r.out.type_of(of),
                 "freeze" | "dup" | "clone" | "itself" if written.peek().is_none() => return of,

@@ -127,6 +127,8 @@ impl Flags {
     /// A function that a decorator may have replaced.
     pub const DECORATED: Self = Self(1 << 19);
 
+    /// A binding that says what some code stores in a field of this name, whatever its type.
+    pub const STORED: Self = Self(1 << 29);
     /// A binding that the type has and its instances lack.
     pub const TYPE_ONLY: Self = Self(1 << 30);
     /// A binding that instances have and their type lacks.

@@ -20,6 +20,9 @@ const TYPED_FIRST: [&str; 10] =
 const PLAIN_FIRST: [&str; 10] =
     [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json", ".d.ts"];
 
+/// Through how many files a re-exported name is followed.
+const REEXPORT_LIMIT: usize = 256;
+
 pub(super) struct JavaScript {
     view: View,
     /// By whether the importer is typed, and then by whether it uses `require`.
@@ -69,7 +72,8 @@ impl JavaScript {
             return true;
         }
         let passes_it_on = |import: &&Import| import.only_reexports.iter().any(|it| it == name);
-        seen.insert(file)
+        seen.len() < REEXPORT_LIMIT
+            && seen.insert(file)
             && facts.imports.iter().filter(passes_it_on).any(|import| {
                 let origin = self.resolve(sources, file, import).file();
                 origin.is_some_and(|origin| self.is_only_a_type(sources, origin, name, seen))

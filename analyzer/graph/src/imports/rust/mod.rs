@@ -233,6 +233,6 @@ impl ImportResolver for Rust {
             Some(package) => &self.packages[package].folder,
             None => crate::paths::parent(sources.path(self.tree.nodes[node.root].file)),
         };
-        Some(("crate", super::with_test_mark(name, node.is_helper)))
+        Some(("crate", sources.tree.shown(name)))
     }
 }

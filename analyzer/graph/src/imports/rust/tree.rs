@@ -18,8 +18,6 @@ pub(super) struct Node {
     pub parent: Option<NodeId>,
     pub root: NodeId,
     pub package: Option<usize>,
-    /// Whether its crate is a test, an example, a benchmark or a build script.
-    pub is_helper: bool,
     /// Several where `cfg` picks one.
     pub children: FxHashMap<String, Vec<NodeId>>,
     pub items: FxHashSet<String>,
@@ -47,9 +45,9 @@ impl ModuleTree {
         };
         let products = roots(|it| it.library.into_iter().collect())
             .chain(roots(|it| it.binaries.iter().map(|bin| bin.1).collect()));
-        products.for_each(|(file, package)| tree.add_root(sources, file, Some(package), false));
+        products.for_each(|(file, package)| tree.add_root(sources, file, Some(package)));
         roots(|it| it.helpers.clone())
-            .for_each(|(file, package)| tree.add_root(sources, file, Some(package), true));
+            .for_each(|(file, package)| tree.add_root(sources, file, Some(package)));
 
         // What no `mod` line reaches: a macro declares it, or there is no manifest. Its path says where it goes.
         let mut rest: Vec<FileId> =
@@ -95,13 +93,10 @@ impl ModuleTree {
         places.into_iter().flatten().collect()
     }
 
-    fn add_root(&mut self, sources: Sources, file: FileId, package: Option<usize>, is_helper: bool) {
+    fn add_root(&mut self, sources: Sources, file: FileId, package: Option<usize>) {
         if !self.of_file.contains_key(&file) {
             let folder = paths::parent(sources.path(file)).to_owned();
-            self.grow(
-                sources,
-                Node { file, root: self.nodes.len(), package, is_helper, folder, ..Node::default() },
-            );
+            self.grow(sources, Node { file, root: self.nodes.len(), package, folder, ..Node::default() });
         }
     }
 
@@ -124,14 +119,14 @@ impl ModuleTree {
             None => {
                 let package = paths::upwards(path)
                     .find_map(|it| packages.iter().position(|package| package.folder == it));
-                self.add_root(sources, file, package, package.is_some());
+                self.add_root(sources, file, package);
             }
         }
     }
 
     fn child(&self, parent: NodeId, file: FileId, scope: String, folder: String) -> Node {
-        let Node { root, package, is_helper, .. } = self.nodes[parent];
-        Node { file, scope, parent: Some(parent), root, package, is_helper, folder, ..Node::default() }
+        let Node { root, package, .. } = self.nodes[parent];
+        Node { file, scope, parent: Some(parent), root, package, folder, ..Node::default() }
     }
 
     /// Adds a file and every file that its `mod` lines reach.
