@@ -9,7 +9,7 @@ import json
 import re
 from pathlib import Path
 
-from calls_common import Graph, explain, share
+from calls_common import Graph, Symbol, explain, lines, share
 from common import npm_source, python_source, run, table
 from projects import PROJECTS, Project
 
@@ -49,26 +49,48 @@ def compare(language: str, name: str, root: Path) -> list[str]:
     listed = {
         (it["path"], it["line"], last_word(it["name"]))
         for it in tags
-        # A Python function inside another is part of it.
-        if it.get("kind") in kinds.split() and it["path"] in graph.by_file and not is_nested(language, it)
+        if it.get("kind") in kinds.split() and it["path"] in graph.by_file
     }
-    found = {
-        (file, line, word)
-        for file, line, word in listed
-        if any(last_word(it.name) == word and it.line - 2 <= line <= it.end for it in graph.by_file[file])
-    }
-    explain(f"{name}: missed", listed - found)
-    return [known_as, name, share(found, listed)]
+    real = {(file, line, word) for file, line, word in listed if is_definition(language, root / file, line, word)}
+    found = {(file, line, word) for file, line, word in real if any(matches(it, line, word) for it in graph.by_file[file])}
+    explain(f"{name}: missed", real - found)
+    return [known_as, name, share(found, real), str(len(listed - real))]
 
 
-def is_nested(language: str, tag: dict[str, str]) -> bool:
-    return language == "python" and tag["kind"] == "function" and tag.get("scopeKind") in ("function", "member")
+def matches(symbol: Symbol, line: int, word: str) -> bool:
+    """ctags calls `TEST(Suite, Name) { .. }` by the macro, and gb by its arguments."""
+    is_named = last_word(symbol.name) == word or word.isupper() and symbol.kind == "function" and symbol.line == line
+    return is_named and symbol.line - 2 <= line <= symbol.end
+
+
+def is_definition(language: str, file: Path, line: int, word: str) -> bool:
+    """By the text alone, whether a tag is a named definition in code."""
+    text, above = lines(file)[line - 1], lines(file)[: line - 1]
+    match language:
+        case "kotlin":  # ctags lists lambdas and loop variables as methods.
+            return bool(re.search(rf"\b(fun|class|interface|object|typealias)\b.*\b{re.escape(word)}\b", text))
+        case "elixir":  # And the examples in documentation.
+            return sum(it.count('"""') + it.count("'''") for it in above) % 2 == 0
+        case "python":  # A function inside another is part of it.
+            return not text.lstrip().startswith(("def", "async")) or not holder(text, above).startswith(("def", "async"))
+    return True
+
+
+def holder(text: str, above: list[str]) -> str:
+    """The `def` or `class` line that a line of Python is indented under."""
+    indent = len(text) - len(text.lstrip())
+    for line in reversed(above):
+        if re.match(r" *\w", line) and (own := len(line) - len(line.lstrip())) < indent:
+            if line.lstrip().startswith(("def ", "async def ", "class ")):
+                return line.lstrip()
+            indent = own
+    return ""
 
 
 def main() -> None:
     projects = {**OTHERS, **PROJECTS}
     rows = [compare(language, projects[language].name, projects[language].fetch()) for language in KINDS]
-    table("Definitions that universal-ctags finds", ["language", "project", "found by gb"], rows)
+    table("Definitions that universal-ctags finds", ["language", "project", "found by gb", "tags left out"], rows)
 
 
 if __name__ == "__main__":

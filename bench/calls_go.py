@@ -6,7 +6,6 @@ from pathlib import Path
 
 from calls_common import Graph, explain, lines, share
 from common import fetched, run, table
-from projects import PROJECTS
 from registries import go_module
 
 EDGE = "{{if .Callee.Object}}{{.Description}}|{{.Filename}}|{{.Line}}|{{(posn .Callee).Filename}}|{{(posn .Callee).Line}}{{end}}"
@@ -57,7 +56,7 @@ def compare(name: str, root: Path) -> list[str]:
 
 
 def main() -> None:
-    projects = [(PROJECTS["go"].name, PROJECTS["go"].fetch()), ("goldmark 1.7.8", go_module("github.com/yuin/goldmark", "v1.7.8"))]
+    projects = [("x/tools 0.38.0", go_module("golang.org/x/tools", "v0.38.0")), ("goldmark 1.7.8", go_module("github.com/yuin/goldmark", "v1.7.8"))]
     header = ["project", "recall of static calls, CALLS", "precision of CALLS", "recall of interface calls, MAY_CALL"]
     table("Go calls", header, [compare(name, root) for name, root in projects])
 

@@ -41,6 +41,7 @@ def disassemble(coordinates: str) -> dict[str, Class]:
         if line.startswith("Compiled from"):
             source = line.split('"')[1]
         elif line.endswith("{") and not line.startswith(" "):
+            line = line.replace(">.", ">$")
             while "<" in line:
                 line = re.sub(r"<[^<>]*>", "", line)
             owner, *bases = (it.replace(".", "/") for it in re.findall(r"[\w$]+(?:\.[\w$-]+)+", line))
@@ -83,7 +84,8 @@ def compare(coordinates: str) -> list[str]:
                 line = max((it for it in method.lines if it[0] <= offset), default=(0, 0))[1]
                 caller, callee = graph.at(holder.file, line), declared(classes, target)
                 # Bridges and accessors stand at their class's first line. Anonymous classes have no name to compare.
-                if not caller or not callee or line == caller.line and caller.kind == "class" or name.startswith("access$"):
+                is_initialiser = name.startswith(("lambda$", "{}")) or "." in name
+                if not caller or not callee or caller.kind in ("class", "module") and not is_initialiser:
                     continue
                 if re.search(r"\$\d+$", callee[0]) and not callee[1]:
                     # `new Base() { .. }` is a use of the base.

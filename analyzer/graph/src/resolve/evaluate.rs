@@ -236,7 +236,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn has_body(&self, value: &Value) -> bool {
+    pub(super) fn has_body(&self, value: &Value) -> bool {
         matches!(value, Value::Function(it) if it.defs.iter().any(|def| !self.def(*def).flags.has(Flags::ABSTRACT)))
     }
 

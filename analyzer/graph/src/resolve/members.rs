@@ -86,7 +86,11 @@ impl<'a> Resolver<'a> {
                 let (class, this) = (self.index.class_of(*scope), Value::This(*scope));
                 let dispatch = (!self.tables(file).compiled).then_some(Dispatch::Beside(class));
                 let lineage = self.lineage(class);
-                self.search(&lineage[1..], Search { receiver: &this, dispatch, ..search })
+                let found = self.search(&lineage[1..], Search { receiver: &this, dispatch, ..search });
+                // What has no body cannot be what `super` runs.
+                found.filter(|it| {
+                    !self.tables(file).compiled || !matches!(it, Value::Function(_)) || self.has_body(it)
+                })
             }
             Value::Type(inner) => self.instance_member(inner, search),
             Value::Alias(alias) => self.declared_member(file, &alias.0, name, space),

@@ -24,6 +24,10 @@ impl<'a> Resolver<'a> {
         let outwards = |at: &DefId| {
             (*at != DefId::FILE && !facts.def(*at).flags.has(Flags::SEALED)).then(|| facts.def(*at).parent)
         };
+        let is_common = tables.implicit_this
+            && space == Space::Function
+            && tables.rule(Name::ANONYMOUS, name, false).is_some();
+        let mut may_be_inherited = false;
         for scope in std::iter::successors(Some(from.def), outwards).map(|def| from.beside(def)) {
             let found = match self.def(scope).kind {
                 DefKind::File | DefKind::Namespace => self.in_scope(file, scope, name, space),
@@ -31,8 +35,17 @@ impl<'a> Resolver<'a> {
                 _ if tables.implicit_this => self.own_member(scope, name, space),
                 _ => None,
             };
-            if let Some(found) = found {
-                return found;
+            match found {
+                Some(found) if may_be_inherited => {
+                    return Value::join([found, Value::foreign(name, Value::PLAIN)]);
+                }
+                Some(found) => return found,
+                // A library's base class may have a method of so common a name.
+                None if is_common && self.def(scope).kind == DefKind::Class => {
+                    may_be_inherited |=
+                        self.lineage(self.index.class_of(scope)).iter().any(|it| it.class().is_none());
+                }
+                None => {}
             }
         }
         let outermost = match tables.packages {

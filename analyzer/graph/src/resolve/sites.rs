@@ -291,7 +291,11 @@ impl<'a> Resolver<'a> {
                 return Outcome::Unresolved(Unresolved::Dynamic);
             }
         }
-        let is_one = defs.iter().all(|it| self.symbol(*it) == self.symbol(defs[0]));
+        // An overload that fits may be a library's.
+        let fits =
+            |def: &Ref| self.accepts(*def, self.after_receiver(*def, &function.receiver, visit.arguments));
+        let is_misfit = self.tables(visit.caller.file).functional_interfaces && !defs.iter().any(fits);
+        let is_one = !is_misfit && defs.iter().all(|it| self.symbol(*it) == self.symbol(defs[0]));
         let mut outcome = if is_one && !defs.is_empty() {
             Outcome::Resolved
         } else {

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::grammar::{blanked, line_end};
+use super::tokens::{Token, tokens};
+use crate::grammar::blanked;
 
 /// Words that start a declaration or a type, so that what comes just before them is neither.
 const OPENERS: &[&str] = &[
@@ -53,105 +54,148 @@ const SPECIFIERS: &[&str] = &[
     "virtual",
     "volatile",
 ];
-const AFTER_PARAMETERS: &[&str] = &[")", "const", "noexcept", "override", "final", "try"];
+/// How much of a declaration is looked back over.
+const LOOK_BACK: usize = 64;
 
-/// A word, a literal, or one mark.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Token<'a> {
-    pub text: &'a str,
-    pub start: usize,
+/// The text without its directives and annotations.
+pub(super) fn plain_code(text: &str) -> String {
+    let (directives, tokens): (Vec<Token>, Vec<Token>) =
+        tokens(text, false).partition(|it| it.is_directive());
+    let dropped = directives.iter().map(|it| it.start..it.end()).collect();
+    let mut mender = Mender { text, closers: closers(&tokens), tokens: &tokens, dropped, ended: Vec::new() };
+    mender.declarations();
+    let mut plain = blanked(text, mender.dropped);
+    mender.ended.into_iter().for_each(|at| plain.replace_range(at..=at, ";"));
+    plain
 }
 
-impl Token<'_> {
-    pub fn is_word(self) -> bool {
-        self.text.starts_with(|letter: char| letter.is_alphabetic() || letter == '_')
-    }
-
-    fn is_macro(self) -> bool {
-        let is_shouted = self.text.len() > 2 && !self.text.bytes().any(|byte| byte.is_ascii_lowercase());
-        self.is_word()
-            && (is_shouted
-                || self.text.starts_with("__")
-                    && !self.text.ends_with("_t")
-                    && !self.text.starts_with("__int"))
-    }
-
-    fn end(self) -> usize {
-        self.start + self.text.len()
-    }
+struct Mender<'a> {
+    text: &'a str,
+    tokens: &'a [Token<'a>],
+    closers: Vec<usize>,
+    dropped: Vec<Range<usize>>,
+    /// Spaces that become the end of a statement.
+    ended: Vec<usize>,
 }
 
-/// The tokens outside comments, and with `skip_directives` outside directives.
-pub(super) fn tokens(text: &str, skip_directives: bool) -> impl Iterator<Item = Token<'_>> {
-    let (bytes, mut at) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        loop {
-            let (start, byte) = (at, *bytes.get(at)?);
-            at += 1;
-            match (byte, bytes.get(at)) {
-                (b'#', _) if skip_directives => at = line_end(text, start),
-                (b'/', Some(b'/')) => at = line_end(text, start),
-                (b'/', Some(b'*')) => at = text[at + 1..].find("*/").map_or(text.len(), |end| at + end + 3),
-                (b'"' | b'\'', _) => {
-                    while let Some(&inner) = bytes.get(at).filter(|inner| **inner != b'\n') {
-                        at += if inner == b'\\' { 2 } else { 1 };
-                        if inner == byte {
-                            break;
-                        }
-                    }
-                    return Some(Token { text: "\"", start });
+impl<'a> Mender<'a> {
+    fn at(&self, index: usize) -> Token<'a> {
+        self.tokens.get(index).copied().unwrap_or_default()
+    }
+
+    /// The last token of a macro's use: its name, or the bracket after its arguments.
+    fn last_of(&self, index: usize) -> usize {
+        if self.at(index + 1).text == "(" { self.closers[index + 1] } else { index }
+    }
+
+    fn declarations(&mut self) {
+        let mut declaration: Vec<Token> = Vec::new();
+        let mut index = 0;
+        while let Some(&token) = self.tokens.get(index) {
+            let (last, before) =
+                (self.last_of(index), &declaration[declaration.len().saturating_sub(LOOK_BACK)..]);
+            if token.is_macro() && before.is_empty() && self.wraps_declaration(index, last) {
+                self.dropped.extend([
+                    token.start..self.at(index + 1).end(),
+                    self.at(last).start..self.at(last).end(),
+                ]);
+                index += 2;
+                continue;
+            }
+            if token.is_macro() && self.is_annotation(before, index, last) {
+                self.dropped.push(token.start..self.at(last).end());
+                index = last + 1;
+                continue;
+            }
+            if token.text == "{" && opens_code(before) {
+                self.code(index);
+                index = self.closers[index];
+            }
+            match token.text {
+                ";" | "{" | "}" => declaration.clear(),
+                ":" if matches!(self.at(index.wrapping_sub(1)).text, "public" | "private" | "protected") => {
+                    declaration.clear()
                 }
-                _ if byte.is_ascii_whitespace() || byte == b'\\' => {}
-                _ => {
-                    let is_word =
-                        |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-                    if is_word(&byte) {
-                        at += bytes[at..].iter().take_while(|it| is_word(it)).count();
-                    }
-                    return Some(Token { text: text.get(start..at).unwrap_or_default(), start });
-                }
+                _ => declaration.push(token),
+            }
+            index += 1;
+        }
+    }
+
+    /// `UNUSED(static int f(void))`
+    fn wraps_declaration(&self, index: usize, last: usize) -> bool {
+        last > index + 2 && OPENERS.contains(&self.at(index + 2).text) && self.at(last - 1).text == ")"
+    }
+
+    fn is_annotation(&self, before: &[Token], index: usize, last: usize) -> bool {
+        let (previous, next, after_next) =
+            (before.last().copied().unwrap_or_default(), self.at(last + 1), self.at(last + 2));
+        let has_arguments = last > index;
+        let is_named = |it: &&Token| it.is_word() && !SPECIFIERS.contains(&it.text);
+        let follows_type = is_named(&&previous) || matches!(previous.text, "*" | "&");
+        let ends_line = self.text.get(self.at(last).end()..next.start).is_none_or(|gap| gap.contains('\n'));
+        // A type and then a name follow, so this is neither.
+        let type_follows = next.is_word()
+            && (after_next.is_word() && !after_next.is_macro()
+                || matches!(after_next.text, "*" | "&" | "<" | ":"));
+        let name_follows =
+            next.is_word() && !next.is_macro() && matches!(after_next.text, "(" | ";" | "=" | "," | "[");
+        match previous.text {
+            _ if before.iter().any(|it| it.text == "=") && before[0].text != "template" => false,
+            "class" | "struct" | "union" | "enum" => {
+                next.is_word() && (has_arguments || matches!(after_next.text, "{" | ":" | "final"))
+            }
+            ")" | "]" | "noexcept" | "override" => true,
+            "const" if before.len() > 1 && before[before.len() - 2].text == ")" => true,
+            // `(WINAPI *callback)(..)`
+            "(" if next.text == "*" && self.at(last + 3).text == ")" => self.at(last + 4).text == "(",
+            _ if OPENERS.contains(&next.text) || type_follows => !has_arguments || !follows_type,
+            "" if ends_line || next.text == "}" => {
+                !matches!(next.text, "{" | ";" | "*" | "&" | ":") && (has_arguments || !name_follows)
+            }
+            // `int WINAPI f(`
+            _ if follows_type && !has_arguments => next.is_word(),
+            // `int count GUARDED_BY(lock);`
+            _ if follows_type && matches!(next.text, ";" | "=") => {
+                previous.is_word()
+                    && !OPENERS.contains(&previous.text)
+                    && before.iter().filter(is_named).count() > 1
+            }
+            _ => false,
+        }
+    }
+
+    /// In a body, macros are calls, except that some take a type and some head a block.
+    fn code(&mut self, opener: usize) {
+        for index in opener + 1..self.closers[opener] {
+            let (previous, token, last) = (self.at(index - 1), self.at(index), self.last_of(index));
+            if token.text == "struct" && matches!(previous.text, "(" | ",") && self.at(index + 2).text == ","
+            {
+                self.dropped.push(token.start..token.end());
+            }
+            let is_loop =
+                token.is_macro() || token.text.contains("for_each") || token.text.contains("foreach");
+            let starts_statement = matches!(previous.text, ";" | "{" | "}");
+            let gap = self.at(last).end();
+            if is_loop
+                && starts_statement
+                && last > index
+                && self.at(last + 1).text == "{"
+                && self.text.as_bytes().get(gap) == Some(&b' ')
+            {
+                self.ended.push(gap);
             }
         }
-    })
+    }
 }
 
-pub(super) fn without_annotations(text: &str) -> Option<String> {
-    let tokens: Vec<Token> = tokens(text, true).collect();
-    let closers = closers(&tokens);
-    let mut dropped: Vec<Range<usize>> = Vec::new();
-    // The tokens of the declaration so far that were kept.
-    let mut kept: Vec<Token> = Vec::new();
-    let mut index = 0;
-    while let Some(&token) = tokens.get(index) {
-        let previous = kept.last().copied().unwrap_or_default();
-        let has_arguments = tokens.get(index + 1).is_some_and(|it| it.text == "(");
-        let last = if has_arguments { closers[index + 1] } else { index };
-        if token.is_macro() && is_annotation(text, &kept, &tokens[index..=last], &tokens[last + 1..]) {
-            dropped.push(token.start..tokens[last].end());
-            index = last + 1;
-            continue;
-        }
-        let is_code = token.text == "{"
-            && (AFTER_PARAMETERS.contains(&previous.text)
-                || kept.iter().rev().take(64).any(|it| matches!(it.text, ")" | "=" | "enum")));
-        if is_code
-            && !kept.iter().take(16).any(|it| {
-                matches!(it.text, "struct" | "class")
-                    && previous.text != ")"
-                    && previous.text != "="
-                    && kept[0].text != "enum"
-            })
-        {
-            index = closers[index];
-        }
-        match token.text {
-            ";" | "{" | "}" => kept.clear(),
-            ":" if matches!(previous.text, "public" | "private" | "protected") => kept.clear(),
-            _ => kept.push(token),
-        }
-        index += 1;
-    }
-    (!dropped.is_empty()).then(|| blanked(text, dropped))
+/// Whether a brace after these tokens opens statements or values, and not more declarations.
+fn opens_code(before: &[Token]) -> bool {
+    let has = |words: &[&str]| before.iter().any(|it| words.contains(&it.text));
+    let last = before.last().map_or("", |it| it.text);
+    matches!(last, ")" | "=")
+        || has(&["enum"])
+        || has(&[")", "="]) && (last == "const" || !has(&["struct", "class"]))
 }
 
 /// For each opening bracket, the one that closes it. Any other token closes itself.
@@ -168,39 +212,4 @@ fn closers(tokens: &[Token]) -> Vec<usize> {
         }
     }
     closers
-}
-
-/// `before` is the declaration so far, and `candidate` a macro with its arguments, if it has any.
-fn is_annotation(text: &str, before: &[Token], candidate: &[Token], after: &[Token]) -> bool {
-    let ahead = |index: usize| after.get(index).copied().unwrap_or_default();
-    let (previous, next) = (before.last().copied().unwrap_or_default(), ahead(0));
-    let has_arguments = candidate.len() > 1;
-    let recent = &before[before.len().saturating_sub(64)..];
-    let follows_type =
-        previous.is_word() && !SPECIFIERS.contains(&previous.text) || matches!(previous.text, "*" | "&");
-    let ends_line = text
-        .get(candidate[candidate.len() - 1].end()..next.start)
-        .is_none_or(|gap| gap.contains("\n\n") || has_arguments && gap.contains('\n'));
-    // A type and then a name follow, so this is neither.
-    let type_follows = next.is_word()
-        && (ahead(1).is_word() && !ahead(1).is_macro() || matches!(ahead(1).text, "*" | "&" | "<" | ":"));
-    match previous.text {
-        _ if recent.iter().any(|it| it.text == "=") && recent[0].text != "template" => false,
-        "class" | "struct" | "union" | "enum" => {
-            next.is_word() && (has_arguments || matches!(ahead(1).text, "{" | ":" | "final"))
-        }
-        ")" | "noexcept" | "override" => true,
-        "const" if recent.len() > 1 && recent[recent.len() - 2].text == ")" => true,
-        _ if OPENERS.contains(&next.text) || type_follows => !has_arguments || !follows_type,
-        "" if ends_line || next.text == "}" => next.text != "{" && next.text != ";",
-        // `int WINAPI f(`, and `int count GUARDED_BY(lock);`
-        _ if follows_type && !has_arguments && next.is_word() => true,
-        _ if follows_type && matches!(next.text, ";" | "=") => {
-            previous.is_word()
-                && !OPENERS.contains(&previous.text)
-                && has_arguments
-                && recent.iter().filter(|it| it.is_word() && !SPECIFIERS.contains(&it.text)).count() > 1
-        }
-        _ => false,
-    }
 }

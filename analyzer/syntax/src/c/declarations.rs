@@ -85,6 +85,16 @@ fn using(r: &mut Reader, node: Node) {
 }
 
 fn function(r: &mut Reader, node: Node, declarator: &Declarator) {
+    // To C's grammar, `TEST(name) { .. }` is a type and a name in brackets.
+    let generated =
+        node.field("declarator").filter(|it| it.is("parenthesized_declarator") && !r.out.in_function());
+    if let (Some(_), None) = (generated, declarator.function) {
+        let flags = Flags::TEST.when(node.field_text("type").contains("TEST"));
+        r.function(r.definition(DefKind::Function, node, declarator.name, flags), |r, _| {
+            _ = r.read(node.field("body"))
+        });
+        return;
+    }
     let (Some(written), Some(header)) = (declarator.name, declarator.function) else {
         r.read(node.field("body"));
         return;
@@ -226,9 +236,12 @@ fn type_definition(r: &mut Reader, node: Node) {
         other => r.type_(other),
     };
     for declarator in node.fields("declarator").map(|it| Declarator::of(Some(it))) {
-        if !(is_anonymous && declarator.name == first
-            || tag.map(Node::text) == declarator.name.map(Node::text))
-        {
+        if tag.map(Node::text) == declarator.name.map(Node::text) {
+            // The name is the struct's already. Where its fields are hidden, this is all that users see of it.
+            if written.is_some_and(|it| it.field("body").is_none()) {
+                r.class(r.definition(DefKind::Class, node, declarator.name, Flags::NONE), |_, _| {});
+            }
+        } else if !is_anonymous || declarator.name != first {
             let target = declared_type(r, base, &declarator);
             alias(r, node, declarator.name, target);
         }

@@ -5,6 +5,7 @@ mod declarations;
 mod declarators;
 mod expressions;
 mod preprocessor;
+mod tokens;
 mod types;
 
 use crate::Facts;
@@ -21,7 +22,7 @@ pub(crate) static CPP: Grammar = Grammar {
     semantics: &SEMANTICS,
     visit,
     type_: types::type_,
-    begin: |r, _| r.out.def_mut(DefId::FILE).namespace = Some(Name::ROOT),
+    begin,
     mend,
     blocks: &[
         "compound_statement",
@@ -100,11 +101,14 @@ impl Syntax for C {
 }
 
 fn mend(text: &str) -> Option<String> {
-    let unconditional = without_conditionals(text);
-    annotations::without_annotations(unconditional.as_deref().unwrap_or(text)).or(unconditional)
+    Some(annotations::plain_code(without_conditionals(text).as_deref().unwrap_or(text)))
+}
+
+fn begin(r: &mut Reader, _root: Node) {
+    r.out.def_mut(DefId::FILE).namespace = Some(Name::ROOT);
+    preprocessor::read_directives(r);
 }
 
 fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> {
-    let declared = preprocessor::visit(r, node).or_else(|| declarations::visit(r, node));
-    declared.map(|()| ExprId::NOTHING).or_else(|| expressions::visit(r, node, usage))
+    declarations::visit(r, node).map(|()| ExprId::NOTHING).or_else(|| expressions::visit(r, node, usage))
 }

@@ -16,6 +16,7 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<()> {
         "impl_item" => implementation(r, node),
         "type_item" => alias(r, node),
         "associated_type" => {
+            r.class(definition(r, DefKind::Class, node, Flags::NONE), |_, _| {});
             let bounded = r.type_parameter(None, node.within("bounds"));
             r.define(node.field_text("name"), bounded, Space::Type, Flags::NONE);
         }
@@ -182,8 +183,7 @@ fn alias(r: &mut Reader, node: Node) {
         let target = r.type_(node.field("type"));
         r.out.alias(target, &parameters)
     });
-    r.out.open(definition(r, DefKind::Class, node, Flags::NONE));
-    r.out.close();
+    r.class(definition(r, DefKind::Class, node, Flags::NONE), |_, _| {});
     r.define(node.field_text("name"), target, Space::Type, Flags::PRIVATE);
 }
 
