@@ -59,7 +59,7 @@ def compare(language: str, name: str, root: Path) -> list[str]:
 
 def matches(symbol: Symbol, line: int, word: str) -> bool:
     """ctags calls `TEST(Suite, Name) { .. }` by the macro, and gb by its arguments."""
-    is_named = last_word(symbol.name) == word or word.isupper() and symbol.kind == "function" and symbol.line == line
+    is_named = last_word(symbol.name) == word or word.isupper() and symbol.kind != "class" and symbol.line == line
     return is_named and symbol.line - 2 <= line <= symbol.end
 
 

@@ -46,7 +46,9 @@ def compare(name: str, root: Path) -> list[str]:
         symbol = graph.symbols[qual]
         return symbol.kind != "class" and lines(root / symbol.file)[symbol.line - 1].startswith("func")
 
-    sites = [it for it in graph.sites if it.file in files and graph.symbols[it.callee].file in files]
+    # The tool leaves out the methods of a type that is never converted to an interface or used.
+    seen = {it.qual for _, file, line, _, _ in edges if (it := graph.at(file, int(line or 0)))}
+    sites = [it for it in graph.sites if it.caller in seen and it.file in files and graph.symbols[it.callee].file in files]
     certain = {(it.file, it.line, it.callee) for it in sites if it.certain and has_body(it.callee)}
     possible = {(it.file, it.line, it.callee) for it in sites}
     explain(f"{name}: static, and not certain", static - certain)

@@ -5,6 +5,7 @@ mod support;
 
 mod bad_input;
 mod calls;
+mod mutations;
 mod resolution;
 mod symbols;
 

@@ -113,7 +113,8 @@ impl Resolver<'_> {
         if self.def(class).flags.has(Flags::INTERFACE) {
             return false;
         }
-        let heirs = self.index.heirs(class).iter().map(|it| self.index.class_of(*it));
+        let family = self.family(Base::Class(class));
+        let heirs = family.below.iter().copied();
         [class].into_iter().chain(heirs).any(|class| {
             let lineage = self.lineage(class);
             let has = |name: &Name| {

@@ -1,6 +1,5 @@
 //! What every resolver of a project shares: who binds each name, and who extends whom.
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use gb_syntax::symbols::{Binding, Def, DefId, DefKind, Expr, ExprId, Flags, Name, Packages};
@@ -16,7 +15,8 @@ use crate::{FileId, Project, paths};
 
 pub(crate) struct Index<'a> {
     pub project: &'a Project,
-    tables: BTreeMap<Language, Tables>,
+    /// By language, for those present.
+    tables: Vec<Option<Tables>>,
     /// For each file, the namespace that its own are counted from.
     roots: Vec<Name>,
     /// The members of types under their family and name, and those of namespaces under theirs. Sorted.
@@ -28,8 +28,16 @@ pub(crate) struct Index<'a> {
     declared_in: FxHashMap<FileId, Ref>,
     pub(super) hierarchy: Hierarchy,
     pub(super) parameter_calls: Vec<OnceLock<Vec<ParameterCall>>>,
-    /// Names that stand for something of another name, and names whose value takes evaluating.
+    indirect: Indirect,
+}
+
+/// The names that do not simply mean a function of that name.
+#[derive(Default)]
+struct Indirect {
+    /// Each name with another that some binding gives to what has it. Sorted.
+    aliases: Vec<(Name, Name)>,
     renamed: FxHashSet<Name>,
+    /// Those whose value takes evaluating.
     computed: FxHashSet<Name>,
 }
 
@@ -59,10 +67,14 @@ impl Namespace {
 
 impl<'a> Index<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let languages = project.languages().into_iter();
+        let mut tables: Vec<Option<Tables>> = Language::ALL.iter().map(|_| None).collect();
+        project
+            .languages()
+            .into_iter()
+            .for_each(|it| tables[it as usize] = Some(Tables::new(it.semantics())));
         let mut index = Self {
             project,
-            tables: languages.map(|language| (language, Tables::new(language.semantics()))).collect(),
+            tables,
             roots: Vec::new(),
             entries: Vec::new(),
             namespaces: FxHashSet::default(),
@@ -70,12 +82,11 @@ impl<'a> Index<'a> {
             declared_in: FxHashMap::default(),
             hierarchy: Hierarchy::default(),
             parameter_calls: project.files.iter().map(|_| OnceLock::new()).collect(),
-            renamed: FxHashSet::default(),
-            computed: FxHashSet::default(),
+            indirect: Indirect::default(),
         };
         index.roots = project.file_ids().map(|file| index.find_root(file)).collect();
-        let (entries, (renamed, computed)) = rayon::join(|| index.list_entries(), || index.indirect_names());
-        (index.entries, index.renamed, index.computed) = (entries, renamed, computed);
+        (index.entries, index.indirect) = rayon::join(|| index.list_entries(), || index.indirect_names());
+
         project.file_ids().for_each(|file| index.add_places(file));
         Hierarchy::complete(&mut index);
         index
@@ -115,26 +126,26 @@ impl<'a> Index<'a> {
         entries
     }
 
-    fn indirect_names(&self) -> (FxHashSet<Name>, FxHashSet<Name>) {
-        let (mut renamed, mut computed) = (FxHashSet::from_iter([Name::DEFAULT]), FxHashSet::default());
-        computed.extend(self.tables.values().flat_map(Tables::invokers));
+    fn indirect_names(&self) -> Indirect {
+        let mut found = Indirect { renamed: FxHashSet::from_iter([Name::DEFAULT]), ..Indirect::default() };
         for file in self.project.file_ids() {
-            for binding in &self.facts(file).bindings {
-                match self.written_name(file, binding.value) {
-                    _ if binding.name == Name::BASE || binding.name == Name::NEW => {}
-                    Some(name)
-                        if name != binding.name
-                            && name != Name::ANONYMOUS
-                            && !binding.flags.has(Flags::FIELD) =>
-                    {
-                        renamed.insert(binding.name);
-                    }
-                    _ if self.is_inert(file, binding) => {}
-                    _ => _ = computed.insert(binding.name),
+            for binding in
+                self.facts(file).bindings.iter().filter(|it| it.name != Name::BASE && it.name != Name::NEW)
+            {
+                let other = self
+                    .written_name(file, binding.value)
+                    .filter(|it| ![binding.name, Name::ANONYMOUS].contains(it));
+                found.aliases.extend(other.map(|other| (other, binding.name)));
+                if other.is_some() && !binding.flags.has(Flags::FIELD) {
+                    found.renamed.insert(binding.name);
+                } else if !self.is_inert(file, binding) {
+                    found.computed.insert(binding.name);
                 }
             }
         }
-        (renamed, computed)
+        found.aliases.sort_unstable();
+        found.aliases.dedup();
+        found
     }
 
     /// Whether calling a binding can reach only what has its name.
@@ -187,11 +198,25 @@ impl<'a> Index<'a> {
     }
 
     pub fn is_renamed(&self, name: Name) -> bool {
-        self.renamed.contains(&name)
+        self.indirect.renamed.contains(&name)
     }
 
     pub fn is_computed(&self, name: Name) -> bool {
-        self.computed.contains(&name)
+        self.indirect.computed.contains(&name)
+    }
+
+    /// The names that bindings give to something of this name.
+    pub fn other_names(&self, name: Name) -> impl Iterator<Item = Name> {
+        let aliases = &self.indirect.aliases;
+        aliases[aliases.partition_point(|it| it.0 < name)..]
+            .iter()
+            .take_while(move |it| it.0 == name)
+            .map(|it| it.1)
+    }
+
+    /// Whether a method of this name calls its receiver.
+    pub fn invokes(&self, file: FileId, name: Name) -> bool {
+        self.tables(file).invokers.contains(&name)
     }
 
     pub fn facts(&self, file: FileId) -> &'a SymbolFacts {
@@ -203,7 +228,9 @@ impl<'a> Index<'a> {
     }
 
     pub(super) fn tables(&self, file: FileId) -> &Tables {
-        &self.tables[&self.project[file].language]
+        self.tables[self.project[file].language as usize]
+            .as_ref()
+            .expect("each file's language has its tables")
     }
 
     /// The key of a namespace as a file names it.

@@ -151,7 +151,11 @@ impl<'a> Resolver<'a> {
     /// A member that an object takes from one spread into it, or from what it points to.
     fn borrowed_member(&mut self, value: &Value, class: Ref, search: Search) -> Option<Value> {
         let (file, Search { name, space, .. }) = (class.file, search);
-        for spread in self.facts(file).bound(class.def, Name::GLOB).iter().rev() {
+        // A companion's members are its class's, and no instance's.
+        let is_instance = self.tables(file).functional_interfaces
+            && self.def(class).kind == DefKind::Class
+            && matches!(search.receiver, Value::Object(_) | Value::Variable(_));
+        for spread in self.facts(file).bound(class.def, Name::GLOB).iter().rev().filter(|_| !is_instance) {
             let source = self.evaluate(file, spread.value);
             if let (Some(found), _) = self.isolated(|this| this.declared_member(file, &source, name, space)) {
                 return Some(found);
@@ -292,7 +296,9 @@ impl<'a> Resolver<'a> {
             Value::Library(Name::OPTION, Some(held)) if tables.rule(Name::OPTION, name, true).is_none() => {
                 self.guarded(|this| this.member(file, &held[0], name, space))
             }
-            Value::Library(library, _) if tables.open_interfaces.contains(library) => {
+            Value::Library(library, _)
+                if tables.open_interfaces.contains(library) || tables.open_interfaces.contains(&name) =>
+            {
                 Value::join([Value::foreign(name, of.bare().clone()), Value::AnyMember(name)])
             }
             Value::Library(..) => Value::foreign(name, of.bare().clone()),

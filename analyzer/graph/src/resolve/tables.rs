@@ -14,6 +14,8 @@ pub(super) struct Tables {
     pub next: Vec<Name>,
     pub index_operator: Vec<Name>,
     pub dereference: Vec<Name>,
+    /// The methods that call their receiver.
+    pub invokers: Vec<Name>,
     pub builtins: FxHashSet<Name>,
     pub transparent: FxHashSet<Name>,
     pub wrappers: FxHashSet<Name>,
@@ -45,6 +47,12 @@ impl Tables {
             next: names(semantics.next).collect(),
             index_operator: names(semantics.index_operator).collect(),
             dereference: names(semantics.dereference).collect(),
+            invokers: semantics
+                .library
+                .iter()
+                .filter(|it| it.yields == Yields::Invoked)
+                .flat_map(|it| names(it.methods))
+                .collect(),
             builtins: names(semantics.builtins).collect(),
             transparent: names(semantics.transparent).collect(),
             wrappers: names(semantics.wrappers).collect(),
@@ -53,11 +61,6 @@ impl Tables {
             open_interfaces: names(semantics.open_interfaces).collect(),
             rules,
         }
-    }
-
-    /// The methods that call their receiver.
-    pub fn invokers(&self) -> impl Iterator<Item = Name> {
-        self.library.iter().filter(|rule| rule.yields == Yields::Invoked).flat_map(|rule| names(rule.methods))
     }
 
     /// The rule for a method of a type. With `exactly`, rules for any type do not count.

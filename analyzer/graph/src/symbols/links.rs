@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use gb_syntax::symbols::{DefKind, Expr, ExprId, Name, Site, SiteKind};
+use gb_syntax::symbols::{Site, SiteKind};
 use rustc_hash::FxHashSet;
 
+use super::sieve::Sieve;
 use super::{Reach, SymbolGraph, SymbolId, Unresolved};
 use crate::FileId;
 use crate::resolve::{Link, Outcome, Ref, Resolver};
@@ -105,12 +106,8 @@ impl SymbolGraph<'_> {
     /// Every call of these symbols, one for each line.
     pub fn callers(&self, of: &[SymbolId]) -> Vec<Call> {
         let wanted: FxHashSet<SymbolId> = of.iter().copied().collect();
-        let sieve = self.sieve(of.iter().map(|it| Ref::from(*it)));
-        self.select(
-            |_| true,
-            |file, site| self.may_reach(&sieve, file, site),
-            |call| wanted.contains(&call.callee),
-        )
+        let sieve = Sieve::new(&self.index, &Vec::from_iter(of.iter().map(|it| Ref::from(*it))));
+        self.select(|_| true, |file, site| sieve.passes(file, site), |call| wanted.contains(&call.callee))
     }
 
     /// Every call that these symbols make, one for each line.
@@ -119,10 +116,10 @@ impl SymbolGraph<'_> {
         let files: FxHashSet<FileId> = of.iter().map(|it| it.file).collect();
         let mut resolver = Resolver::new(&self.index);
         let receivers: Vec<Ref> = of.iter().flat_map(|it| resolver.takes_callbacks((*it).into())).collect();
-        let sieve = self.sieve(receivers.iter().copied());
+        let sieve = (!receivers.is_empty()).then(|| Sieve::new(&self.index, &receivers));
         let is_relevant = |file, site: &Site| {
             wanted.contains(&self.symbol(Ref { file, def: site.owner }))
-                || !receivers.is_empty() && self.may_reach(&sieve, file, site)
+                || sieve.as_ref().is_some_and(|it| it.passes(file, site))
         };
         self.select(
             |file| !receivers.is_empty() || files.contains(&file),
@@ -151,43 +148,5 @@ impl SymbolGraph<'_> {
         found.sort_unstable();
         found.dedup();
         found
-    }
-
-    /// The names under which some defs can be called.
-    fn sieve(&self, targets: impl Iterator<Item = Ref>) -> FxHashSet<Name> {
-        let (mut names, mut seen) = (FxHashSet::default(), FxHashSet::default());
-        for target in targets {
-            let def = self.index.def(target);
-            names.extend([def.name, self.index.def(target.beside(def.symbol)).name]);
-            let mut classes =
-                Vec::from_iter(self.index.is_called_namelessly(target).then(|| target.beside(def.parent)));
-            names.extend(classes.first().map(|_| Name::NEW));
-            while let Some(class) = classes.pop().map(|it| self.index.class_of(it)) {
-                if seen.insert(class) {
-                    names.insert(self.index.def(class).name);
-                    classes.extend(self.index.heirs(class));
-                }
-            }
-        }
-        names
-    }
-
-    /// False only when resolving the site would find none of the sieve's defs. Most sites name a
-    /// function that has no other name, and are ruled out without being resolved.
-    fn may_reach(&self, names: &FxHashSet<Name>, file: FileId, site: &Site) -> bool {
-        let (index, facts) = (&self.index, self.index.facts(file));
-        let is_direct = |name| names.contains(&name) || index.is_renamed(name);
-        let Expr::Call { callee, arguments } = facts.expr(site.expr) else {
-            return index.written_name(file, site.expr).is_none_or(is_direct);
-        };
-        let passes = |argument: &ExprId| {
-            let value =
-                if let Expr::Keyword { value, .. } = facts.expr(*argument) { value } else { *argument };
-            index.written_name(file, value).is_some_and(is_direct)
-        };
-        let is_closure = matches!(facts.expr(callee), Expr::Def(def) if facts.def(def).symbol != def || facts.def(def).kind == DefKind::Object);
-        is_closure
-            || index.written_name(file, callee).is_none_or(|name| is_direct(name) || index.is_computed(name))
-            || facts.list(arguments).iter().any(passes)
     }
 }

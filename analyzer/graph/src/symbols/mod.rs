@@ -3,6 +3,7 @@
 mod broken;
 mod links;
 mod search;
+mod sieve;
 
 use gb_syntax::symbols::{Def, DefId, DefKind, Flags, Label};
 use serde::Serialize;

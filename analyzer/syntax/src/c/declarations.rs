@@ -100,6 +100,12 @@ fn function(r: &mut Reader, node: Node, declarator: &Declarator) {
         return;
     };
     let (scopes, last) = split(written);
+    // `TEST_F(Fixture, Name) { .. }` is a method of a subclass of its fixture.
+    let is_test = node.field("type").is_none() && scopes.is_empty() && last.text().contains("TEST");
+    if let ([fixture, _], true) = (&header.within("parameters").collect::<Vec<Node>>()[..], is_test) {
+        let subject = |r: &mut Reader| r.out.name(fixture.text(), Space::Type);
+        return r.extension(fixture.text(), node, subject, |r, _| function_named(r, node, header, last));
+    }
     if scopes.is_empty() || r.out.in_type() {
         return function_named(r, node, header, last);
     }
@@ -111,15 +117,17 @@ fn function(r: &mut Reader, node: Node, declarator: &Declarator) {
 fn function_named(r: &mut Reader, node: Node, header: Node, last: Node) {
     let mut name = spelling(last);
     let is_untyped = node.field("type").is_none() && last.kind().ends_with("identifier");
-    let is_constructor = is_untyped && r.out.in_type();
+    let is_shouted = !name.contains(char::is_lowercase);
+    let is_test = is_untyped && is_shouted && name.contains("TEST");
+    let is_constructor = is_untyped && r.out.in_type() && !is_test;
     // `TEST(Suite, Name) { .. }` and its like are named by their arguments.
-    let is_generated = is_untyped && !r.out.in_type() && !name.contains(char::is_lowercase);
-    let is_test = is_generated && name.contains("TEST");
+    let is_generated = is_untyped && is_shouted && !is_constructor;
     if is_generated && r.out.in_function() {
         r.read(node.field("body"));
         return;
     }
-    let arguments: Vec<&str> = header.within("parameters").map(Node::text).collect();
+    let arguments: Vec<&str> =
+        header.within("parameters").skip(usize::from(r.out.in_type())).map(Node::text).collect();
     if is_generated && !arguments.is_empty() {
         name = arguments.join("_");
     }

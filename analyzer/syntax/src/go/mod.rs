@@ -29,8 +29,10 @@ pub(crate) static GO: Grammar = Grammar {
         "Go: build constraints are not evaluated, so the files of every platform count; cgo \
                            and go:generate leave no edge.",
     ],
-    call_blind_spots: &["Go: reflection, go:linkname, templates and calls made by libraries back into the \
-                         project are not followed; a function with one version for each platform is only possible."],
+    call_blind_spots: &[
+        "Go: reflection, go:linkname, templates, less common interfaces of libraries and calls \
+                         made by libraries back into the project are not followed; a function with one version for each platform is only possible.",
+    ],
 };
 
 static SEMANTICS: Semantics = Semantics {
@@ -46,10 +48,10 @@ static SEMANTICS: Semantics = Semantics {
         recover bool byte complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string uint \
         uint8 uint16 uint32 uint64 uintptr any",
     top_types: "any",
-    open_interfaces: "error Stringer Reader Writer Closer Seeker ReadCloser WriteCloser ReadWriter ReadSeeker \
+    open_interfaces: "error Error Stringer Reader Writer Closer Seeker ReadCloser WriteCloser ReadWriter ReadSeeker \
         ReadWriteCloser ReaderAt ReaderFrom WriterTo StringWriter Handler ResponseWriter RoundTripper Flusher \
         Conn Listener Addr Context Interface Marshaler Unmarshaler TextMarshaler TextUnmarshaler FS FileInfo \
-        DirEntry Hash Locker Value",
+        DirEntry Hash Locker Value Type Node Expr Object",
     library: &[
         Rule::new(Rule::FUNCTIONS, "append Clone Compact Delete Insert", Yields::Same),
         Rule::new("Pointer", "Load Swap", Yields::First),

@@ -163,7 +163,12 @@ fn call(r: &mut Reader, node: Node) -> Option<ExprId> {
         (None, _) => {}
     }
     let callee = if Name::of(name.text()).is_capitalised() { r.out.applied(callee, &types) } else { callee };
-    Some(r.out.call(callee, &arguments, name.start()))
+    let result = r.out.call(callee, &arguments, name.start());
+    Some(match (name.text(), r.out.expr(callee)) {
+        ("apply" | "also", Expr::Member { of, .. }) if trailing.is_some() => of,
+        ("apply" | "also", Expr::Name { .. }) if trailing.is_some() => r.out.this(),
+        _ => result,
+    })
 }
 
 fn lambda(r: &mut Reader, node: Node) -> ExprId {

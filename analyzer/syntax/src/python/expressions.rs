@@ -245,16 +245,16 @@ impl Walker<'_> {
         for (operator, operand) in it.ops.iter().zip(&it.comparators) {
             let right = self.read(operand);
             let call = match operator {
-                CmpOp::Eq | CmpOp::NotEq => Some((left, "__eq__", right)),
-                CmpOp::Lt => Some((left, "__lt__", right)),
-                CmpOp::LtE => Some((left, "__le__", right)),
-                CmpOp::Gt => Some((left, "__gt__", right)),
-                CmpOp::GtE => Some((left, "__ge__", right)),
-                CmpOp::In | CmpOp::NotIn => Some((right, "__contains__", left)),
+                CmpOp::Eq | CmpOp::NotEq => Some((left, "__eq__")),
+                CmpOp::Lt => Some((left, "__lt__")),
+                CmpOp::LtE => Some((left, "__le__")),
+                CmpOp::Gt => Some((left, "__gt__")),
+                CmpOp::GtE => Some((left, "__ge__")),
+                CmpOp::In | CmpOp::NotIn => Some((right, "__contains__")),
                 CmpOp::Is | CmpOp::IsNot => None,
             };
-            if let Some((receiver, method, argument)) = call {
-                self.out.implicit(receiver, method, &[argument], start(operand));
+            if let Some((receiver, method)) = call {
+                self.out.implicit(receiver, method, &[], start(operand));
             }
             left = right;
         }
@@ -279,8 +279,9 @@ impl Walker<'_> {
         if is_alias {
             return self.generic(it);
         }
-        let (container, key) = (self.read(&it.value), self.read(&it.slice));
-        let result = self.out.implicit(container, "__getitem__", &[key], start(&*it.slice));
+        let container = self.read(&it.value);
+        self.read(&it.slice);
+        let result = self.out.implicit(container, "__getitem__", &[], start(&*it.slice));
         let position =
             it.slice.as_number_literal_expr().and_then(|it| it.value.as_int()?.as_u8().map(u32::from));
         match (&*it.slice, position) {

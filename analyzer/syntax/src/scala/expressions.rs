@@ -37,6 +37,13 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
             let arguments = arguments(r, node.field("arguments")?);
             r.delegate(false, &arguments, node)
         }
+        // A second list of arguments is no second call.
+        "call_expression" if node.field("function")?.is("call_expression") => {
+            let callee = r.read(node.field("function"));
+            let arguments = arguments(r, node.field("arguments")?);
+            let result = r.out.result(callee, &arguments);
+            r.out.site(SiteKind::Implicit, result, node.start())
+        }
         "call_expression" => {
             let callee = node
                 .field("function")

@@ -1,5 +1,7 @@
 //! Drops the sites that can reach nothing and the expressions that nothing uses.
 
+use rustc_hash::FxHashMap;
+
 use super::{Expr, ExprId, ListId, Site, SiteKind, SymbolFacts, expr};
 
 const UNSET: ExprId = ExprId(u32::MAX);
@@ -7,8 +9,10 @@ const UNSET: ExprId = ExprId(u32::MAX);
 /// `replaced` pairs each use of a local variable with the expression that it holds.
 pub(super) fn compact(mut facts: SymbolFacts, replaced: Vec<(ExprId, ExprId)>) -> SymbolFacts {
     let (exprs, lists) = (std::mem::take(&mut facts.exprs), std::mem::take(&mut facts.lists));
-    let target = targets(exprs.len(), replaced);
+    let mut target = targets(exprs.len(), replaced);
     facts.sites.retain(|site| matters(site, &exprs, &lists, &target));
+
+    share_equals(&exprs, &mut target);
 
     let mut new_ids = vec![UNSET; exprs.len()];
     let mut kept = Vec::new();
@@ -69,6 +73,17 @@ fn targets(count: usize, replaced: Vec<(ExprId, ExprId)>) -> Vec<ExprId> {
         chain.drain(..).for_each(|link| target[link.0 as usize] = at);
     }
     target
+}
+
+/// Points equal expressions at the first of them. A file says `self.assertEqual` many times.
+fn share_equals(exprs: &[Expr], target: &mut [ExprId]) {
+    let mut firsts: FxHashMap<Expr, ExprId> = FxHashMap::default();
+    let mut shared: Vec<ExprId> = (0..exprs.len() as u32).map(ExprId).collect();
+    for (index, expr) in exprs.iter().enumerate().filter(|(index, _)| target[*index].0 as usize == *index) {
+        let key = expr.map(|child| shared[target[child.0 as usize].0 as usize], |list| list);
+        shared[index] = *firsts.entry(key).or_insert(shared[index]);
+    }
+    target.iter_mut().for_each(|it| *it = shared[it.0 as usize]);
 }
 
 fn matters(site: &Site, exprs: &[Expr], lists: &[ExprId], target: &[ExprId]) -> bool {

@@ -51,7 +51,7 @@ pub struct Semantics {
     pub maps: &'static str,
     /// Types that say nothing about a value: `Any`, `object`.
     pub top_types: &'static str,
-    /// Library interfaces that the project's types implement without naming them.
+    /// Library interfaces that the project's types implement without naming them, or their methods.
     pub open_interfaces: &'static str,
     /// What library methods and functions return. The first that matches holds.
     pub library: &'static [Rule],
