@@ -71,6 +71,8 @@ def is_definition(language: str, file: Path, line: int, word: str) -> bool:
             return bool(re.search(rf"\b(fun|class|interface|object|typealias)\b.*\b{re.escape(word)}\b", text))
         case "elixir":  # And the examples in documentation.
             return sum(it.count('"""') + it.count("'''") for it in above) % 2 == 0
+        case "lua":  # And any assignment on a line with the word `function`.
+            return bool(re.search(rf"\bfunction +[\w.:]*\b{re.escape(word)} *\(|\b{re.escape(word)} *= *function\b", text))
         case "python":  # A function inside another is part of it.
             return not text.lstrip().startswith(("def", "async")) or not holder(text, above).startswith(("def", "async"))
     return True

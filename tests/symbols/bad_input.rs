@@ -56,12 +56,19 @@ fn very_deep_code_is_cut_and_named() {
         ("chain.py", &format!("def f(): f()\ny = ({})\n", deep("", ".a()\n"))),
         ("lambdas.py", &format!("def f(): f()\ny = ({})\n", deep("lambda:\n", ""))),
         ("sum.js", &format!("function f() {{ f() }}\ny = {}\n", deep("", " + f()\n"))),
+        ("macros.rs", &format!("fn f() {{ f(); }}\nfn g() {{ {} }}\n", deep("m!(\n", ")"))),
+        ("angles.cpp", &format!("void f() {{ f(); }}\n{} y;\n", deep("A<\n", ">"))),
         ("nest.go", &format!("package p\nfunc f() {{ f() }}\nvar y = {}\n", deep("f(\n", ")"))),
     ]);
     let report = symbols(&sandbox);
-    for (module, file) in
-        [("chain", "chain.py"), ("lambdas", "lambdas.py"), ("sum", "sum.js"), ("nest", "nest.go")]
-    {
+    for (module, file) in [
+        ("chain", "chain.py"),
+        ("lambdas", "lambdas.py"),
+        ("sum", "sum.js"),
+        ("nest", "nest.go"),
+        ("macros", "macros.rs"),
+        ("angles", "angles.cpp"),
+    ] {
         assert!(has_call(&report, &format!("{module}.f"), &format!("{module}.f")), "{file}");
         assert!(report["errors"][file].is_string(), "{file}");
     }

@@ -73,12 +73,10 @@ impl Resolver<'_> {
         }
         let actual = actual.bare();
         match declared.bare() {
-            variable @ Value::Variable(at) => {
-                if learnt.iter().all(|(known, _)| known != variable) {
-                    learnt.push((variable.clone(), actual.widened()));
-                    let bound = self.bound(*at);
-                    self.isolated(|this| this.unify(&bound, actual, learnt));
-                }
+            variable @ Value::Variable(at) if learnt.iter().all(|(known, _)| known != variable) => {
+                learnt.push((variable.clone(), actual.widened()));
+                let bound = self.bound(*at);
+                self.isolated(|this| this.unify(&bound, actual, learnt));
             }
             Value::Type(inner) => {
                 if let Value::Type(actual) = actual {

@@ -12,6 +12,7 @@ use crate::paths;
 
 /// Ancestors beyond this many are not searched.
 const MAX_LINEAGE: usize = 200;
+const MAX_GENERATIONS: usize = 64;
 const EXTENSION_ROUNDS: usize = 3;
 
 /// What can be extended: one of the project's classes, or a library's by its name.
@@ -208,7 +209,12 @@ impl Resolver<'_> {
         let itself = Value::object(class, self.own_instance(class).arguments().to_vec(), false);
         // A class that inherits from itself stops here.
         self.lineages.insert(class, Rc::new([itself.clone()]));
-        let (ancestors, is_settled) = self.isolated(|this| this.ancestors(class));
+        self.generations += 1;
+        let (ancestors, is_settled) = match self.generations > MAX_GENERATIONS {
+            true => (vec![Value::Unknown], true),
+            false => self.isolated(|this| this.ancestors(class)),
+        };
+        self.generations -= 1;
         let lineage: Rc<[Value]> = [itself].into_iter().chain(ancestors).take(MAX_LINEAGE).collect();
         match is_settled {
             true => self.lineages.insert(class, lineage.clone()),
@@ -236,15 +242,14 @@ impl Resolver<'_> {
                 }
             }
         }
-        let same = |left: &Value, right: &Value| Base::of(left) == Base::of(right);
         if self.tables(class.file).inheritance == Inheritance::Embedded {
             found.sort_by_key(|(depth, _)| std::cmp::Reverse(*depth));
             found.reverse();
         }
         // Keeping the last of each puts a class before all of its bases.
-        let mut ancestors: Vec<Value> = Vec::new();
+        let (mut ancestors, mut seen) = (Vec::new(), FxHashSet::from_iter([Some(Base::Class(class))]));
         for (_, ancestor) in found.into_iter().rev() {
-            if ancestor.class() != Some(class) && !ancestors.iter().any(|known| same(known, &ancestor)) {
+            if seen.insert(Base::of(&ancestor)) {
                 ancestors.push(ancestor);
             }
         }

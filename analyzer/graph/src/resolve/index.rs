@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Ref;
+use super::callbacks::ParameterCall;
 use super::hierarchy::Hierarchy;
-use super::sites::ParameterCall;
 use super::tables::Tables;
 use crate::{FileId, Project, paths};
 

@@ -11,6 +11,9 @@ use crate::FileId;
 /// What stands for the type of a function in a language's rules.
 pub(super) const FUNCTION: Name = Name::of("Function");
 
+/// With more definitions of one member in one class, it may be anything.
+const MAX_BINDINGS: usize = 200;
+
 /// How a search through a lineage starts.
 #[derive(Clone, Copy)]
 struct Search<'v> {
@@ -176,7 +179,13 @@ impl<'a> Resolver<'a> {
         for ancestor in lineage {
             let mut found: Vec<(Ref, &'a Binding)> = Vec::new();
             for part in Base::of(ancestor).into_iter().flat_map(|it| self.index.hierarchy.parts(it)) {
-                found.extend(self.facts(part.file).bound(part.def, search.name).iter().map(|it| (part, it)));
+                found.extend(
+                    self.facts(part.file)
+                        .bound(part.def, search.name)
+                        .iter()
+                        .take(MAX_BINDINGS)
+                        .map(|it| (part, it)),
+                );
             }
             let is_apart = |(part, it): &(Ref, &Binding)| {
                 self.tables(part.file).separate_methods
@@ -189,6 +198,7 @@ impl<'a> Resolver<'a> {
                 _ => Flags::TYPE_ONLY,
             };
             found.retain(|it| !is_apart(it) && !it.1.flags.has(other_side));
+            values.extend((found.len() >= MAX_BINDINGS).then_some(Value::Unknown));
             keep_best(&mut found, search.space);
             let Some(&(holder, _)) = found.first() else {
                 may_be_hidden |= ancestor.class().is_none() && methods.is_empty() && values.is_empty();

@@ -4,7 +4,9 @@
 //! Nothing is computed until a site asks for it, so one question costs a small part of all of them.
 //! Wherever the facts run out the value is unknown, and a call through it is at most possible.
 
+mod callbacks;
 mod calls;
+mod candidates;
 mod containers;
 mod dispatch;
 mod evaluate;
@@ -12,6 +14,7 @@ mod generics;
 mod hierarchy;
 mod index;
 mod members;
+mod modules;
 mod overloads;
 mod scopes;
 mod sites;
@@ -67,6 +70,8 @@ pub(crate) struct Resolver<'a> {
     index: &'a Index<'a>,
     progress: evaluate::Progress,
     lineages: FxHashMap<Ref, Rc<[Value]>>,
+    /// How many lineages are being worked out, each for the one before.
+    generations: usize,
     families: FxHashMap<hierarchy::Base, Rc<dispatch::Family>>,
     overrides: FxHashMap<(value::Dispatch, Name), Rc<[dispatch::Member]>>,
     namesakes: FxHashMap<Name, Rc<dispatch::Namesakes>>,
@@ -83,6 +88,7 @@ impl<'a> Resolver<'a> {
             index,
             progress: evaluate::Progress::default(),
             lineages: FxHashMap::default(),
+            generations: 0,
             families: FxHashMap::default(),
             overrides: FxHashMap::default(),
             namesakes: FxHashMap::default(),

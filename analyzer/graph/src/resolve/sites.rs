@@ -1,14 +1,12 @@
 //! From a site to the symbols that it reaches, and how surely.
 
-use gb_syntax::symbols::{
-    DefId, DefKind, Expr, ExprId, Flags, Inheritance, Name, Site, SiteKind, Space, Yields,
-};
+use gb_syntax::symbols::{DefKind, Expr, ExprId, Flags, Name, Site, SiteKind, Yields};
 use serde::Serialize;
 
 use super::overloads::Arguments;
 use super::value::{Dispatch, Function, Value};
 use super::{Ref, Resolver};
-use crate::{FileId, paths};
+use crate::FileId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reach {
@@ -64,25 +62,17 @@ pub(crate) struct Link {
     pub line: u32,
 }
 
-/// A place where a function calls what was passed to it, at once or after storing it.
-pub(super) struct ParameterCall {
-    function: DefId,
-    index: u32,
-    caller: DefId,
-    line: u32,
-}
-
 /// One site while its links are found.
-struct Visit<'v, 'a> {
-    caller: Ref,
-    line: u32,
-    kind: SiteKind,
-    arguments: Arguments<'a>,
-    links: &'v mut Vec<Link>,
+pub(super) struct Visit<'v, 'a> {
+    pub caller: Ref,
+    pub line: u32,
+    pub kind: SiteKind,
+    pub arguments: Arguments<'a>,
+    pub links: &'v mut Vec<Link>,
 }
 
 impl Visit<'_, '_> {
-    fn link(&mut self, callee: Ref, reach: Reach) {
+    pub fn link(&mut self, callee: Ref, reach: Reach) {
         self.links.push(Link { caller: self.caller, callee, reach, line: self.line });
     }
 }
@@ -196,10 +186,12 @@ impl<'a> Resolver<'a> {
                         .filter(|it| is_plain(self.def(*it).flags) && is_named(self.def(*it).name));
                     class.into_iter().for_each(|class| visit.link(self.symbol(class), Reach::Mentioned));
                 }
-                Value::AnyMember(name) if is_handed_on && self.tables(visit.caller.file).method_values => {
-                    if !self.namesakes(visit.caller.file, *name).has_fields {
-                        self.link_namesakes(visit, *name, is_plain);
-                    }
+                Value::AnyMember(name)
+                    if is_handed_on
+                        && self.tables(visit.caller.file).method_values
+                        && !self.namesakes(visit.caller.file, *name).has_fields =>
+                {
+                    self.link_namesakes(visit, *name, is_plain);
                 }
                 _ => {}
             }
@@ -346,186 +338,5 @@ impl<'a> Resolver<'a> {
             self.call(visit, &constructor, reach);
         }
         Outcome::Resolved
-    }
-
-    fn link_overrides(
-        &mut self,
-        visit: &mut Visit<'_, 'a>,
-        function: &Function,
-        wanted: impl Fn(Flags) -> bool,
-    ) {
-        let Some(dispatch) = function.dispatch else { return };
-        let (file, mut found) = (visit.caller.file, Vec::new());
-        for member in self.overriding(file, dispatch, function.name).iter() {
-            self.functions_of(member.file, &member.binding, &mut found);
-        }
-        for def in found {
-            let flags = self.def(def).flags;
-            let fits = !self.tables(file).overloads
-                || self.accepts(def, self.after_receiver(def, &function.receiver, visit.arguments));
-            if wanted(flags)
-                && fits
-                && !flags.has(Flags::HIDDEN | Flags::ABSTRACT)
-                && !function.defs.contains(&def)
-            {
-                visit.link(self.symbol(def), Reach::Possible(Doubt::Override));
-            }
-        }
-    }
-
-    /// A call through a field may reach whatever function is stored in a field of that name.
-    fn link_stored(&mut self, visit: &mut Visit<'_, 'a>, field: Name) {
-        let mut found = Vec::new();
-        for (file, binding) in self.index.members_named(visit.caller.file, field) {
-            if binding.flags.has(Flags::STORED) && self.is_in_sight(visit.caller.file, Ref::top(file)) {
-                self.restart();
-                self.functions_of(file, binding, &mut found);
-            }
-        }
-        found.into_iter().for_each(|def| visit.link(self.symbol(def), Reach::Possible(Doubt::Callback)));
-    }
-
-    fn link_namesakes(&mut self, visit: &mut Visit<'_, 'a>, name: Name, wanted: impl Fn(Flags) -> bool) {
-        let file = visit.caller.file;
-        let checks_arity = self.tables(file).checks_arity;
-        for &def in &self.namesakes(file, name).functions {
-            let fits = || {
-                let unbound = self.after_receiver(def, &Value::Nothing, visit.arguments);
-                !checks_arity
-                    || self.accepts(def, visit.arguments)
-                    || !self.tables(file).compiled && self.accepts(def, unbound)
-            };
-            if wanted(self.def(def).flags) && self.is_in_sight(file, def) && fits() {
-                visit.link(self.symbol(def), Reach::Possible(Doubt::UnknownReceiver));
-            }
-        }
-    }
-
-    /// What a library's types extend is not in view, so an extension of any of them may apply.
-    fn link_library_extensions(&mut self, visit: &mut Visit<'_, 'a>, name: Name) {
-        let file = visit.caller.file;
-        if !self.tables(file).compiled
-            || visit.kind != SiteKind::Call
-            || self.tables(file).rule(Name::ANONYMOUS, name, false).is_some()
-        {
-            return;
-        }
-        for &def in &self.namesakes(file, name).functions {
-            let holder = self.def(self.index.class_of(def.beside(self.def(def).parent)));
-            let is_blanket = self.tables(file).inheritance == Inheritance::Traits
-                && holder.flags.has(Flags::INTERFACE)
-                && !self.def(def).flags.has(Flags::ABSTRACT);
-            if (holder.kind == DefKind::Extension || is_blanket)
-                && self.accepts(def, visit.arguments)
-                && self.is_in_sight(file, def)
-            {
-                visit.link(self.symbol(def), Reach::Possible(Doubt::UnknownReceiver));
-            }
-        }
-    }
-
-    /// A class of the tests is a candidate only for the tests beside it or that import it. Elsewhere
-    /// it arrives as a double, through a test that makes it and so has a certain edge to it.
-    fn is_in_sight(&self, file: FileId, candidate: Ref) -> bool {
-        let (asker, holder) = (&self.index.project[file], &self.index.project[candidate.file]);
-        !holder.is_test
-            || asker.is_test
-                && (paths::parent(&asker.path) == paths::parent(&holder.path)
-                    || asker.resolutions.iter().any(|it| it.file() == Some(candidate.file)))
-    }
-
-    /// Links the places where `def` calls a parameter to the functions that this call passes for it.
-    fn link_callbacks(&mut self, visit: &mut Visit<'_, 'a>, def: Ref, arguments: Arguments<'a>) {
-        let facts = self.facts(arguments.file);
-        let names_something = |mut argument: ExprId| {
-            if let Expr::Keyword { value, .. } = facts.expr(argument) {
-                argument = value;
-            }
-            self.index.written_name(arguments.file, argument).filter(|name| *name != Name::ANONYMOUS)
-        };
-        let named: Vec<(usize, Name)> = arguments
-            .list
-            .iter()
-            .enumerate()
-            .filter_map(|(at, it)| Some((at, names_something(*it)?)))
-            .collect();
-        if named.is_empty() {
-            return;
-        }
-        let index = self.index;
-        let calls = index.parameter_calls[def.file.index()]
-            .get_or_init(|| Resolver::new(index).parameter_calls(def.file));
-        for call in calls.iter().filter(|it| it.function == def.def) {
-            for &(position, name) in &named {
-                if self.parameter_for(def, arguments, position) != Some(call.index as usize) {
-                    continue;
-                }
-                for option in self.evaluate(arguments.file, arguments.list[position]).options() {
-                    let passed = match option {
-                        Value::Function(function) => function.defs.first().copied(),
-                        Value::Type(made) => made.class(),
-                        _ => None,
-                    };
-                    let is_named = |it: &Ref| self.def(*it).name == name || index.is_renamed(name);
-                    if let Some(passed) =
-                        passed.filter(|it| is_named(it) && !self.def(*it).flags.has(Flags::HIDDEN))
-                    {
-                        let (caller, callee) = (def.beside(call.caller), self.symbol(passed));
-                        visit.links.push(Link {
-                            caller,
-                            callee,
-                            reach: Reach::Possible(Doubt::Callback),
-                            line: call.line,
-                        });
-                    }
-                }
-            }
-        }
-    }
-
-    fn parameter_calls(&mut self, file: FileId) -> Vec<ParameterCall> {
-        let facts = self.facts(file);
-        let mut found = Vec::new();
-        for site in facts.sites.iter().filter(|it| it.kind == SiteKind::Call) {
-            let Expr::Call { mut callee, .. } = facts.expr(site.expr) else { continue };
-            if let Expr::Member { of, name, .. } = facts.expr(callee)
-                && self.tables(file).rule(super::members::FUNCTION, name, true) == Some(Yields::Invoked)
-            {
-                callee = of;
-            }
-            let may_be_given = match facts.expr(callee) {
-                Expr::Parameter { .. } | Expr::Either(_) => true,
-                Expr::Member { of, name, .. } => {
-                    matches!(facts.expr(of), Expr::This(_)) && self.index.is_computed(name)
-                }
-                Expr::Name { name, space, .. } => space != Space::Type && self.index.is_computed(name),
-                _ => false,
-            };
-            if !may_be_given {
-                continue;
-            }
-            for option in self.evaluate_afresh(file, callee).options() {
-                if let Value::Given(given) = option
-                    && given.function.file == file
-                {
-                    let caller = facts.def(site.owner).symbol;
-                    found.push(ParameterCall {
-                        function: given.function.def,
-                        index: given.index,
-                        caller,
-                        line: site.line,
-                    });
-                }
-            }
-        }
-        found
-    }
-
-    /// Whether a function calls any of its parameters, so that its callers say what it reaches.
-    pub fn takes_callbacks(&mut self, symbol: Ref) -> Vec<Ref> {
-        let index = self.index;
-        let calls = index.parameter_calls[symbol.file.index()]
-            .get_or_init(|| Resolver::new(index).parameter_calls(symbol.file));
-        calls.iter().filter(|it| it.caller == symbol.def).map(|it| symbol.beside(it.function)).collect()
     }
 }

@@ -56,6 +56,7 @@ const SPECIFIERS: &[&str] = &[
 ];
 /// How much of a declaration is looked back over.
 const LOOK_BACK: usize = 64;
+const MAX_ANGLES: i32 = 200;
 
 /// The text without its directives and annotations.
 pub(super) fn plain_code(text: &str) -> String {
@@ -64,6 +65,7 @@ pub(super) fn plain_code(text: &str) -> String {
     let dropped = directives.iter().map(|it| it.start..it.end()).collect();
     let mut mender = Mender { text, closers: closers(&tokens), tokens: &tokens, dropped, ended: Vec::new() };
     mender.declarations();
+    mender.deep_templates();
     let mut plain = blanked(text, mender.dropped);
     mender.ended.into_iter().for_each(|at| plain.replace_range(at..=at, ";"));
     plain
@@ -119,6 +121,24 @@ impl<'a> Mender<'a> {
                 _ => declaration.push(token),
             }
             index += 1;
+        }
+    }
+
+    /// The grammar keeps both readings of each `<` open, which takes it quadratic time.
+    fn deep_templates(&mut self) {
+        for statement in self.tokens.split(|it| matches!(it.text, ";" | "{" | "}")) {
+            let mut depth = 0;
+            let too_deep = statement.iter().find(|it| {
+                depth = (depth + i32::from(it.text == "<") - i32::from(it.text == ">")).max(0);
+                depth > MAX_ANGLES
+            });
+            let is_closed = || statement.iter().filter(|it| it.text == ">").count() > MAX_ANGLES as usize;
+            self.dropped.extend(
+                too_deep
+                    .zip(statement.last())
+                    .filter(|_| is_closed())
+                    .map(|(first, last)| first.end()..last.end()),
+            );
         }
     }
 

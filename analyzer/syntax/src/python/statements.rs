@@ -208,7 +208,7 @@ impl Walker<'_> {
 
     /// `__all__` says what `import *` takes. One that is computed could hold any name.
     fn exports(&mut self, target: &Ast, value: &Ast) {
-        if !target.as_name_expr().is_some_and(|it| it.id == "__all__") || self.out.current() != DefId::FILE {
+        if target.as_name_expr().is_none_or(|it| it.id != "__all__") || self.out.current() != DefId::FILE {
             return;
         }
         let items = match value {

@@ -6,7 +6,9 @@ use crate::grammar::{Node, Reader, Tree};
 use crate::symbols::{DefId, DefKind, Definition, Expr, ExprId, Flags, Name, SiteKind, Space};
 
 /// Each level parses its arguments again.
-const MAX_NESTING: u32 = 12;
+const MAX_NESTING: u32 = 8;
+/// Arguments with more brackets open at once than this are not code that anyone wrote.
+const MAX_BRACKETS: i32 = 1000;
 /// Their arguments are tokens for another program.
 const QUOTING: &[&str] = &["quote", "quote_spanned", "parse_quote", "stringify", "cfg"];
 
@@ -24,7 +26,11 @@ pub(super) fn invocation(r: &mut Reader, node: Node) -> ExprId {
         .text()
         .get(1..)
         .is_some_and(|it| it.contains(['(', '{', ':', ';']) || matches!(name, "ready" | "pin" | "vec"));
-    let is_read = is_worth_reading && !QUOTING.contains(&name) && r.reparsing < MAX_NESTING;
+    let mut is_read = is_worth_reading && !QUOTING.contains(&name);
+    if is_read && (r.reparsing >= MAX_NESTING || is_too_deep(tokens)) {
+        r.out.too_deep(node.start());
+        is_read = false;
+    }
     let first = if is_read { arguments(r, tokens, name) } else { ExprId::UNKNOWN };
     match name {
         "ready" => r.out.add(Expr::Unwrapped(first)),
@@ -37,6 +43,15 @@ pub(super) fn invocation(r: &mut Reader, node: Node) -> ExprId {
         "format" | "write" | "writeln" | "matches" | "concat" | "env" | "include_str" => ExprId::PLAIN,
         _ => ExprId::UNKNOWN,
     }
+}
+
+fn is_too_deep(tokens: Node) -> bool {
+    let mut depth = 0;
+    tokens.descendants().filter(|it| it.is_token()).any(|token| {
+        depth += i32::from(matches!(token.kind(), "(" | "[" | "{"))
+            - i32::from(matches!(token.kind(), ")" | "]" | "}"));
+        depth > MAX_BRACKETS
+    })
 }
 
 fn shared_macro(r: &mut Reader, name: &str) -> ExprId {

@@ -22,7 +22,7 @@ pub(crate) enum Block {
     Members(DefId),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct BlockId(u32);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -78,6 +78,8 @@ pub(super) struct Locals {
     regions: Vec<Region>,
     pub variables: Vec<Variable>,
     newest: FxHashMap<(BlockId, Name), VariableId>,
+    /// Once settled, the variables that share their block and name with another, in order.
+    shadowing: Vec<((BlockId, Name), u32, VariableId)>,
     /// Assignments to names that may be declared further down.
     pending: Vec<(Name, Write)>,
     now: Place,
@@ -92,6 +94,7 @@ impl Locals {
             regions: vec![Region { parent: 0, start: 0, end: FOREVER, repeats: false, exits: false }],
             variables: Vec::new(),
             newest: FxHashMap::default(),
+            shadowing: Vec::new(),
             pending: Vec::new(),
             now: Place { block: Self::FILE, region: 0, time: 1 },
         }
@@ -181,6 +184,10 @@ impl Locals {
 
     /// Gives each assignment by name to its variable, now that all are declared.
     pub fn settle(&mut self, is_member: &impl Fn(DefId, Name, Space) -> bool) {
+        let shadowing =
+            (0..).map(VariableId).zip(&self.variables).filter(|(_, it)| it.shadowed.is_some() && it.from > 0);
+        self.shadowing = shadowing.map(|(id, it)| ((it.block, it.name), it.from, id)).collect();
+        self.shadowing.sort_unstable_by_key(|(key, from, _)| (*key, *from));
         for (name, write) in std::mem::take(&mut self.pending) {
             if let Some(id) = self.find(name, Space::Value, write.at, is_member) {
                 self.variables[id.0 as usize].writes.push(write);
@@ -216,7 +223,13 @@ impl Locals {
             if data.kind == Block::Unseen && data.body != own_body {
                 continue;
             }
-            let newest = self.newest.get(&(block, name)).copied();
+            let newest = self.newest.get(&(block, name)).map(|newest| {
+                // A name may be declared again thousands of times, so the search starts just after the use.
+                let next =
+                    self.shadowing.partition_point(|(key, from, _)| (*key, *from) < ((block, name), at.time));
+                let is_same = |it: &&(_, _, _)| it.0 == (block, name) && self.variable(*newest).from > 0;
+                self.shadowing.get(next).filter(is_same).map_or(*newest, |it| it.2)
+            });
             let found = std::iter::successors(newest, |id| self.variable(*id).shadowed).find(|id| {
                 let variable = self.variable(*id);
                 // Until a class body assigns a name, the name means what it does outside.

@@ -14,7 +14,6 @@ mod semantics;
 
 use bitcode::{Decode, Encode};
 
-pub use builder::MAX_DEPTH;
 pub(crate) use builder::{Builder, Definition, Walk};
 pub(crate) use doc::first_doc_line;
 pub use expr::{Expr, ExprId, ListId, Space};
@@ -283,7 +282,10 @@ impl SymbolFacts {
     /// The bindings of one name in one scope.
     pub fn bound(&self, scope: DefId, name: Name) -> &[Binding] {
         let rest = &self.bindings[self.bindings.partition_point(|it| (it.scope, it.name) < (scope, name))..];
-        &rest[..rest.iter().take_while(|it| (it.scope, it.name) == (scope, name)).count()]
+        let is_bound = |it: &Binding| (it.scope, it.name) == (scope, name);
+        // Nearly always there is one or none.
+        let few = rest.iter().take(4).take_while(|it| is_bound(it)).count();
+        &rest[..if few < 4 { few } else { rest.partition_point(is_bound) }]
     }
 
     /// All the bindings of one scope.

@@ -81,10 +81,6 @@ pub struct Anchor {
 
 impl Anchor {
     /// `None` if the file is not a source of the project. `file` is absolute, or relative to the root.
-    pub fn at(root: &Path, file: &Path, line: u32) -> Option<Self> {
-        with_graph(root, LoadOptions::default(), |graph| Self::in_graph(graph, file, line)).ok()?
-    }
-
     pub fn in_graph(graph: &SymbolGraph, file: &Path, line: u32) -> Option<Self> {
         let symbol = graph.enclosing(file_in(graph.project(), file)?, line);
         let Neighbours { certain, possible } =

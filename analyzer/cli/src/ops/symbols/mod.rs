@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 
 use gb_graph::symbols::SymbolGraph;
 use gb_graph::{LoadError, LoadOptions, Origin, Project};
-use gb_syntax::symbols::MAX_DEPTH;
 
 use report::{EdgeKind, SymbolsReport};
 
@@ -91,7 +90,7 @@ pub fn unread_files(project: &Project) -> BTreeMap<String, String> {
     for (file, line) in project.files.iter().filter_map(|file| Some((file, file.symbols.too_deep?))) {
         errors
             .entry(file.path.clone())
-            .or_insert_with(|| format!("line {line}: nested more than {MAX_DEPTH} deep"));
+            .or_insert_with(|| format!("line {line}: nested too deeply to read its calls"));
     }
     errors
 }
