@@ -1,4 +1,4 @@
-"""Import edges against tools that we did not write: grimp on Django, dependency-cruiser on rxjs."""
+"""Import edges against tools that we did not write: grimp, dependency-cruiser and `go list`."""
 
 from __future__ import annotations
 
@@ -8,10 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from common import gb, node_modules, npm_source, python_source, run, table, venv
+from projects import PROJECTS
 
 Edges = set[tuple[str, str]]
 
 REQUIRED = 0.995
+GO_LIST = (
+    '{{.ImportPath}}|{{.Dir}}|{{join .GoFiles " "}} {{join .TestGoFiles " "}} {{join .XTestGoFiles " "}}|'
+    '{{join .Imports " "}} {{join .TestImports " "}} {{join .XTestImports " "}}'
+)
 GRIMP = """
 import grimp, json
 graph = grimp.build_graph("django", cache_dir=None)
@@ -51,10 +56,32 @@ def rxjs(binary: Path) -> tuple[Edges, Edges]:
     return {(a, b) for a, b in graph(binary, root / "src")["edge_list"]}, theirs
 
 
+def go_tools(binary: Path) -> tuple[Edges, Edges]:
+    """Edges between the packages that `go list` finds, from the files that it would build."""
+    root = PROJECTS["go"].fetch()
+    listed = run(["go", "list", "-e", "-f", GO_LIST, "./..."], cwd=root, env={"GOFLAGS": "-mod=mod"})
+    packages = [line.split("|") for line in listed.splitlines()]
+    folders = {path: str(Path(folder).relative_to(root)) for path, folder, _, _ in packages}
+    built = {f"{folders[path]}/{name}" for path, _, names, _ in packages for name in names.split()}
+    theirs = {(folders[path], folders[it]) for path, _, _, imports in packages for it in imports.split() if it in folders}
+
+    def package(module: str) -> str:
+        """`index.go` is named after its folder."""
+        path = module.replace(".", "/")
+        return path if (root / path / "index.go").exists() else str(Path(path).parent)
+
+    ours = {
+        (str(Path(edge["file"]).parent), package(edge["imported"]))
+        for edge in graph(binary, root)["edge_details"]
+        if edge["file"] in built and edge["kind"] == "load-time"
+    }
+    return {(a, b) for a, b in ours if a != b}, {(a, b) for a, b in theirs if a != b}
+
+
 def main() -> None:
     binary = gb()
     rows, passed = [], True
-    cases = [("Django 5.1.4", "grimp 3.21", django), ("rxjs 7.8.1", "dependency-cruiser 16.10.4", rxjs)]
+    cases = [("Django 5.1.4", "grimp 3.21", django), ("rxjs 7.8.1", "dependency-cruiser 16.10.4", rxjs), (PROJECTS["go"].name, "go list", go_tools)]
     for project, oracle, measure in cases:
         ours, theirs = measure(binary)
         precision, recall = len(ours & theirs) / len(ours), len(ours & theirs) / len(theirs)

@@ -49,7 +49,8 @@ pub struct Log {
     /// Whether appending would leave something unreadable in front of the new records.
     is_damaged: AtomicBool,
     used_bytes: AtomicUsize,
-    added: Mutex<Vec<u8>>,
+    /// Each record apart, so that no one buffer doubles and another run never splits one.
+    added: Mutex<Vec<Vec<u8>>>,
 }
 
 struct Record {
@@ -93,34 +94,33 @@ impl Log {
 
     pub fn put(&self, key: Key, facts: &[u8]) {
         let Ok(length) = u32::try_from(facts.len()) else { return };
-        let checksum = checksum(key, facts);
-        let mut added = self.added.lock().unwrap_or_else(PoisonError::into_inner);
-        for part in [&key.to_le_bytes()[..], &checksum, &length.to_le_bytes(), facts] {
-            added.extend_from_slice(part);
-        }
+        let record = [&key.to_le_bytes()[..], &checksum(key, facts), &length.to_le_bytes(), facts].concat();
+        self.added.lock().unwrap_or_else(PoisonError::into_inner).push(record);
     }
 
     /// A cache that cannot be written only makes the next run slower.
     pub fn save(mut self) {
         let added = std::mem::take(self.added.get_mut().unwrap_or_else(PoisonError::into_inner));
         let Some(path) = self.path.as_deref().filter(|_| !added.is_empty()) else { return };
-        let is_bloated = self.stored.len() > 2 * (self.used_bytes.load(Relaxed) + added.len()) + SLACK;
+        let live_bytes = self.used_bytes.load(Relaxed) + added.iter().map(Vec::len).sum::<usize>();
+        let is_bloated = self.stored.len() > 2 * live_bytes + SLACK;
         let _ = if is_bloated || self.is_damaged.load(Relaxed) {
             self.rewrite(path, &added)
         } else {
-            OpenOptions::new().append(true).open(path).and_then(|mut log| log.write_all(&added))
+            let log = OpenOptions::new().append(true).open(path);
+            log.and_then(|mut log| added.iter().try_for_each(|record| log.write_all(record)))
         };
     }
 
-    fn rewrite(&self, path: &Path, added: &[u8]) -> io::Result<()> {
+    fn rewrite(&self, path: &Path, added: &[Vec<u8>]) -> io::Result<()> {
         let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
         fs::create_dir_all(folder)?;
-        let mut fresh = io::BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+        let mut fresh = io::BufWriter::with_capacity(256 << 10, tempfile::NamedTempFile::new_in(folder)?);
         fresh.write_all(&*BUILD)?;
         for record in self.records.values().filter(|record| record.is_used.load(Relaxed)) {
             fresh.write_all(&self.stored[record.span.clone()])?;
         }
-        fresh.write_all(added)?;
+        added.iter().try_for_each(|record| fresh.write_all(record))?;
         fresh.into_inner()?.persist(path)?;
         if self.stored.is_empty() {
             remove_abandoned(folder)?;
@@ -168,7 +168,7 @@ mod tests {
         ) {
             let writer = Log::default();
             (0..).zip(&facts).for_each(|(key, facts)| writer.put(key, facts));
-            let mut bytes = [&BUILD[..], &writer.added.lock().unwrap()].concat();
+            let mut bytes = [&BUILD[..], &writer.added.lock().unwrap().concat()].concat();
             prop_assert_eq!(Log::from_bytes(bytes.clone()).get(0).map(<[u8]>::to_vec), Some(facts[0].clone()));
 
             let at = at.index(bytes.len());

@@ -14,7 +14,7 @@ use crate::tree::Entry;
 use crate::{Tree, paths};
 
 /// Below one of these, `build` or `target` is somebody's package and not a tool's output.
-const SOURCE_ROOTS: &[&str] = &["src", "Sources", "internal", "pkg", "cmd"];
+const SOURCE_ROOTS: &[&str] = &["src", "Sources", "internal", "pkg", "cmd", "com", "org"];
 
 /// A file or folder that holds, or may hold, source that was not read.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -98,26 +98,27 @@ impl<'a> Selection<'a> {
     }
 
     fn folder_reason(&self, folder: &str, language: Language) -> Option<SkipReason> {
-        let is_python = language == Language::Python;
+        use Language::*;
+        let is_python = language == Python;
         let above = paths::parent(folder);
         let is_package = || {
             let inside_project = paths::upwards(above).take_while(|it| !self.holds_manifest(it));
             inside_project.map(paths::name).any(|name| SOURCE_ROOTS.contains(&name))
                 || is_python && self.tree.has_file(&paths::child(folder, "__init__.py"))
         };
-        let names_packages_by_folder =
-            matches!(language.id(), "java" | "kotlin" | "scala" | "csharp" | "rust");
+        let names_packages_by_folder = matches!(language, Java | Kotlin | Scala | CSharp | Rust);
         match paths::name(folder) {
+            "vendor" | "thirdparty" if names_packages_by_folder && is_package() => None,
             "_vendor" | "vendored" | "third_party" | "third-party" | "thirdparty" | "3rdparty" => {
                 Some(SkipReason::Vendored)
             }
             "build" | "dist" if !is_package() => Some(SkipReason::BuildOutput),
             "venv" if is_python && !is_package() => Some(SkipReason::Environment),
             _ if is_python => None,
-            "vendor" if !(names_packages_by_folder && is_package()) => Some(SkipReason::Vendored),
+            "vendor" => Some(SkipReason::Vendored),
             "deps" | "Pods" | "bower_components" if !is_package() => Some(SkipReason::Vendored),
             "coverage" | "out" | "target" | "_build" if !is_package() => Some(SkipReason::BuildOutput),
-            "obj" if !is_package() || language.id() == "csharp" => Some(SkipReason::BuildOutput),
+            "obj" if !is_package() || language == CSharp => Some(SkipReason::BuildOutput),
             // Elsewhere `bin` holds the entry points.
             "bin" if self.holds(above, |name| name.ends_with("proj") || name == ".classpath") => {
                 Some(SkipReason::BuildOutput)

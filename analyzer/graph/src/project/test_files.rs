@@ -5,6 +5,7 @@ use gb_syntax::Language;
 use crate::paths;
 
 pub(super) fn is_test(path: &str, language: Language) -> bool {
+    use Language::*;
     let stem = paths::stem(path);
     let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| stem.ends_with(suffix));
     let lies_in = |names: &[&str]| paths::parent(path).split('/').any(|folder| names.contains(&folder));
@@ -12,22 +13,22 @@ pub(super) fn is_test(path: &str, language: Language) -> bool {
         paths::parent(path).split('/').any(|folder| suffixes.iter().any(|suffix| folder.ends_with(suffix)))
     };
     let in_tests = lies_in(&["test", "tests"]);
-    match language.id() {
-        "python" => {
+    match language {
+        Python => {
             in_tests || stem.starts_with("test_") || ends(&["_test"]) || matches!(stem, "conftest" | "tests")
         }
-        "js" | "ts" | "tsx" => {
+        JavaScript | TypeScript | Tsx => {
             in_tests || lies_in(&["__tests__", "__mocks__", "spec"]) || ends(&[".test", ".spec"])
         }
-        "go" => ends(&["_test"]),
-        "rust" => in_tests || ends(&["_test", "_tests"]) || stem == "tests",
-        "ruby" | "lua" => in_tests || lies_in(&["spec"]) || ends(&["_test", "_spec"]),
-        "java" | "kotlin" | "scala" if path.contains("src/main/") => false,
-        "java" | "kotlin" | "scala" => in_tests || folder_ends(&["Test"]) || ends(&["Test", "Tests", "Spec"]),
-        "csharp" | "swift" | "php" => {
+        Go => ends(&["_test"]),
+        Rust => in_tests || ends(&["_test", "_tests"]) || stem == "tests",
+        Ruby | Lua => in_tests || lies_in(&["spec"]) || ends(&["_test", "_spec"]),
+        Java | Kotlin | Scala if path.contains("src/main/") => false,
+        Java | Kotlin | Scala => in_tests || folder_ends(&["Test"]) || ends(&["Test", "Tests", "Spec"]),
+        CSharp | Swift | Php => {
             in_tests || folder_ends(&["Tests", ".Test"]) || ends(&["Test", "Tests"])
         }
-        "c" | "cpp" => in_tests || stem.starts_with("test_") || ends(&["_test", "_unittest"]),
-        _ => in_tests || ends(&["_test"]),
+        C | Cpp => in_tests || stem.starts_with("test_") || ends(&["_test", "_unittest"]),
+        Elixir | Dart => in_tests || ends(&["_test"]),
     }
 }
