@@ -1,11 +1,16 @@
 //! Paths inside a tree: relative, with `/` between the parts, and `""` for the top.
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    last_slash(path).map_or("", |at| &path[..at])
 }
 
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |at| &path[at + 1..])
+}
+
+/// On paths this short, a plain loop beats the standard library's search.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 pub fn extension(path: &str) -> &str {
@@ -64,8 +69,7 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 
 /// How many folders two paths share from the top.
 pub fn shared_folders(a: &str, b: &str) -> usize {
-    let folders = |path| parent(path).split('/').filter(|name: &&str| !name.is_empty());
-    folders(a).zip(folders(b)).take_while(|(a, b)| a == b).count()
+    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).filter(|(a, _)| *a == b'/').count()
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::covering_names;
+use crate::Project;
 
 const FORBIDS: &str = "-/->";
 const DECLARES: &str = "=>";
@@ -82,6 +83,12 @@ impl Rules {
         let matches =
             by_target.flat_map(|targets| covering_names(target).filter_map(|name| targets.get(name)));
         matches.min().map(|&index| &self.forbidden[index])
+    }
+
+    /// Keeps only the symbols of the languages in which a call could break a rule.
+    pub fn focus(&self, project: &mut Project) {
+        let callers = project.file_ids().filter(|&file| self.restrict_calls_from(project.module_name(file)));
+        project.focus_on(&callers.collect::<Vec<_>>());
     }
 
     pub(super) fn restrict_calls_from(&self, module: &str) -> bool {

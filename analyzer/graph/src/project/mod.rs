@@ -12,6 +12,7 @@ use std::ops::Index;
 use std::path::{Path, PathBuf};
 
 use gb_syntax::{Import, ImportFacts, ImportForm, ImportKind, Language, SymbolFacts};
+use rayon::prelude::*;
 
 pub use reading::SIZE_LIMIT;
 pub use selection::{SkipReason, Skipped};
@@ -170,6 +171,19 @@ impl Project {
 
     pub fn languages(&self) -> BTreeSet<Language> {
         self.files.iter().map(|file| file.language).collect()
+    }
+
+    /// Drops the symbols of the languages that none of these files can call or be called from,
+    /// which spares linking them. With no file, nothing is dropped.
+    pub fn focus_on(&mut self, files: &[FileId]) {
+        let kept: BTreeSet<Language> = files.iter().map(|&file| family_of(self[file].language)).collect();
+        if kept.is_empty() {
+            return;
+        }
+        self.files.par_iter_mut().filter(|file| !kept.contains(&family_of(file.language))).for_each(|file| {
+            let too_deep = std::mem::take(&mut file.symbols).too_deep;
+            file.symbols.too_deep = too_deep;
+        });
     }
 
     /// What `specifier` would name if `importer` imported it.

@@ -25,9 +25,7 @@ pub(super) fn is_test(path: &str, language: Language) -> bool {
         Ruby | Lua => in_tests || lies_in(&["spec"]) || ends(&["_test", "_spec"]),
         Java | Kotlin | Scala if path.contains("src/main/") => false,
         Java | Kotlin | Scala => in_tests || folder_ends(&["Test"]) || ends(&["Test", "Tests", "Spec"]),
-        CSharp | Swift | Php => {
-            in_tests || folder_ends(&["Tests", ".Test"]) || ends(&["Test", "Tests"])
-        }
+        CSharp | Swift | Php => in_tests || folder_ends(&["Tests", ".Test"]) || ends(&["Test", "Tests"]),
         C | Cpp => in_tests || stem.starts_with("test_") || ends(&["_test", "_unittest"]),
         Elixir | Dart => in_tests || ends(&["_test"]),
     }

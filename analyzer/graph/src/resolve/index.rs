@@ -66,13 +66,14 @@ impl Namespace {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(project: &'a Project) -> Self {
+    /// Enough to list and name symbols, and not to resolve a call.
+    pub fn unlinked(project: &'a Project) -> Self {
         let mut tables: Vec<Option<Tables>> = Language::ALL.iter().map(|_| None).collect();
         project
             .languages()
             .into_iter()
             .for_each(|it| tables[it as usize] = Some(Tables::new(it.semantics())));
-        let mut index = Self {
+        Self {
             project,
             tables,
             roots: Vec::new(),
@@ -83,7 +84,11 @@ impl<'a> Index<'a> {
             hierarchy: Hierarchy::default(),
             parameter_calls: project.files.iter().map(|_| OnceLock::new()).collect(),
             indirect: Indirect::default(),
-        };
+        }
+    }
+
+    pub fn new(project: &'a Project) -> Self {
+        let mut index = Self::unlinked(project);
         index.roots = project.file_ids().map(|file| index.find_root(file)).collect();
         (index.entries, index.indirect) = rayon::join(|| index.list_entries(), || index.indirect_names());
 

@@ -61,6 +61,16 @@ impl<'a> SymbolGraph<'a> {
         Self { index: Index::new(project) }
     }
 
+    /// Finds symbols by name or place, then links only the languages that they are written in.
+    pub fn around(
+        project: &'a mut Project,
+        find: impl FnOnce(&SymbolGraph) -> Vec<SymbolId>,
+    ) -> (Self, Vec<SymbolId>) {
+        let found = find(&SymbolGraph { index: Index::unlinked(project) });
+        project.focus_on(&Vec::from_iter(found.iter().map(|it| it.file)));
+        (Self::new(project), found)
+    }
+
     pub fn project(&self) -> &'a Project {
         self.index.project
     }

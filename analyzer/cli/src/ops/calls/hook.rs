@@ -9,7 +9,7 @@ use gb_core::settings::localised;
 use gb_graph::LoadOptions;
 use serde_json::Value;
 
-use super::{CallsReport, Match, Style, matches, with_graph};
+use super::{CallsReport, Match, Style, matches, with_symbols};
 use crate::text::Text;
 
 const MAX_INPUT: u64 = 1 << 20;
@@ -33,8 +33,13 @@ fn find() -> Option<Vec<Match>> {
         return None;
     }
     let root = Path::new(request["cwd"].as_str().unwrap_or("."));
-    let mut found =
-        with_graph(root, LoadOptions::default(), |graph| matches(graph, graph.named(&words), 1)).ok()?;
+    let mut found = with_symbols(
+        root,
+        LoadOptions::default(),
+        |graph| graph.named(&words),
+        |graph, found| matches(graph, found, 1),
+    )
+    .ok()?;
     found.sort_by_key(|it| std::cmp::Reverse(it.callers.len() + it.callees.len()));
     found.truncate(SHOWN);
     Some(found)

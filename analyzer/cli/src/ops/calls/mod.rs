@@ -13,7 +13,7 @@ use serde::Serialize;
 use neighbours::Direction;
 pub use neighbours::{Card, Neighbour, Neighbours};
 
-use super::symbols::{blind_spots, unread_files, with_graph};
+use super::symbols::{blind_spots, unread_files, with_symbols};
 use crate::failure::Failure;
 use crate::operation::{Format, Operation, Report};
 use crate::text::Text;
@@ -81,8 +81,14 @@ pub struct Anchor {
 
 impl Anchor {
     /// `None` if the file is not a source of the project. `file` is absolute, or relative to the root.
-    pub fn in_graph(graph: &SymbolGraph, file: &Path, line: u32) -> Option<Self> {
-        let symbol = graph.enclosing(file_in(graph.project(), file)?, line);
+    pub fn at(root: &Path, options: LoadOptions, file: &Path, line: u32) -> Option<Self> {
+        let find = |graph: &SymbolGraph| {
+            Vec::from_iter(file_in(graph.project(), file).map(|it| graph.enclosing(it, line)))
+        };
+        with_symbols(root, options, find, |graph, found| Self::of(graph, *found.first()?)).ok()?
+    }
+
+    fn of(graph: &SymbolGraph, symbol: SymbolId) -> Option<Self> {
         let Neighbours { certain, possible } =
             neighbours::around(graph, &[symbol], 1, Direction::Callers).pop()?;
         Some(Self { symbol: Card::of(graph, symbol), callers: certain, possible_callers: possible })
@@ -110,17 +116,17 @@ impl Operation for Calls {
         if query.trim().is_empty() {
             return Err(Failure::usage("the symbol is empty; name a function, method or class"));
         }
-        Ok(with_graph(&self.path, LoadOptions::default(), |graph| {
-            let found = at_place(graph, query).map_or_else(|| graph.find(query), |symbol| vec![symbol]);
-            CallsReport {
-                query: query.to_owned(),
-                depth: self.depth,
-                suggestions: if found.is_empty() { graph.suggest(query, SUGGESTIONS) } else { Vec::new() },
-                matches: matches(graph, found, self.depth),
-                errors: unread_files(graph.project()),
-                not_covered: blind_spots(graph.project()),
-                style: if self.all { Style::Whole } else { Style::Bounded },
-            }
+        let find = |graph: &SymbolGraph| {
+            at_place(graph, query).map_or_else(|| graph.find(query), |symbol| vec![symbol])
+        };
+        Ok(with_symbols(&self.path, LoadOptions::default(), find, |graph, found| CallsReport {
+            query: query.to_owned(),
+            depth: self.depth,
+            suggestions: if found.is_empty() { graph.suggest(query, SUGGESTIONS) } else { Vec::new() },
+            matches: matches(graph, found, self.depth),
+            errors: unread_files(graph.project()),
+            not_covered: blind_spots(graph.project()),
+            style: if self.all { Style::Whole } else { Style::Bounded },
         })?)
     }
 

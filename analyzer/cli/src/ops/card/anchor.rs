@@ -10,7 +10,6 @@ use serde::Serialize;
 
 use crate::history::{short_commit, within};
 use crate::ops::calls::Anchor;
-use crate::ops::symbols::with_graph;
 use crate::text::{DIM, Text, WARN};
 
 const CALLERS_SHOWN: usize = 6;
@@ -75,7 +74,7 @@ impl InCode {
         let anchor = root.zip(line).and_then(|(root, line)| {
             [false, true].into_iter().find_map(|include_nested| {
                 let options = LoadOptions { include_nested, ..LoadOptions::default() };
-                with_graph(&root, options, |graph| Anchor::in_graph(graph, &file, line)).ok()?
+                Anchor::at(&root, options, &file, line)
             })
         });
         Some(Self {

@@ -121,7 +121,12 @@ impl Graph {
     /// Symbols are read only when something will look at them.
     fn load(&self, tree: Tree, is_judged: bool) -> (Project, RuleFile) {
         let file = RuleFile::find(&tree, self.boundaries.as_deref(), self.include_nested);
-        (project::of_tree(tree, self.options(is_judged && (self.smells || file.rules.restrict()))), file)
+        let mut project =
+            project::of_tree(tree, self.options(is_judged && (self.smells || file.rules.restrict())));
+        if !self.smells {
+            file.rules.focus(&mut project);
+        }
+        (project, file)
     }
 
     fn report(&self, tree: Tree) -> GraphReport {
@@ -135,7 +140,10 @@ impl Graph {
                 ..self.options(has_calls_to_compare)
             };
             match project::load(&self.path, options) {
-                Ok(before) => Baseline::Compared(Box::new(review.against(&before))),
+                Ok(mut before) => {
+                    file.rules.focus(&mut before);
+                    Baseline::Compared(Box::new(review.against(&before)))
+                }
                 Err(error) => Baseline::Unreadable(error.to_string()),
             }
         });

@@ -7,7 +7,7 @@ mod text;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use gb_graph::symbols::SymbolGraph;
+use gb_graph::symbols::{SymbolGraph, SymbolId};
 use gb_graph::{LoadError, LoadOptions, Origin, Project};
 
 use report::{EdgeKind, SymbolsReport};
@@ -80,6 +80,21 @@ pub fn with_graph<T>(
     let project = project::load(path, LoadOptions { symbols: true, ..options })?;
     let answer = ask(&SymbolGraph::new(&project));
     // Freeing a large project takes time that the answer need not wait for.
+    let _ = std::thread::Builder::new().spawn(move || drop(project));
+    Ok(answer)
+}
+
+/// As [`with_graph`], for a question about the symbols that `find` picks by name or place.
+pub fn with_symbols<T>(
+    path: &Path,
+    options: LoadOptions,
+    find: impl FnOnce(&SymbolGraph) -> Vec<SymbolId>,
+    ask: impl FnOnce(&SymbolGraph, Vec<SymbolId>) -> T,
+) -> Result<T, LoadError> {
+    let mut project = project::load(path, LoadOptions { symbols: true, ..options })?;
+    let (graph, found) = SymbolGraph::around(&mut project, find);
+    let answer = ask(&graph, found);
+    drop(graph);
     let _ = std::thread::Builder::new().spawn(move || drop(project));
     Ok(answer)
 }
