@@ -4,6 +4,9 @@ use super::{calls, definitions};
 use crate::grammar::{Node, Reader};
 use crate::symbols::{DefKind, Expr, ExprId, Flags, Name, Space};
 
+/// In bytes, with its namespaces. Anything longer is read piece by piece.
+const LONGEST_CONSTANT: usize = 400;
+
 pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match node.kind() {
         "identifier" if r.out.sees(node.text()) => r.out.name(node.text(), Space::Value),
@@ -13,13 +16,13 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
             let method = calls::bare_method(r, node.text());
             r.out.call(method, &[], node.start())
         }
-        "constant" | "scope_resolution" => {
+        "constant" | "scope_resolution" if node.text().len() <= LONGEST_CONSTANT => {
             let path = node.text().split_whitespace().collect::<String>().replace("::", ".");
             if path.chars().all(|it| it.is_alphanumeric() || "._".contains(it)) {
                 let scope = if path.starts_with('.') { String::new() } else { r.scope.clone() };
                 r.mention(path.trim_start_matches('.'), &scope, node);
             }
-            constant(r, node, 0)
+            constant(r, node)
         }
         "instance_variable" | "class_variable" => {
             let this = r.out.this();
@@ -111,11 +114,11 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     })
 }
 
-fn constant(r: &mut Reader, node: Node, depth: usize) -> ExprId {
+fn constant(r: &mut Reader, node: Node) -> ExprId {
     let holder = match (node.kind(), node.field("scope")) {
         ("constant", _) => return r.out.name(node.text(), Space::Type),
         ("scope_resolution", None) => r.out.add(Expr::Root),
-        ("scope_resolution", Some(scope)) if depth < 32 => constant(r, scope, depth + 1),
+        ("scope_resolution", Some(scope)) => constant(r, scope),
         _ => return r.read(node),
     };
     r.out.member(holder, node.field_text("name"), Space::Type)
