@@ -47,11 +47,14 @@ class Graph:
         self.by_file: dict[str, list[Symbol]] = defaultdict(list)
         for node in self.report["nodes"]:
             for line, end in [(node["line"], node["end"] or 1 << 30), *node.get("also_at", [])]:
-                symbol = Symbol(node["qual"], node.get("name", ""), node["kind"], node["file"], line, end, node["test"])
+                symbol = Symbol(
+                    node["qual"], node.get("name", ""), node["kind"], node["file"], line, end, node["test"]
+                )
                 self.symbols.setdefault(symbol.qual, symbol)
                 self.by_file[symbol.file].append(symbol)
         self.sites = [
-            Site(it["file"], it["line"], it["caller"], it["callee"], it["why"] is None) for it in self.report["sites"]
+            Site(it["file"], it["line"], it["caller"], it["callee"], it["why"] is None)
+            for it in self.report["sites"]
         ]
 
     def at(self, file: str, line: int) -> Symbol | None:

@@ -44,22 +44,37 @@ def compare(language: str, name: str, root: Path) -> list[str]:
     known_as, kinds = KINDS[language]
     graph = Graph(root)
     headers = ["--langmap=C:+.h"] if language == "c" else []
-    argv: list[str | Path] = ["ctags", "-R", "--output-format=json", "--fields=+nK", "--extras=-{anonymous}", *headers]
+    argv: list[str | Path] = [
+        "ctags",
+        "-R",
+        "--output-format=json",
+        "--fields=+nK",
+        "--extras=-{anonymous}",
+        *headers,
+    ]
     tags = map(json.loads, run([*argv, f"--languages={known_as}", "-f", "-"], cwd=root).splitlines())
     listed = {
         (it["path"], it["line"], last_word(it["name"]))
         for it in tags
         if it.get("kind") in kinds.split() and it["path"] in graph.by_file
     }
-    real = {(file, line, word) for file, line, word in listed if is_definition(language, root / file, line, word)}
-    found = {(file, line, word) for file, line, word in real if any(matches(it, line, word) for it in graph.by_file[file])}
+    real = {
+        (file, line, word) for file, line, word in listed if is_definition(language, root / file, line, word)
+    }
+    found = {
+        (file, line, word)
+        for file, line, word in real
+        if any(matches(it, line, word) for it in graph.by_file[file])
+    }
     explain(f"{name}: missed", real - found)
     return [known_as, name, share(found, real), str(len(listed - real))]
 
 
 def matches(symbol: Symbol, line: int, word: str) -> bool:
     """ctags calls `TEST(Suite, Name) { .. }` by the macro, and gb by its arguments."""
-    is_named = last_word(symbol.name) == word or word.isupper() and symbol.kind != "class" and symbol.line == line
+    is_named = (
+        last_word(symbol.name) == word or word.isupper() and symbol.kind != "class" and symbol.line == line
+    )
     return is_named and symbol.line - 2 <= line <= symbol.end
 
 
@@ -68,13 +83,21 @@ def is_definition(language: str, file: Path, line: int, word: str) -> bool:
     text, above = lines(file)[line - 1], lines(file)[: line - 1]
     match language:
         case "kotlin":  # ctags lists lambdas and loop variables as methods.
-            return bool(re.search(rf"\b(fun|class|interface|object|typealias)\b.*\b{re.escape(word)}\b", text))
+            return bool(
+                re.search(rf"\b(fun|class|interface|object|typealias)\b.*\b{re.escape(word)}\b", text)
+            )
         case "elixir":  # And the examples in documentation.
             return sum(it.count('"""') + it.count("'''") for it in above) % 2 == 0
         case "lua":  # And any assignment on a line with the word `function`.
-            return bool(re.search(rf"\bfunction +[\w.:]*\b{re.escape(word)} *\(|\b{re.escape(word)} *= *function\b", text))
+            return bool(
+                re.search(
+                    rf"\bfunction +[\w.:]*\b{re.escape(word)} *\(|\b{re.escape(word)} *= *function\b", text
+                )
+            )
         case "python":  # A function inside another is part of it.
-            return not text.lstrip().startswith(("def", "async")) or not holder(text, above).startswith(("def", "async"))
+            return not text.lstrip().startswith(("def", "async")) or not holder(text, above).startswith(
+                ("def", "async")
+            )
     return True
 
 
@@ -92,7 +115,11 @@ def holder(text: str, above: list[str]) -> str:
 def main() -> None:
     projects = {**OTHERS, **PROJECTS}
     rows = [compare(language, projects[language].name, projects[language].fetch()) for language in KINDS]
-    table("Definitions that universal-ctags finds", ["language", "project", "found by gb", "tags left out"], rows)
+    table(
+        "Definitions that universal-ctags finds",
+        ["language", "project", "found by gb", "tags left out"],
+        rows,
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ from calls_common import Graph, explain, lines, share
 from common import fetched, run, table
 from registries import go_module
 
-EDGE = "{{if .Callee.Object}}{{.Description}}|{{.Filename}}|{{.Line}}|{{(posn .Callee).Filename}}|{{(posn .Callee).Line}}{{end}}"
+EDGE = "{{if .Callee.Object}}{{.Description}}|{{.Filename}}|{{.Line}}|"
+EDGE += "{{(posn .Callee).Filename}}|{{(posn .Callee).Line}}{{end}}"
 
 
 def oracle(root: Path) -> tuple[list[list[str]], set[str]]:
@@ -17,11 +18,17 @@ def oracle(root: Path) -> tuple[list[list[str]], set[str]]:
 
     def ask(folder: Path) -> None:
         (folder / "edges").write_text(run([tool, "-algo=vta", f"-format={EDGE}", "./..."], cwd=root))
-        listed = run(["go", "list", "-f", '{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\\n"}}{{end}}', "./..."], cwd=root)
+        listed = run(
+            ["go", "list", "-f", '{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\\n"}}{{end}}', "./..."], cwd=root
+        )
         (folder / "files").write_text(listed)
 
     folder = fetched("callgraph-edges", [str(root), EDGE], ask)
-    edges = [line.split("|") for line in (folder / "edges").read_text().replace(f"{root}/", "").splitlines() if line]
+    edges = [
+        line.split("|")
+        for line in (folder / "edges").read_text().replace(f"{root}/", "").splitlines()
+        if line
+    ]
     return edges, set((folder / "files").read_text().replace(f"{root}/", "").split())
 
 
@@ -30,7 +37,7 @@ def install(folder: Path) -> None:
 
 
 def compare(name: str, root: Path) -> list[str]:
-    """A call is a line and a callee. The tool lists no call of an interface's own method, so those are left out."""
+    """A call is a line and a callee with a body: the tool lists no call of an interface's own method."""
     edges, compiled = oracle(root)
     graph = Graph(root)
     files = compiled & graph.by_file.keys()
@@ -48,18 +55,35 @@ def compare(name: str, root: Path) -> list[str]:
 
     # The tool leaves out the methods of a type that is never converted to an interface or used.
     seen = {it.qual for _, file, line, _, _ in edges if (it := graph.at(file, int(line or 0)))}
-    sites = [it for it in graph.sites if it.caller in seen and it.file in files and graph.symbols[it.callee].file in files]
+    sites = [
+        it
+        for it in graph.sites
+        if it.caller in seen and it.file in files and graph.symbols[it.callee].file in files
+    ]
     certain = {(it.file, it.line, it.callee) for it in sites if it.certain and has_body(it.callee)}
     possible = {(it.file, it.line, it.callee) for it in sites}
     explain(f"{name}: static, and not certain", static - certain)
     explain(f"{name}: certain, and the tool disagrees", certain - static - dynamic)
     explain(f"{name}: through an interface, and no edge", dynamic - possible)
-    return [name, share(static & certain, static), share(certain & (static | dynamic), certain), share(dynamic & possible, dynamic)]
+    return [
+        name,
+        share(static & certain, static),
+        share(certain & (static | dynamic), certain),
+        share(dynamic & possible, dynamic),
+    ]
 
 
 def main() -> None:
-    projects = [("x/tools 0.38.0", go_module("golang.org/x/tools", "v0.38.0")), ("goldmark 1.7.8", go_module("github.com/yuin/goldmark", "v1.7.8"))]
-    header = ["project", "recall of static calls, CALLS", "precision of CALLS", "recall of interface calls, MAY_CALL"]
+    projects = [
+        ("x/tools 0.38.0", go_module("golang.org/x/tools", "v0.38.0")),
+        ("goldmark 1.7.8", go_module("github.com/yuin/goldmark", "v1.7.8")),
+    ]
+    header = [
+        "project",
+        "recall of static calls, CALLS",
+        "precision of CALLS",
+        "recall of interface calls, MAY_CALL",
+    ]
     table("Go calls", header, [compare(name, root) for name, root in projects])
 
 

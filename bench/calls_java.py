@@ -11,7 +11,9 @@ from common import fetched, run, table
 from registries import maven_jar
 
 PROJECTS = ["com.google.guava:guava:33.3.1-jre", "com.fasterxml.jackson.core:jackson-databind:2.18.2"]
-INSTRUCTION = re.compile(r" +(\d+): (invoke\w+|new) .*// (?:\w*Method|class) (?:([\w/$]+)\.?)??(?:\"?([\w$<>]+)\"?:(\S+))?$")
+INSTRUCTION = re.compile(
+    r" +(\d+): (invoke\w+|new) .*// (?:\w*Method|class) (?:([\w/$]+)\.?)??(?:\"?([\w$<>]+)\"?:(\S+))?$"
+)
 
 # The class, name and descriptor of a method. A class by itself has neither of the last two.
 Target = tuple[str, str, str]
@@ -58,7 +60,7 @@ def disassemble(coordinates: str) -> dict[str, Class]:
 
 
 def declared(classes: dict[str, Class], target: Target) -> Target | None:
-    """The project's method that an instruction means: past the compiler's accessors, and up to who declares it."""
+    """The project's method that an instruction means, past accessors and up to who declares it."""
     owner, name, descriptor = target
     waiting = [owner]
     for candidate in waiting:
@@ -83,14 +85,22 @@ def compare(coordinates: str) -> list[str]:
             for offset, target in method.calls:
                 line = max((it for it in method.lines if it[0] <= offset), default=(0, 0))[1]
                 caller, callee = graph.at(holder.file, line), declared(classes, target)
-                # Bridges and accessors stand at their class's first line. Anonymous classes have no name to compare.
+                # Bridges stand at their class's first line. Anonymous classes have no name to compare.
                 is_initialiser = name.startswith(("lambda$", "{}")) or "." in name
                 if not caller or not callee or caller.kind in ("class", "module") and not is_initialiser:
                     continue
                 if re.search(r"\$\d+$", callee[0]) and not callee[1]:
                     # `new Base() { .. }` is a use of the base.
-                    callee = declared(classes, (classes[callee[0]].bases[-1] if classes[callee[0]].bases else "", "", ""))
-                if not callee or re.search(r"\$\d", callee[0]) or callee[1].startswith("$") or callee[1] in ("values", "valueOf") and is_enum(classes, callee[0]):
+                    callee = declared(
+                        classes, (classes[callee[0]].bases[-1] if classes[callee[0]].bases else "", "", "")
+                    )
+                if (
+                    not callee
+                    or re.search(r"\$\d", callee[0])
+                    or callee[1].startswith("$")
+                    or callee[1] in ("values", "valueOf")
+                    and is_enum(classes, callee[0])
+                ):
                     continue
                 module = classes[callee[0]].file.removesuffix(".java").replace("/", ".")
                 path = [module, *callee[0].rpartition("/")[2].split("$"), callee[1]]
@@ -104,7 +114,12 @@ def compare(coordinates: str) -> list[str]:
     explain(f"{coordinates}: missed", real - certain)
     explain(f"{coordinates}: certain, and javap disagrees", certain - real)
     possible = {(it.caller, it.callee) for it in sites}
-    return [" ".join(coordinates.split(":")[1:]), share(real & certain, real), share(real & possible, real), share(real & certain, certain)]
+    return [
+        " ".join(coordinates.split(":")[1:]),
+        share(real & certain, real),
+        share(real & possible, real),
+        share(real & certain, certain),
+    ]
 
 
 def is_enum(classes: dict[str, Class], name: str) -> bool:

@@ -13,18 +13,35 @@ from common import REPO, fetched, python_source, table, venv
 from registries import debian_source
 
 ORACLES = REPO / "bench" / "oracles"
-TOOLS = ["pytest==8.3.4", "jedi==0.19.2", "attrs==24.2.0", "pygments==2.18.0", "markdown-it-py==3.0.0", "typing_extensions"]
+TOOLS = [
+    "pytest==8.3.4",
+    "jedi==0.19.2",
+    "attrs==24.2.0",
+    "pygments==2.18.0",
+    "markdown-it-py==3.0.0",
+    "typing_extensions",
+]
 
 
 def traced(name: str, root: Path) -> list[tuple[str, int, str, int, str]]:
-    """Every call that the project's suite makes: the caller's file and line, and the callee's, and its name."""
+    """Every call that the suite makes: the caller's file and line, the callee's, and its name."""
 
     def trace(folder: Path) -> None:
         path = os.pathsep.join(map(str, [ORACLES, root / "src", root]))
         environment = {**os.environ, "PYTHONPATH": path, "TRACE_OUTPUT": str(folder / "calls.json")}
-        argv: list[str | Path] = [venv("calls", *TOOLS) / "python", "-B", "-m", "pytest", "-q", "-p", "trace_calls"]
+        argv: list[str | Path] = [
+            venv("calls", *TOOLS) / "python",
+            "-B",
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "trace_calls",
+        ]
         argv += ["-p", "no:cacheprovider", "tests"]
-        done = subprocess.run(argv, cwd=root, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            argv, cwd=root, env=environment, capture_output=True, text=True, stdin=subprocess.DEVNULL
+        )
         print(f"{name}: {done.stdout.strip().splitlines()[-1]}")
 
     folder = fetched(f"trace-{name}", [str(root), (ORACLES / "trace_calls.py").read_text()], trace)

@@ -12,7 +12,9 @@ from common import fetched, run, table
 from projects import PROJECTS
 
 CALL = re.compile(r"= (.+?)\((?:move|copy|const|\)).* -> .*// .*scope \d+ at (src/\S+?):(\d+):\d+: (\d+):\d+")
-LIBRARIES = re.compile(r"(std|core|alloc|bytes|mio|libc|socket2|parking_lot\w*|lock_api|signal_hook_registry)::")
+LIBRARIES = re.compile(
+    r"(std|core|alloc|bytes|mio|libc|socket2|parking_lot\w*|lock_api|signal_hook_registry)::"
+)
 
 
 def mir(root: Path) -> str:
@@ -22,15 +24,32 @@ def mir(root: Path) -> str:
         copy = shutil.copytree(root, folder / "crate")
         manifest = (copy / "Cargo.toml").read_text()
         (copy / "Cargo.toml").write_text(re.sub(r"(?ms)^\[[^\n]*dev-dependencies.*?(?=^\[)", "", manifest))
-        flags = ["-Zunpretty=mir", "-Zmir-include-spans=yes", "-Ztrim-diagnostic-paths=no", "-Zmir-opt-level=0", "-Awarnings"]
-        argv = ["cargo", "rustc", "--quiet", "--lib", "--features", "full", "--profile", "check", "--", *flags]
+        flags = [
+            "-Zunpretty=mir",
+            "-Zmir-include-spans=yes",
+            "-Ztrim-diagnostic-paths=no",
+            "-Zmir-opt-level=0",
+            "-Awarnings",
+        ]
+        argv = [
+            "cargo",
+            "rustc",
+            "--quiet",
+            "--lib",
+            "--features",
+            "full",
+            "--profile",
+            "check",
+            "--",
+            *flags,
+        ]
         (folder / "mir").write_text(run(argv, cwd=copy, env={"RUSTC_BOOTSTRAP": "1", "RUSTC_WRAPPER": ""}))
 
     return (fetched("mir", [str(root)], compile_it) / "mir").read_text()
 
 
 def own_calls(root: Path, defined: set[str]) -> set[tuple[str, int, int, str, str]]:
-    """Each written call of one of the crate's own functions: its file and lines, the name, and the path before it."""
+    """Each written call of the crate's own functions: its file and lines, the name, and the path to it."""
     calls = set()
     for found in filter(None, map(CALL.search, mir(root).splitlines())):
         path, file, first, last = found[1], found[2], int(found[3]), int(found[4])
@@ -38,8 +57,15 @@ def own_calls(root: Path, defined: set[str]) -> set[tuple[str, int, int, str, st
             path = plain
         holder, _, name = path.rpartition("::")
         parts = [it.lstrip("<&").removeprefix("mut ") for it in holder.split(" as ")]
-        is_own = any("::" in it + "::" and not LIBRARIES.match(it) and (it[:1].islower() and "::" in it or len(parts) == 1) for it in parts)
-        is_written = re.search(rf"\b{re.escape(name)}(::<.*>)?\(", "\n".join(lines(root / file)[first - 1 : last]))
+        is_own = any(
+            "::" in it + "::"
+            and not LIBRARIES.match(it)
+            and (it[:1].islower() and "::" in it or len(parts) == 1)
+            for it in parts
+        )
+        is_written = re.search(
+            rf"\b{re.escape(name)}(::<.*>)?\(", "\n".join(lines(root / file)[first - 1 : last])
+        )
         if is_own and is_written and name in defined:
             calls.add((file, first, last, name, holder))
     return calls
@@ -65,7 +91,11 @@ def main() -> None:
     explain("not certain", calls - certain)
     explain("certain, and of another type or module", certain - right)
     row = [PROJECTS["rust"].name, share(certain, calls), share(possible, calls), share(right, certain)]
-    table("Rust calls into the crate", ["project", "certain", "certain or possible", "certain, with the compiler's callee"], [row])
+    table(
+        "Rust calls into the crate",
+        ["project", "certain", "certain or possible", "certain, with the compiler's callee"],
+        [row],
+    )
 
 
 if __name__ == "__main__":

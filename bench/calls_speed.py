@@ -19,9 +19,16 @@ def main() -> None:
         edited = django / "django/db/models/query.py"
         subjects = {
             "ruff": Subject([ruff, "analyze", "graph"], django),
-            "gb calls get_object_or_404, cold": cold([binary, "calls", "get_object_or_404"], django, work / "cold"),
+            "gb calls get_object_or_404, cold": cold(
+                [binary, "calls", "get_object_or_404"], django, work / "cold"
+            ),
         }
-        for question in (["calls", "get_object_or_404"], ["calls", "QuerySet.filter"], ["calls", "get"], ["symbols"]):
+        for question in (
+            ["calls", "get_object_or_404"],
+            ["calls", "QuerySet.filter"],
+            ["calls", "get"],
+            ["symbols"],
+        ):
             subject = after_one_edit([binary, *question], django, work / "warm", edited)
             subjects[f"gb {' '.join(question)}, after one edit"] = subject
         report("Django 5.1.4, the whole source distribution", side_by_side(subjects))

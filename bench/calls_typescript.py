@@ -33,7 +33,9 @@ def compare(name: str, root: Path) -> list[str]:
 def main() -> None:
     projects = [("rxjs", "7.8.1"), ("@tanstack/query-core", "5.62.7"), ("mobx", "6.13.5")]
     rows = [compare(f"{name} {version}", npm_source(name, version) / "src") for name, version in projects]
-    table("TypeScript calls", ["project", "recall, CALLS", "recall, with MAY_CALL", "precision of CALLS"], rows)
+    table(
+        "TypeScript calls", ["project", "recall, CALLS", "recall, with MAY_CALL", "precision of CALLS"], rows
+    )
 
 
 if __name__ == "__main__":

@@ -16,17 +16,30 @@ def debian_source(name: str) -> Path:
 
     def options(state: Path) -> list[str]:
         settings = [f"Dir::Etc::SourceList={state}/sources.list", f"Dir::State::Lists={state}/lists"]
-        return [word for it in [*settings, f"Dir::Cache={state}", f"Dir::Etc::SourceParts={state}/lists/partial"] for word in ("-o", it)]
+        return [
+            word
+            for it in [*settings, f"Dir::Cache={state}", f"Dir::Etc::SourceParts={state}/lists/partial"]
+            for word in ("-o", it)
+        ]
 
     def update(state: Path) -> None:
-        listed = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)"]
+        listed = [
+            "apt-get",
+            "indextargets",
+            "--no-release-info",
+            "--format",
+            "$(REPO_URI) $(RELEASE) $(COMPONENT)",
+        ]
         main = next(line for line in run(listed).splitlines() if line.split()[0].endswith("/debian/"))
         (state / "sources.list").write_text(f"deb-src {main}\n")
         (state / "lists/partial").mkdir(parents=True)
         run(["apt-get", *options(state), "update"])
 
     def download(folder: Path) -> None:
-        run(["apt-get", *options(fetched("apt-state", [], update)), "source", "--download-only", name], cwd=folder)
+        run(
+            ["apt-get", *options(fetched("apt-state", [], update)), "source", "--download-only", name],
+            cwd=folder,
+        )
         with tarfile.open(next(it for it in folder.glob("*.orig.tar.*") if it.suffix != ".asc")) as archive:
             archive.extractall(folder / "source", filter="data")
 
@@ -41,7 +54,10 @@ def maven_jar(coordinates: str, classifier: str = "") -> Path:
     def download(folder: Path) -> None:
         artifact = f"{coordinates}:jar:{classifier}" if classifier else coordinates
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
-        run(["mvn", "--quiet", "--batch-mode", goal, f"-Dartifact={artifact}", f"-DoutputDirectory={folder}"], cwd=folder)
+        run(
+            ["mvn", "--quiet", "--batch-mode", goal, f"-Dartifact={artifact}", f"-DoutputDirectory={folder}"],
+            cwd=folder,
+        )
         with zipfile.ZipFile(next(folder.glob("*.jar"))) as jar:
             jar.extractall(folder / "unpacked")
 
@@ -64,7 +80,8 @@ def crate(name: str, version: str) -> Path:
     """A crate's published source."""
 
     def download(folder: Path) -> None:
-        manifest = f'[package]\nname = "fetch"\nedition = "2021"\n[lib]\npath = "lib.rs"\n[dependencies]\n{name} = "={version}"\n'
+        manifest = '[package]\nname = "fetch"\nedition = "2021"\n[lib]\npath = "lib.rs"\n'
+        manifest += f'[dependencies]\n{name} = "={version}"\n'
         (folder / "Cargo.toml").write_text(manifest)
         (folder / "lib.rs").touch()
         packages = json.loads(run(["cargo", "metadata", "--format-version", "1"], cwd=folder))["packages"]

@@ -22,7 +22,8 @@ def main() -> None:
             found = [
                 definition
                 for name in asked
-                for definition in script.goto(line, name.column, follow_imports=True) + script.infer(line, name.column)
+                for definition in script.goto(line, name.column, follow_imports=True)
+                + script.infer(line, name.column)
                 if definition.type in ("function", "class", "property") and definition.name == wanted
             ]
             places = {(str(it.module_path), it.line) for it in found}

@@ -17,7 +17,15 @@ seen: set[tuple[CodeType, int, CodeType, str, str]] = set()
 def record(frame: FrameType, event: str, _argument: object) -> None:
     if event == "call" and (caller := frame.f_back):
         # Equal code objects may come from different files.
-        seen.add((caller.f_code, caller.f_lineno, frame.f_code, caller.f_code.co_filename, frame.f_code.co_filename))
+        seen.add(
+            (
+                caller.f_code,
+                caller.f_lineno,
+                frame.f_code,
+                caller.f_code.co_filename,
+                frame.f_code.co_filename,
+            )
+        )
 
 
 def pytest_sessionstart() -> None:

@@ -32,6 +32,7 @@ impl<'a> Resolver<'a> {
                 pair(first(of), last(of))
             }
             Value::Library(..) => first(of),
+            Value::Both(parts) => this.element(file, &parts[0]),
             _ => {
                 match (this.call_method(file, of, &tables.next), this.call_method(file, of, &tables.iterator))
                 {

@@ -319,6 +319,9 @@ impl<'a> Resolver<'a> {
                 }
             }
             Value::Foreign(_) => Value::foreign(name, of.bare().clone()),
+            Value::Both(parts) if parts.iter().all(|it| matches!(it, Value::Library(..))) => {
+                self.missing_member(file, &parts[0], name, space)
+            }
             Value::Namespace(_) if tables.compiled || tables.packages == Packages::Declared => {
                 Value::foreign(name, Value::Nothing)
             }

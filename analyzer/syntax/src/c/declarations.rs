@@ -290,6 +290,13 @@ fn is_construction(declarator: &Declarator) -> bool {
     })
 }
 
+fn is_by_value(declaration: Node, name: Node) -> bool {
+    let is_class = declaration
+        .field("type")
+        .is_some_and(|it| it.kind().ends_with("identifier") || it.is("template_type"));
+    is_class && name.parent().is_some_and(|it| it == declaration || it.is("init_declarator"))
+}
+
 fn variable(r: &mut Reader, node: Node, base: ExprId, declarator: &Declarator, name: Node) {
     let named = declared_type(r, base, declarator);
     let declared = r.out.instance(named);
@@ -298,6 +305,15 @@ fn variable(r: &mut Reader, node: Node, base: ExprId, declarator: &Declarator, n
             let arguments = r.values(list.children());
             let made = r.out.result(base, &arguments);
             Some(r.out.site(SiteKind::Implicit, made, name.start()))
+        }
+        // `Lock lock;` and `Lock lock{mutex};` construct too, if there is a constructor.
+        list if r.out.in_function()
+            && list.is_none_or(|it| it.is("initializer_list"))
+            && is_by_value(node, name) =>
+        {
+            let arguments = r.values(list.into_iter().flat_map(Node::children));
+            r.out.implicit(base, Name::NEW, &arguments, name.start());
+            None
         }
         value => value.map(|it| r.value(it)),
     };

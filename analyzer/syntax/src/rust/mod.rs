@@ -104,7 +104,7 @@ static SEMANTICS: Semantics = Semantics {
         Rule::new("LocalKey", "with try_with", Yields::Result),
         Rule::new(
             "<object>",
-            "clone to_owned as_ref as_mut borrow borrow_mut by_ref get_mut get_ref get_unchecked_mut project unwrap \
+            "clone default to_owned as_ref as_mut borrow borrow_mut by_ref get_mut get_ref get_unchecked_mut project unwrap \
              expect as_ptr cast",
             Yields::Same,
         ),
@@ -129,7 +129,7 @@ static SEMANTICS: Semantics = Semantics {
         Rule::new("", "map", Yields::Mapped),
         Rule::new(
             "",
-            "for_each any all position retain sort_by_key len is_empty contains push to_string",
+            "for_each any all count position retain sort_by_key len is_empty contains push to_string",
             Yields::Plain,
         ),
         Rule::new("", "flat_map filter_map find_map into try_into parse unwrap expect", Yields::Unknown),

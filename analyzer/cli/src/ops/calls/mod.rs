@@ -7,7 +7,7 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use gb_graph::symbols::{SymbolGraph, SymbolId};
-use gb_graph::{LoadOptions, Project};
+use gb_graph::{LoadOptions, Project, Skipped};
 use serde::Serialize;
 
 use neighbours::Direction;
@@ -35,6 +35,9 @@ pub struct Calls {
     /// List every caller and callee in text, however many
     #[arg(long)]
     all: bool,
+    /// Also read projects nested in this one
+    #[arg(long)]
+    include_nested: bool,
     /// Answer an agent's search, read as JSON from stdin, with the symbols that it names
     #[arg(long)]
     hook: bool,
@@ -49,6 +52,7 @@ pub struct CallsReport {
     suggestions: Vec<String>,
     /// Files that were not read whole, and so may hold more callers.
     errors: std::collections::BTreeMap<String, String>,
+    skipped: Vec<Skipped>,
     not_covered: Vec<&'static str>,
     #[serde(skip)]
     style: Style,
@@ -119,12 +123,14 @@ impl Operation for Calls {
         let find = |graph: &SymbolGraph| {
             at_place(graph, query).map_or_else(|| graph.find(query), |symbol| vec![symbol])
         };
-        Ok(with_symbols(&self.path, LoadOptions::default(), find, |graph, found| CallsReport {
+        let options = LoadOptions { include_nested: self.include_nested, ..LoadOptions::default() };
+        Ok(with_symbols(&self.path, options, find, |graph, found| CallsReport {
             query: query.to_owned(),
             depth: self.depth,
             suggestions: if found.is_empty() { graph.suggest(query, SUGGESTIONS) } else { Vec::new() },
             matches: matches(graph, found, self.depth),
             errors: unread_files(graph.project()),
+            skipped: graph.project().skipped.clone(),
             not_covered: blind_spots(graph.project()),
             style: if self.all { Style::Whole } else { Style::Bounded },
         })?)

@@ -2,8 +2,10 @@
 
 use gb_core::settings::localised;
 use gb_graph::symbols::{Doubt, SymbolKind};
+use gb_graph::{SkipReason, Skipped};
 
 use super::{CallsReport, Card, Neighbour, Style};
+use crate::project::describe_skip;
 use crate::text::{BOLD, DIM, NAME, Text, WARN};
 
 /// How many matches get a whole card, and how many neighbours each group shows, without `--all`.
@@ -50,13 +52,36 @@ pub(super) fn write(report: &CallsReport, out: &mut Text) {
         }
         left_out(rest.len().saturating_sub(ROWS), out);
     }
+    caveats(report, out);
+}
+
+/// Where more calls could be.
+fn caveats(report: &CallsReport, out: &mut Text) {
+    let others = |count: usize| if count > 1 { format!(" (+{})", count - 1) } else { String::new() };
+    let mut lines = Vec::new();
     if let Some((path, problem)) = report.errors.first_key_value() {
         let what =
             localised("not read whole, so calls may be missing", "sin leer del todo; pueden faltar llamadas");
-        let others =
-            if report.errors.len() > 1 { format!(" (+{})", report.errors.len() - 1) } else { String::new() };
-        out.end().styled(WARN, format_args!("{what}: {path}, {problem}{others}")).end();
+        lines.push((WARN, format!("{what}: {path}, {problem}{}", others(report.errors.len()))));
     }
+    let is_foreign = |it: &&Skipped| {
+        matches!(
+            it.reason,
+            SkipReason::Vendored | SkipReason::BuildOutput | SkipReason::Environment | SkipReason::Minified
+        )
+    };
+    let skipped: Vec<&Skipped> = report.skipped.iter().filter(|it| !is_foreign(it)).collect();
+    if let Some(first) = skipped.first() {
+        let (what, reason) = (localised("skipped", "omitido"), describe_skip(first.reason));
+        lines.push((WARN, format!("{what}: {}, {reason}{}", first.path, others(skipped.len()))));
+    }
+    if report.matches.iter().any(|it| it.callers.is_empty() && it.possible_callers.is_empty()) {
+        lines.extend(report.not_covered.iter().map(|spot| (DIM, spot.to_string())));
+    }
+    if !lines.is_empty() {
+        out.end();
+    }
+    lines.into_iter().for_each(|(style, line)| _ = out.styled(style, line).end());
 }
 
 /// The name and signature, the place, and the doc line.

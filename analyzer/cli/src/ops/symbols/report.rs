@@ -255,10 +255,18 @@ impl Report for SymbolsReport {
         Rename::Key("since_last_run.gone_edges", "aristas_idas"),
     ];
 
-    /// 0.7 left Python out of its list of languages, and gave a tree without it another shape.
+    /// 0.7 left Python out of its languages, marked top-level code, and gave a tree without it another shape.
     fn to_legacy(&self, json: &mut Value) {
         json["lenguajes"] =
             self.languages.iter().copied().filter(|id| *id != Language::Python.id()).collect();
+        let modules: BTreeSet<&str> =
+            self.nodes.iter().filter(|it| it.kind == SymbolKind::Module).map(|it| &*it.qual).collect();
+        for (function, users) in &self.named_as_value_in {
+            let named = |user: &Qual| {
+                if modules.contains(&**user) { format!("{user}.<modulo>") } else { user.to_string() }
+            };
+            json["nombrado_como_valor_en"][&**function] = users.iter().map(named).collect();
+        }
         if self.languages.is_empty() || self.languages.contains(&Language::Python.id()) {
             return;
         }
