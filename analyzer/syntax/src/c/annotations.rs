@@ -165,6 +165,9 @@ impl<'a> Mender<'a> {
             "class" | "struct" | "union" | "enum" => {
                 next.is_word() && (has_arguments || matches!(after_next.text, "{" | ":" | "final"))
             }
+            _ if before.len() > 1 && before[before.len() - 2].text == "namespace" && previous.is_word() => {
+                true
+            }
             ")" | "]" | "noexcept" | "override" => true,
             "const" if before.len() > 1 && before[before.len() - 2].text == ")" => true,
             // `(WINAPI *callback)(..)`
@@ -185,8 +188,9 @@ impl<'a> Mender<'a> {
         }
     }
 
-    /// In a body, macros are calls, except that some take a type and some head a block.
+    /// In a body, macros are calls, except that some take a type, head a block or bring their own `;`.
     fn code(&mut self, opener: usize) {
+        let has_statements = self.tokens[opener..self.closers[opener]].iter().any(|it| it.text == ";");
         for index in opener + 1..self.closers[opener] {
             let (previous, token, last) = (self.at(index - 1), self.at(index), self.last_of(index));
             if token.text == "struct" && matches!(previous.text, "(" | ",") && self.at(index + 2).text == ","
@@ -196,13 +200,13 @@ impl<'a> Mender<'a> {
             let is_loop =
                 token.is_macro() || token.text.contains("for_each") || token.text.contains("foreach");
             let starts_statement = matches!(previous.text, ";" | "{" | "}");
-            let gap = self.at(last).end();
-            if is_loop
-                && starts_statement
-                && last > index
-                && self.at(last + 1).text == "{"
-                && self.text.as_bytes().get(gap) == Some(&b' ')
-            {
+            let (gap, next) = (self.at(last).end(), self.at(last + 1));
+            let is_open = match self.text.as_bytes().get(gap) {
+                Some(b' ') => next.text == "{",
+                Some(b'\n') => matches!(next.text, "{" | "}") || next.is_word(),
+                _ => false,
+            };
+            if is_loop && starts_statement && last > index && is_open && has_statements {
                 self.ended.push(gap);
             }
         }
