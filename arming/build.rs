@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const HOOKS: &[&str] = &["python", "node", "jvm"];
+const HOOKS: &[&str] = &["python", "node", "jvm", "native"];
 
 fn main() {
     let variable = |name| env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"));

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from common import WORK, Subject, gb, run, side_by_side, table, venv
+from common import WORK, Subject, gb, instructions, run, side_by_side, table, venv
 
 SENTRY = """import os, sentry_sdk
 class Null(sentry_sdk.transport.Transport):
@@ -25,7 +24,8 @@ def total(customer, lines):
     return price(customer, {"free": 0, "team": 8}) * len(lines)
 total({"name": "Bakery", "plan": "gold", "seats": 12}, [{"sku": n} for n in range(20)])
 """
-WORST = """import sys
+WORST = """import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
 text, items, number = "x" * 400_000_000, [0] * 30_000_000, 1 << 5_000_000
 wide = [{f"key{n}": [f"password=word{n}x{m} " * 50 for m in range(50)] for n in range(200)}] * 50
 names = ", ".join(f"local{n}" for n in range(60))
@@ -34,6 +34,17 @@ try:
     down(30, text, items, number, *[wide] * 57)
 except ZeroDivisionError:
     down(30, text, items, number, *[wide] * 57)
+"""
+STORM = """import logging, sys, time
+logging.basicConfig(handlers=[logging.NullHandler()])
+def fail(n): raise ValueError(n)
+def storm(count):
+    start = time.perf_counter()
+    for n in range(count):
+        try: fail(n)
+        except ValueError: logging.exception("failed")
+    return (time.perf_counter() - start) / count * 1e6
+print(min(storm(int(sys.argv[1]) // 5) for _ in range(5)))
 """
 STATE = """import dataclasses, datetime, decimal
 class Cart:
@@ -64,10 +75,20 @@ def environments(python: str) -> dict[str, Path]:
     return found
 
 
-def instructions(python: Path) -> int:
-    command = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", str(python), "-c", "pass"]
-    done = subprocess.run(command, capture_output=True, text=True, env={"PYTHONHASHSEED": "0"}, check=True)
-    return int(re.findall(r"Collected : (\d+)", done.stderr)[0])
+def storm(pythons: dict[str, Path]) -> None:
+    script = WORK / "storm.py"
+    script.write_text(STORM)
+    history = {"GB_HOME": str(WORK / "history")}
+    repeats = {"clean": 50_000, "gb": 50_000, "sentry-sdk": 500}
+    cost = {
+        peer: float(run([python, script, str(repeats[peer])], env=history))
+        for peer, python in pythons.items()
+    }
+    table(
+        "Added to each repeat of a logged exception",
+        ["hook", "µs"],
+        [[it, f"{cost[it] - cost['clean']:.1f}"] for it in list(cost)[1:]],
+    )
 
 
 def crash_costs(pythons: dict[str, Path], name: str, program: str, repetitions: int) -> None:
@@ -117,14 +138,19 @@ def main() -> None:
     """Arguments are further interpreters whose start is to be measured."""
     rows = []
     for python in [sys.executable, *sys.argv[1:]]:
-        counts = {name: instructions(path) for name, path in environments(python).items()}
+        counts = {
+            name: instructions([path, "-c", "pass"], {"PYTHONHASHSEED": "0"})
+            for name, path in environments(python).items()
+        }
         ratios = [f"{counts[name] / counts['clean']:.3f}" for name in ("gb", "sentry-sdk")]
         rows.append([run([python, "-V"]).strip(), *ratios])
     table("`python -c pass`, armed over clean, in instructions", ["interpreter", "gb", "sentry-sdk"], rows)
     pythons = environments(sys.executable)
     state_kept(pythons)
+    storm(pythons)
     crash_costs(pythons, "ordinary", ORDINARY, 40)
-    crash_costs(pythons, "worst", WORST, 5)
+    # The peer writes whole values out before it cuts them, and stops only at the program's 3 GB limit.
+    crash_costs(pythons, "worst", WORST, 3)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import platform
 import re
@@ -38,6 +39,22 @@ def gb() -> Path:
         return Path(named).resolve()
     run(["cargo", "build", "--release", "--quiet"], cwd=REPO)
     return Path(os.environ.get("CARGO_TARGET_DIR", REPO / "target")) / "release" / "gb"
+
+
+def exports() -> dict[str, str]:
+    """The variables that arm every runtime, with hooks and history kept apart from the user's."""
+    apart = {"GB_HOME": str(WORK / "history"), "XDG_DATA_HOME": str(WORK / "data")}
+    WORK.mkdir(parents=True, exist_ok=True)
+    return {**apart, **json.loads(run([gb(), "env", "--format", "json"], env=apart))}
+
+
+def instructions(argv: Argv, env: Mapping[str, str]) -> int:
+    """What a whole process executes, by valgrind, in an environment that holds nothing else."""
+    counted: Argv = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null", *argv]
+    done = subprocess.run(
+        counted, capture_output=True, text=True, env={"PATH": os.defpath, **env}, check=True
+    )
+    return int(re.findall(r"Collected : (\d+)", done.stderr)[0])
 
 
 def fetched(name: str, wanted: Sequence[str], fetch: Callable[[Path], object]) -> Path:

@@ -22,7 +22,7 @@ macro_rules! built {
 /// The package `_galaxy_brain`.
 pub(crate) static PYTHON: Files = &[
     ("__init__.py", source!("hooks-python/_galaxy_brain/__init__.py")),
-    ("imports.py", source!("hooks-python/_galaxy_brain/imports.py")),
+    ("watching.py", source!("hooks-python/_galaxy_brain/watching.py")),
     ("patches.py", source!("hooks-python/_galaxy_brain/patches.py")),
     (if cfg!(windows) { "native.pyd" } else { "native.abi3.so" }, built!("python")),
 ];
@@ -35,12 +35,33 @@ pub(crate) static UNPACKED: &[(&str, Files)] = &[
             ("hook.cjs", source!("hooks-node/preload/hook.cjs")),
             ("capture.cjs", source!("hooks-node/preload/capture.cjs")),
             ("places.cjs", source!("hooks-node/preload/places.cjs")),
+            ("swallowed.cjs", source!("hooks-node/preload/swallowed.cjs")),
             ("throws.cjs", source!("hooks-node/preload/throws.cjs")),
             ("values.cjs", source!("hooks-node/preload/values.cjs")),
             ("native.node", built!("node")),
         ],
     ),
-    ("", &[(crate::runtimes::JVM_AGENT, built!("jvm"))]),
+    ("", &[(crate::runtimes::JVM_AGENT, built!("jvm")), (crate::runtimes::NATIVE_LIBRARY, built!("native"))]),
+    ("native", &[("galaxy_brain.h", source!("hooks-native/include/galaxy_brain.h"))]),
+    ("python", &[("sitecustomize.py", source!("hooks-python/sitecustomize.py"))]),
+    ("python/_galaxy_brain", PYTHON),
+    (
+        "ruby",
+        &[
+            ("galaxy_brain.rb", source!("hooks-native/shims/galaxy_brain.rb")),
+            ("capture.rb", source!("hooks-native/shims/capture.rb")),
+            ("values.rb", source!("hooks-native/shims/values.rb")),
+        ],
+    ),
+    ("php", &[("prepend.php", source!("hooks-native/shims/prepend.php"))]),
+    (
+        "lua",
+        &[
+            ("hook.lua", source!("hooks-native/shims/hook.lua")),
+            ("capture.lua", source!("hooks-native/shims/capture.lua")),
+        ],
+    ),
+    ("dotnet", &[("StartupHook.cs", source!("hooks-native/shims/StartupHook.cs"))]),
 ];
 
 pub(crate) fn write(files: Files, folder: &Path) -> Result<(), Error> {

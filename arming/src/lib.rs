@@ -1,6 +1,7 @@
 //! Carries the hooks inside gb, and puts them where each runtime finds them.
 
 mod carried;
+pub mod dotnet;
 pub mod python;
 pub mod runtimes;
 pub mod unpack;

@@ -29,6 +29,9 @@ pub enum Arming {
 
 pub const JVM_AGENT: &str = if cfg!(windows) { "jvm/agent.dll" } else { "jvm/agent.so" };
 
+/// The shims find it by this name on every system.
+pub const NATIVE_LIBRARY: &str = "native/libgalaxy_brain.so";
+
 pub const RUNTIMES: &[Runtime] = &[
     Runtime {
         id: "python",
@@ -58,6 +61,69 @@ pub const RUNTIMES: &[Runtime] = &[
         limits: &[
             "locals have names only with `javac -g`; nothing is recorded beside a debugger's agent",
             "the JVM prints \"Picked up JAVA_TOOL_OPTIONS\" on stderr; -agentpath on the command line is silent",
+        ],
+    },
+    Runtime {
+        id: "ruby",
+        languages: &["ruby"],
+        program: "ruby",
+        arming: Arming::Variable {
+            name: "RUBYOPT",
+            syntax: Syntax::RubyLibrary,
+            hook: "ruby/galaxy_brain.rb",
+        },
+        limits: &[
+            "a thread's death is recorded when the next thread starts, or at exit; nothing after `exit!`",
+        ],
+    },
+    Runtime {
+        id: "php",
+        languages: &["php"],
+        program: "php",
+        arming: Arming::Variable { name: "PHP_INI_SCAN_DIR", syntax: Syntax::ListAfterDefault, hook: "php" },
+        limits: &[
+            "scripts on the command line of PHP 8.2 to 8.4 with FFI; not `php -r`, FPM or a thread-safe build",
+        ],
+    },
+    Runtime {
+        id: "lua",
+        languages: &["lua"],
+        program: "lua5.4",
+        arming: Arming::Variable { name: "LUA_INIT_5_4", syntax: Syntax::Script, hook: "lua/hook.lua" },
+        limits: &["the standalone interpreter only; no frames from inside a coroutine"],
+    },
+    Runtime {
+        id: "dotnet",
+        languages: &["csharp"],
+        program: "dotnet",
+        arming: Arming::Variable {
+            name: "DOTNET_STARTUP_HOOKS",
+            syntax: Syntax::List,
+            hook: crate::dotnet::ASSEMBLY,
+        },
+        limits: &["no values; an unobserved task is seen only when it is collected as garbage"],
+    },
+    Runtime {
+        id: "native",
+        languages: &["c", "cpp", "go", "rust", "swift"],
+        program: "cc",
+        arming: Arming::Runner,
+        limits: &["values need debug data, Linux on x86-64 and ptrace; Go's also need -gcflags='all=-N -l'"],
+    },
+    Runtime {
+        id: "dart",
+        languages: &["dart"],
+        program: "dart",
+        arming: Arming::Runner,
+        limits: &["no values"],
+    },
+    Runtime {
+        id: "elixir",
+        languages: &["elixir"],
+        program: "elixir",
+        arming: Arming::Runner,
+        limits: &[
+            "only the values that Elixir prints; crashed processes only when the command is elixir, mix or iex",
         ],
     },
 ];

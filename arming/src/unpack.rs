@@ -27,11 +27,23 @@ pub fn unpack() -> Result<PathBuf, Error> {
             put(&path, content)?;
         }
     }
+    let (prepend, settings) = (folder.join("php/prepend.php"), folder.join("php/galaxy-brain.ini"));
+    if !settings.exists() {
+        let path = prepend.to_string_lossy().replace('\\', "/").replace('"', "\\\"").replace('$', "\\$");
+        put(
+            &settings,
+            format!(
+                "galaxy_brain.earlier_prepend = ${{auto_prepend_file}}\nauto_prepend_file = \"{path}\"\n"
+            )
+            .as_bytes(),
+        )?;
+    }
+    crate::dotnet::compile_hook(&folder);
     Ok(folder)
 }
 
 /// Whole or not at all, and readable by the users that a process tree may switch to.
-pub(crate) fn put(path: &std::path::Path, content: &[u8]) -> Result<(), Error> {
+fn put(path: &std::path::Path, content: &[u8]) -> Result<(), Error> {
     let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).map_err(Error::on("create", folder))?;

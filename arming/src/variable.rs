@@ -1,6 +1,7 @@
 //! Adds a hook to a runtime's variable, or takes it out, keeping whatever else the variable holds.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 
 use crate::runtimes::{Arming, RUNTIMES};
@@ -63,6 +64,21 @@ pub fn changes(hooks: Option<&Path>) -> Vec<Change> {
         changes.push(("RUBYLIB", Syntax::List.without_hooks(&held)));
     }
     changes
+}
+
+/// What `gb-run` sets: every hook, and Python's too, which needs no `gb on` this way.
+pub fn for_process_tree(hooks: &Path) -> Vec<(&'static str, OsString)> {
+    let theirs = env::var("PYTHONPATH")
+        .ok()
+        .and_then(|held| Syntax::List.without_hooks(&held))
+        .filter(|held| !held.is_empty());
+    let python = [hooks.join("python").to_string_lossy().into_owned()]
+        .into_iter()
+        .chain(theirs)
+        .collect::<Vec<_>>()
+        .join(LIST_SEPARATOR);
+    let armed = changes(Some(hooks)).into_iter().filter_map(|(name, value)| Some((name, value?.into())));
+    armed.chain([("PYTHONPATH", python.into())]).collect()
 }
 
 /// Whether a text names a hook of any version of gb.

@@ -29,7 +29,9 @@ pub struct Capture {
 
 pub struct Saved {
     pub id: String,
+    pub path: PathBuf,
     headline: String,
+    is_swallowed: bool,
 }
 
 impl Capture {
@@ -126,15 +128,11 @@ impl Capture {
     /// about its process is taken from this one.
     pub fn save(mut self, mut record: Record) -> io::Result<Saved> {
         record.ts = store::now();
-        describe_process(&mut record);
-        self.trim_frames(&mut record);
-        let cwd = record.process.cwd.clone();
-        record.failure.visit(&mut |_, frames, _| {
-            frames.iter_mut().for_each(|frame| self.sources.add_to(frame, cwd.as_deref(), &self.limits));
-        });
-        let root = project_of(&record);
-        record.process.commit = root.as_deref().and_then(project::commit);
-        record.process.project = root.map(|root| root.to_string_lossy().into_owned());
+        if is_swallowed(&record.source) && !settings::captures_swallowed() {
+            return Err(io::Error::other("GB_CAPTURE=uncaught leaves it out"));
+        }
+        join_run(&mut record);
+        self.complete(&mut record);
         record.id = loop {
             record.id = store::id_from(&record.ts, &store::random_hex(3));
             if !store::path_of(&self.home, &record).exists() {
@@ -148,18 +146,40 @@ impl Capture {
             Admission::Whole => store::append(&self.home, &record)?,
             Admission::CountedWith(id) => record.id = id,
         }
-        Ok(Saved { headline: prefix(&record.failure.exception.type_name, 80).to_owned(), id: record.id })
+        Ok(Saved {
+            path: store::path_of(&self.home, &record),
+            is_swallowed: is_swallowed(&record.source),
+            headline: prefix(&record.failure.exception.type_name, 80).to_owned(),
+            id: record.id,
+        })
     }
 
     /// Redacts and stores a failure that was recorded elsewhere, and has its id, time and project.
     pub fn save_imported(&self, mut record: Record) -> io::Result<()> {
-        if record.id.is_empty() || !record.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        {
+        if !store::is_id(&record.id) {
             return Err(io::Error::other(format!("{:?} is not the id of a capture", record.id)));
         }
         self.trim_frames(&mut record);
         self.prepare(&mut record, Redactor::new(self.names.clone()));
         store::append(&self.home, &record)
+    }
+
+    /// Stores a failure of this machine that could not be worked on when it happened, and has its id and time.
+    pub fn save_late(mut self, mut record: Record) -> io::Result<()> {
+        self.complete(&mut record);
+        if store::path_of(&self.home, &record).exists() { Ok(()) } else { self.save_imported(record) }
+    }
+
+    fn complete(&mut self, record: &mut Record) {
+        describe_process(record);
+        self.trim_frames(record);
+        let cwd = record.process.cwd.clone();
+        record.failure.visit(&mut |_, frames, _| {
+            frames.iter_mut().for_each(|frame| self.sources.add_to(frame, cwd.as_deref(), &self.limits));
+        });
+        let root = project_of(record);
+        record.process.commit = root.as_deref().and_then(project::commit);
+        record.process.project = root.map(|root| root.to_string_lossy().into_owned());
     }
 
     fn trim_frames(&self, record: &mut Record) {
@@ -174,6 +194,7 @@ impl Capture {
         record.failure.visit(&mut |exception, _, _| {
             shorten(&mut exception.message, Limits::MESSAGE_READ);
         });
+        record.failure.visit(&mut |_, frames, _| frames.iter_mut().for_each(frames::revive_values));
         redactor.redact_record(record);
         self.cut_to_size(record);
         record.group = record.group.take().or_else(|| Some(group::of(record)));
@@ -202,6 +223,22 @@ impl Capture {
     }
 }
 
+impl Record {
+    /// A record of 0.7, which hid far less, redacted by our rules before it goes to anyone else.
+    pub fn fit_to_leave(mut self) -> Self {
+        if self.schema < SCHEMA {
+            let limits = Limits { locals: 2000, all_frames: true, ..Limits::default() };
+            Capture::with(PathBuf::new(), limits)
+                .prepare(&mut self, Redactor::new(Names::from_environment()));
+        }
+        self
+    }
+}
+
+fn is_swallowed(source: &str) -> bool {
+    ["logging", "task", "future", "pool", "process", "test", "express"].contains(&source)
+}
+
 fn describe_process(record: &mut Record) {
     let process = &mut record.process;
     if process.pid.is_none() {
@@ -218,6 +255,9 @@ fn describe_process(record: &mut Record) {
         process.argv_shape = Some(argv::shape(words));
         process.program = words.first().map(|program| argv::base_name(program).to_owned());
     }
+}
+
+fn join_run(record: &mut Record) {
     record.run_id =
         record.run_id.take().or_else(|| settings::text("GB_SESSION_ID").filter(|id| id != "unknown"));
     if let Some((trace, parent)) = settings::text("TRACEPARENT").as_deref().and_then(parse_traceparent) {
@@ -247,10 +287,11 @@ fn project_of(record: &Record) -> Option<PathBuf> {
 
 impl Saved {
     /// The line that tells a person of the capture, unless they asked for quiet.
+    /// A failure that the program kept to itself gets none: its output stays its own.
     pub fn notice(&self) -> Option<String> {
         let saved = settings::localised("saved with its state", "guardado con su estado");
         let line = format!("[galaxy-brain] {} {saved} -> gb show {}\n", printable(&self.headline), self.id);
-        (!settings::switch("GB_QUIET")).then_some(line)
+        (!self.is_swallowed && !settings::switch("GB_QUIET")).then_some(line)
     }
 
     pub fn announce(&self) {

@@ -7,7 +7,7 @@ use crate::record::{Frame, own_frame};
 use crate::settings::Limits;
 use crate::source::{LINE_CHARS, SourceFile};
 use crate::text::shorten;
-use crate::value::Notation;
+use crate::value::{Kind, Notation, Value};
 
 /// Keeps the innermost frames, and the project's own innermost however deep a library went below it.
 /// Returns how many went.
@@ -52,6 +52,15 @@ impl Sources {
             frame.source = source.around(line, limits.context_lines);
             frame.file_hash.clone_from(hash);
         }
+    }
+}
+
+/// 0.7 kept only texts. As values they get the same redaction, and are written out the same.
+pub(crate) fn revive_values(frame: &mut Frame) {
+    if let Some(locals) = frame.locals.take().filter(|_| frame.values.is_none()) {
+        frame.values = Some(
+            locals.into_iter().map(|(name, text)| (name, Value::leaf(Kind::Literal, "", text))).collect(),
+        );
     }
 }
 

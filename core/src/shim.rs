@@ -17,6 +17,9 @@ type Named = Vec<(String, Handle)>;
 #[derive(Deserialize)]
 struct Draft {
     thrown: Thrown,
+    /// The process will end without running what is left for its exit.
+    #[serde(default)]
+    aborts: bool,
     #[serde(flatten)]
     record: Record,
 }
@@ -88,12 +91,12 @@ pub fn save(
     draft: &str,
     ask: impl FnMut(Handle, Reach) -> Option<String>,
 ) -> Option<Saved> {
-    let Draft { thrown, mut record } = serde_json::from_str(draft).ok()?;
+    let Draft { thrown, aborts, mut record } = serde_json::from_str(draft).ok()?;
     let mut room = Limits::ALL_RELATED;
     record.failure = read(&mut capture, &mut Asker(ask), thrown, &record.language, &mut room);
     let survived = record.survived;
     let saved = capture.save(record).ok()?;
-    if survived == Some(false) {
+    if survived == Some(false) && !aborts {
         saved.announce_at_exit()
     } else {
         saved.announce()

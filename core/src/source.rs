@@ -25,6 +25,10 @@ impl SourceFile {
         digest(&self.0, 12)
     }
 
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.0.lines()
     }

@@ -13,6 +13,8 @@ use crate::{platform, project, text};
 
 pub const INDEX: &str = "index.jsonl";
 pub const RECORDS: &str = "errors";
+/// Where the preloaded handler leaves its notes, to be resolved later.
+pub const FAULTS: &str = "faults";
 const INDEXED_MESSAGE_CHARS: usize = 200;
 
 /// One line of the index.
@@ -74,6 +76,14 @@ pub(crate) fn append(home: &Path, record: &Record) -> io::Result<()> {
     append_line(&home.join(INDEX), &Entry::of(record, &path))
 }
 
+/// Corrects a record that said its process lived on, when the same failure has now ended it.
+pub fn mark_fatal(path: &Path) -> io::Result<()> {
+    write_whole(
+        path,
+        fs::read_to_string(path)?.replacen("\"survived\":true", "\"survived\":false", 1).as_bytes(),
+    )
+}
+
 /// Writes a file that readers see whole or not at all.
 pub fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
     refuse_past_limit(content.len() as u64)?;
@@ -120,6 +130,11 @@ pub fn written(time: jiff::Timestamp) -> String {
 pub fn id_from(ts: &str, digits: &str) -> String {
     let compact: String = ts.chars().filter(char::is_ascii_alphanumeric).take(15).collect();
     format!("{}-{digits}", if compact.is_empty() { "sin-fecha" } else { &compact })
+}
+
+/// Whether a text can be an id, and so a file's name.
+pub fn is_id(text: &str) -> bool {
+    (1..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
 /// Asked of the system each time: a seed kept in memory would be shared by forked children.

@@ -67,7 +67,7 @@ pub(crate) enum Admission {
 }
 
 /// Counts one more occurrence, if this process has had its share of whole records of it.
-pub(crate) fn counted(site: Site) -> bool {
+pub fn counted(site: Site) -> bool {
     let is_storm = |seen: &&Seen| seen.whole >= WHOLE_PER_PROCESS && seen.last_whole.elapsed() < PAUSE;
     let tally = with_sites(|sites| Some(sites.get(&site).filter(is_storm)?.tally.clone()));
     // With no tally to add to, the history has been deleted, and it starts again with a whole record.

@@ -74,7 +74,8 @@ fn roots(jvmti: Jvmti) -> Vec<PathBuf> {
         let mut plain = vec![folder.to_owned(), folder.join("src"), folder.with_file_name("src")];
         plain.extend(repository.iter().flat_map(|root| [root.clone(), root.join("src")]));
         let is_build = |folder: &&Path| {
-            BUILD_FILES.iter().any(|file| folder.join(file).exists()) || folder.join("src/main").is_dir()
+            BUILD_FILES.iter().any(|file| folder.join(file).exists())
+                || ["src/main", "src/test"].iter().any(|set| folder.join(set).is_dir())
         };
         for build in folder.ancestors().filter(is_build).map(Path::to_owned).chain(repository) {
             builds.extend((!builds.contains(&build)).then_some(build));

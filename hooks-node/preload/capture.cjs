@@ -137,8 +137,9 @@ function json(data) {
 
 /** @param {unknown} thrown @param {Circumstances} circumstances @param {Throws | string} throws or why there are none */
 function capture(thrown, circumstances, throws) {
-  if (isObject(thrown) && (firstSeenBy.get(thrown) ?? circumstances.source) !== circumstances.source) return;
-  if (isObject(thrown)) firstSeenBy.set(thrown, circumstances.source);
+  const reporter = `${circumstances.source} ${circumstances.test}`;
+  if (isObject(thrown) && (firstSeenBy.get(thrown) ?? reporter) !== reporter) return;
+  if (isObject(thrown)) firstSeenBy.set(thrown, reporter);
   const identity = stackOf(thrown) ?? (isObject(thrown) ? Object.keys(thrown).join() : typeof thrown);
   if (isMainThread && addon.exports.cameFromWorker(identity)) return;
   if (!isMainThread && !circumstances.survived) addon.exports.leaveWorker(identity);

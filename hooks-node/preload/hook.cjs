@@ -12,7 +12,7 @@ function reasonForNoLocals() {
   const asked = choice("GB_LOCALS");
   const script = process.argv[1] ?? "";
   if (asked === false) return "GB_LOCALS=0 turns them off";
-  if (`${process.execArgv} ${process.env.NODE_OPTIONS}`.includes("--inspect")) return "a debugger has the inspector";
+  if (/--inspect(-brk|-wait)?[=, ]/.test(`${process.execArgv} ${process.env.NODE_OPTIONS} `)) return "a debugger has the inspector";
   if (asked) return undefined;
   if (process.env.NODE_ENV === "production") return "they are off under NODE_ENV=production; GB_LOCALS=1 reads them";
   const main = /** @type {{_findPath: (path: string, among: null, isMain: true) => string | false}} */ (
@@ -20,6 +20,21 @@ function reasonForNoLocals() {
   )._findPath(script, null, true);
   const isTool = /[\\/](node_modules|\.yarn|corepack|nodejs[\\/]npm)[\\/]|[\\/](yarn|pnpm)[^\\/]*$/.test(`${main}`);
   return isTool ? "they are off for tools started from node_modules; GB_LOCALS=1 reads them" : undefined;
+}
+
+/** @param {import("./capture.cjs").Observe} observe */
+function watchSwallowed(observe) {
+  if (process.env.NODE_TEST_CONTEXT) require("./swallowed.cjs").watchTests(observe);
+  // By the first request, Express has been loaded if it ever will be.
+  const channels = require("node:diagnostics_channel");
+  channels.subscribe("http.server.request.start", function firstRequest() {
+    channels.unsubscribe("http.server.request.start", firstRequest);
+    try {
+      require("./swallowed.cjs").watchExpress(observe);
+    } catch {
+      // The program goes on as if gb were absent.
+    }
+  });
 }
 
 function arm() {
@@ -45,6 +60,9 @@ function arm() {
     const survived = process.listenerCount("uncaughtException") > 0 || process.hasUncaughtExceptionCaptureCallback();
     observe(thrown, { source, survived });
   });
+
+  // Express and the test runner keep their failures to themselves.
+  if (process.env.GB_CAPTURE?.trim().toLowerCase() !== "uncaught") watchSwallowed(observe);
 
   // A listener of ours would count as handling the rejection, so we look on only once the program has one.
   process.on("newListener", function watchRejections(event) {

@@ -8,12 +8,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-Namespace: "Any" = type(sys.implementation)
-library: "Any" = None
+    Namespace: Any
+    library: Any
+    atexit: Any
+
+Namespace = type(sys.implementation)
+library = None
+stdlib = os.__file__
+is_wanted = os.environ.get("GB_DISABLE", "").strip().lower() in ("", "0", "false", "no", "off")
+# Python takes longer to shut down while anything holds this module.
+del os
 # Untouched address space, given back to load the library into when the program has run out.
 reserve = bytes(4 << 20)
 main_thread_failed = False
-watched = {"threading"}
+watched = {
+    "threading",
+    "logging",
+    "unittest.result",
+    "_pytest.runner",
+    "multiprocessing.process",
+    "multiprocessing.pool",
+    "concurrent.futures._base",
+    "concurrent.futures.process",
+}
 previous_excepthook = sys.excepthook
 previous_unraisablehook = sys.unraisablehook
 
@@ -25,27 +42,30 @@ def native() -> "Any":
         reserve = b""
         loaded: Any = _imp.create_dynamic(Namespace(name="_galaxy_brain_native", origin=library_path))
         _imp.exec_dynamic(loaded)
-        loaded.stdlib = os.__file__
+        loaded.stdlib = stdlib
         library = loaded
     return library
 
 
 def observe(
-    source: "str", error: "Any", thread: "Any", prints: "bool", report: "Any", *arguments: "Any"
+    source: "str", error: "Any", about: "Any", prints: "bool", report: "Any", *arguments: "Any"
 ) -> "Any":
-    # Only the program's own __str__ knows some messages. We never call it: we listen while Python does.
+    # Only the program's own __str__ knows some messages. We never call it: we listen while `report` does.
     heard: Any = None
     notice = None
     try:
-        if prints and native().has_own_str(error) and sys.getprofile() is None:
-            heard = []
-            sys.setprofile(
-                lambda frame, event, result: (
-                    event == "return" and frame.f_code.co_name == "__str__" and heard.append((frame, result))
+        if native().is_new(source, error, about):
+            if prints and library.has_own_str(error) and sys.getprofile() is None:
+                heard = []
+                sys.setprofile(
+                    lambda frame, event, result: (
+                        event == "return"
+                        and frame.f_code.co_name == "__str__"
+                        and heard.append((frame, result))
+                    )
                 )
-            )
-        else:
-            notice = native().capture(source, error, thread, [])
+            else:
+                notice = library.capture(source, error, about, [])
     except BaseException:
         pass
     try:
@@ -54,9 +74,10 @@ def observe(
         try:
             if heard is not None:
                 sys.setprofile(None)
-                notice = library.capture(source, error, thread, heard)
+                notice = library.capture(source, error, about, heard)
                 heard.clear()
-            library.announce(notice)
+            if notice:
+                library.announce(notice)
         except BaseException:
             pass
 
@@ -85,14 +106,18 @@ def find_spec(name: "str", path: "Any" = None, target: "Any" = None) -> "Any":
     if name not in watched:
         return None
     try:
-        from _galaxy_brain import imports
-
-        return imports.find_spec(name, path, target)
+        return watcher().find_spec(name, path, target)
     except Exception:
         return None
 
 
-if os.environ.get("GB_DISABLE", "").strip().lower() in ("", "0", "false", "no", "off"):
+def watcher() -> "Any":
+    import _galaxy_brain.watching
+
+    return _galaxy_brain.watching
+
+
+if is_wanted:
     library_path = __file__[:-11] + ("native.pyd" if sys.platform == "win32" else "native.abi3.so")
     excepthook._galaxy_brain_hook = unraisablehook._galaxy_brain_hook = True  # type: ignore[attr-defined]
     # Libraries compare each pair to learn whether the program has a hook of its own.
@@ -101,7 +126,7 @@ if os.environ.get("GB_DISABLE", "").strip().lower() in ("", "0", "false", "no", 
     if sys.unraisablehook is sys.__unraisablehook__:
         sys.__unraisablehook__ = unraisablehook
     sys.excepthook, sys.unraisablehook = excepthook, unraisablehook
-    atexit: "Any" = sys.modules.get("atexit")
+    atexit = sys.modules.get("atexit")
     if atexit is None:
         atexit = _imp.create_builtin(Namespace(name="atexit"))
         _imp.exec_builtin(atexit)
@@ -111,6 +136,4 @@ if os.environ.get("GB_DISABLE", "").strip().lower() in ("", "0", "false", "no", 
     finder = Namespace(find_spec=find_spec)
     sys.meta_path.insert(0, finder)
     if not watched.isdisjoint(sys.modules):
-        from _galaxy_brain import imports
-
-        imports.patch_those_loaded()
+        watcher().patch_those_loaded()

@@ -20,6 +20,14 @@ pub fn is_failure<'py>(values: &mut Values<'py>, error: &Object<'py>) -> bool {
     is_a("BaseException") && !is_a("SystemExit") && !is_a("KeyboardInterrupt")
 }
 
+pub fn came_from_a_pool<'py>(values: &mut Values<'py>, error: &Object<'py>) -> bool {
+    let lineage = cause(values, error).and_then(|(_, cause)| values.classes.of(&cause));
+    lineage.is_some_and(|it| {
+        it[0].is("multiprocessing.pool", "RemoteTraceback")
+            || it[0].is("concurrent.futures.process", "_RemoteTraceback")
+    })
+}
+
 /// The exception and the nearest of those related to it.
 pub fn family<'py>(values: &mut Values<'py>, error: &Object<'py>) -> Vec<Object<'py>> {
     let mut family = vec![error.clone()];

@@ -7,30 +7,47 @@ mod exception;
 mod literal;
 mod message;
 mod raw;
+mod sighting;
 mod stack;
 mod values;
 
 use std::cell::Cell;
 use std::io::Write;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gb_core::record::{Process, Record};
-use gb_core::{Capture, guarded, settings};
+use gb_core::{Capture, guarded, settings, storm};
 use pyo3::prelude::*;
 
 use exception::Exceptions;
+use sighting::Sighting;
 use values::Values;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// A finalizer that fails once fails for every instance.
-const MOST_UNRAISABLE: usize = 10;
-
 #[pymodule]
 fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(is_new, module)?)?;
     module.add_function(wrap_pyfunction!(capture, module)?)?;
     module.add_function(wrap_pyfunction!(has_own_str, module)?)?;
     module.add_function(wrap_pyfunction!(announce, module)?)
+}
+
+/// False for a failure that is already recorded, or that has repeated so often that it is only counted.
+/// `about` is the thread that failed, the test's id, or the file and line that logged it.
+#[pyfunction]
+fn is_new(source: &str, error: Object<'_>, about: Object<'_>) -> bool {
+    guarded(|| {
+        let sighting = Sighting::of(&error, source, &about)?;
+        Some(
+            !sighting.is_repeated_report(is_fatal(source))
+                && (is_fatal(source) || !storm::counted(sighting.site)),
+        )
+    })
+    .unwrap_or(false)
+}
+
+fn is_fatal(source: &str) -> bool {
+    matches!(source, "excepthook" | "atexit" | "process")
 }
 
 /// Records a failure, and returns the notice to print. `heard` holds each frame of a `__str__`
@@ -38,9 +55,9 @@ fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
 #[pyfunction(pass_module)]
 fn capture<'py>(
     module: &Bound<'py, PyModule>,
-    source: String,
+    source: &str,
     error: Object<'py>,
-    thread: Object<'py>,
+    about: Object<'py>,
     heard: Vec<(Object<'py>, Object<'py>)>,
 ) -> Option<String> {
     thread_local!(static CAPTURING: Cell<bool> = const { Cell::new(false) });
@@ -50,38 +67,42 @@ fn capture<'py>(
     }
     let notice = guarded(|| {
         let mut values = Values::new(module.py())?;
-        if !is_wanted(&mut values, &source, &error) {
-            return None;
-        }
-        let mut capture = Capture::begin()?;
-        let thread = match source.as_str() {
-            "unraisable" => None,
-            _ if thread.is_none() => Some("MainThread".to_owned()),
-            _ => values.field(&thread, "_name").and_then(|name| raw::text(&name, 200)),
+        is_wanted(&mut values, source, &error).then_some(())?;
+        let sighting = Sighting::of(&error, source, &about)?;
+        let mut capture = if is_fatal(source) { Capture::begin() } else { Capture::begin_at(sighting.site) }?;
+        let thread = match source {
+            "threading" => values.field(&about, "_name").and_then(|name| raw::text(&name, 200)),
+            "excepthook" | "atexit" => Some("MainThread".to_owned()),
+            _ => None,
         };
         let libraries = stack::Libraries::new(&module.getattr("stdlib").ok()?);
         let record = Record {
             language: "python".to_owned(),
-            survived: Some(!matches!(source.as_str(), "excepthook" | "atexit")),
+            survived: Some(!is_fatal(source)),
             source: source.replace("atexit", "excepthook"),
             thread,
+            test: raw::text(&about, 500),
             failure: Exceptions::new(&mut values, &mut capture, libraries, &heard).read(&error),
             process: process(module.py()),
             ..Record::default()
         };
-        capture.save(record).ok()?.notice()
+        let saved = capture.save(record).ok()?;
+        sighting.was_stored_at(&saved.path);
+        saved.notice()
     });
     CAPTURING.set(false);
     notice
 }
 
 fn is_wanted<'py>(values: &mut Values<'py>, source: &str, error: &Object<'py>) -> bool {
-    static UNRAISABLE: AtomicUsize = AtomicUsize::new(0);
+    // A pool's worker has recorded the original, with its locals.
+    let is_a_copy = exception::came_from_a_pool(values, error) && settings::captures_swallowed();
     exception::is_failure(values, error)
+        && !is_a_copy
         && match source {
             "threading" => !settings::switch("GB_NO_THREADS"),
-            "unraisable" => UNRAISABLE.fetch_add(1, Ordering::Relaxed) < MOST_UNRAISABLE,
             "atexit" => stack::reached_the_top(values, error),
+            "logging" | "task" | "future" | "pool" => raw::traceback(error).is_some(),
             _ => true,
         }
 }

@@ -28,10 +28,14 @@ pub fn read<'py>(
             let parts = ["days", "seconds", "microseconds"].map(|part| integer(&base.get(part, object)?));
             (call("__repr__")?, Some(parts.into_iter().collect::<Option<Vec<_>>>()?.join(" ")))
         }
-        ("datetime", "timezone")
-        | ("zoneinfo", "ZoneInfo")
-        | ("re", "Pattern")
-        | ("builtins", "ellipsis") => (call("__repr__")?, None),
+        ("datetime", "timezone") | ("zoneinfo", "ZoneInfo") | ("builtins", "ellipsis") => {
+            (call("__repr__")?, None)
+        }
+        ("re", "Pattern") => {
+            let source =
+                integer(&base.get("flags", object)?).zip(raw::text(&base.get("pattern", object)?, chars));
+            (call("__repr__")?, source.map(|(flags, pattern)| format!("{flags} {pattern}")))
+        }
         ("builtins", "complex") => (call("__repr__")?, call("__repr__")),
         ("decimal", "Decimal") => {
             let size: usize = base.call("__sizeof__", object)?.extract().ok()?;

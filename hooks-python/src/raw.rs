@@ -32,6 +32,29 @@ pub fn instance_dict<'py>(object: &Object<'py>) -> Option<Bound<'py, PyDict>> {
     dict.ok()?.cast_into().ok()
 }
 
+/// `None` also for what is no exception.
+pub fn traceback<'py>(error: &Object<'py>) -> Option<Object<'py>> {
+    // SAFETY: it is a live exception, and the call returns a new reference or null, setting no error.
+    is_exception(error).then(|| unsafe {
+        Bound::from_owned_ptr_or_opt(error.py(), ffi::PyException_GetTraceback(error.as_ptr()))
+    })?
+}
+
+/// Its cause, else its context.
+pub fn predecessor<'py>(error: &Object<'py>) -> Option<Object<'py>> {
+    // SAFETY: as in `traceback`.
+    let ask = |get: unsafe extern "C" fn(*mut ffi::PyObject) -> *mut ffi::PyObject| unsafe {
+        Bound::from_owned_ptr_or_opt(error.py(), get(error.as_ptr()))
+    };
+    is_exception(error)
+        .then(|| ask(ffi::PyException_GetCause).or_else(|| ask(ffi::PyException_GetContext)))?
+}
+
+pub fn is_exception(object: &Object<'_>) -> bool {
+    // SAFETY: the object is alive, and only its type's flags are read.
+    unsafe { ffi::PyExceptionInstance_Check(object.as_ptr()) != 0 }
+}
+
 /// How many references there are to an object, ours included.
 pub fn references(object: &Object<'_>) -> isize {
     // SAFETY: the object is alive.

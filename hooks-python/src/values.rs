@@ -101,7 +101,10 @@ impl<'py> Values<'py> {
             }
             (_, "enum", "Enum") => self.read_enum(own, object),
             _ => match self.definition(base, object) {
-                Some(text) => leaf(Kind::Definition, text),
+                Some(text) => Some((
+                    Value { data: self.import_path(base, object), ..Value::leaf(Kind::Definition, "", text) },
+                    Children::None,
+                )),
                 None => Some((literal::read(self, base, own, object, reach.chars)?, Children::None)),
             },
         }
@@ -140,6 +143,18 @@ impl<'py> Values<'py> {
             }
             _ => return None,
         })
+    }
+
+    /// `module:name`, by which a definition can be found again.
+    fn import_path(&mut self, base: &Class<'py>, object: &Object<'py>) -> Option<String> {
+        let text = |attribute| raw::text(&base.get(attribute, object)?, 200);
+        match base.name.as_str() {
+            "type" => self.classes.describe(object).map(|class| format!("{}:{}", class.module, class.name)),
+            "module" => Some(format!("{}:", raw::text(&self.field(object, "__name__")?, 200)?)),
+            "function" => Some(format!("{}:{}", text("__module__")?, text("__qualname__")?)),
+            "builtin_function_or_method" => Some(format!("{}:{}", text("__module__")?, text("__name__")?)),
+            _ => None,
+        }
     }
 
     /// The classes of an object that are written in Python.

@@ -1,7 +1,10 @@
 //! `gb last`, `list`, `show` and `status`, on histories written by hand and by 0.7.
 
 mod legacy;
+mod moving;
 mod reading;
+#[path = "../support/runtimes.rs"]
+mod runtimes;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -5,9 +5,9 @@ use serde_json::json;
 use crate::support::{Run, Sandbox};
 use crate::{plant, transcript};
 
-const APP: &str = "def price(plan):\n    return RATES[plan]\n\n\ndef bill():\n    return price('gold')\n";
+pub const APP: &str = "def price(plan):\n    return RATES[plan]\n\n\ndef bill():\n    return price('gold')\n";
 
-fn shop() -> Sandbox {
+pub fn shop() -> Sandbox {
     let sandbox = Sandbox::with(&[
         ("app.py", APP),
         ("tests/test_app.py", "from app import price\n\ndef test_price():\n    price('free')\n"),

@@ -132,3 +132,24 @@ fn a_debugger_still_starts() {
     let debugger = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0";
     program().with("handled", |it| _ = it.arg(debugger), |seen| assert_eq!(seen.run.code, Some(3)));
 }
+
+#[test]
+fn a_failing_junit_test_with_its_name() {
+    let source = "class CartTest {\n@org.junit.jupiter.api.Test void totals() { int total = 41; org.junit.jupiter.api.Assertions.assertEquals(42, total); }\n\
+        @org.junit.jupiter.api.Test void rejects() { org.junit.jupiter.api.Assertions.assertThrows(Error.class, () -> { throw new Error(); }); }\n\
+        public static class OldTest { @org.junit.Test public void counts() { int count = 3; org.junit.Assert.fail(); } }\n}";
+    let sandbox = crate::Sandbox::with(&[("src/test/java/CartTest.java", source)]);
+    let junit = crate::runtimes::tools().join("jars/junit-platform-console-standalone.jar");
+    crate::Run::of(sandbox.command(javas()[0].with_file_name("javac")).arg("-cp").arg(&junit).args([
+        "-g",
+        "-d",
+        "out",
+        "src/test/java/CartTest.java",
+    ]));
+    let selection = ["execute", "-cp", "out", "-c", "CartTest", "-c", "CartTest$OldTest"];
+    let seen = sandbox
+        .observe(sandbox.armed(&javas()[0]).env("GB_LOCALS", "1").arg("-jar").arg(&junit).args(selection));
+    let tests: Vec<_> = seen.records.iter().map(|record| record["test"].as_str().unwrap()).collect();
+    assert_eq!(tests, ["CartTest#totals", "CartTest$OldTest#counts"], "{:#?}", seen.run);
+    assert_eq!((local(&seen.records[0], "total"), local(&seen.records[1], "count")), ("41", "3"));
+}

@@ -6,6 +6,7 @@ mod exports;
 mod runtimes;
 #[path = "../support/mod.rs"]
 mod support;
+mod swallowed;
 mod values;
 
 use std::path::PathBuf;

@@ -4,10 +4,12 @@ mod arming;
 mod capture;
 mod faults;
 mod redaction;
+mod repro;
 #[path = "../support/runtimes.rs"]
 mod runtimes;
 #[path = "../support/mod.rs"]
 mod support;
+mod swallowed;
 mod values;
 
 use std::path::{Path, PathBuf};

@@ -111,7 +111,14 @@ impl Sandbox {
 
 /// Without the addresses that differ from one run to the next.
 fn steady(run: &Run) -> [String; 3] {
-    [&run.status, &run.stdout, &run.stderr].map(|text| {
+    // The runner ends by the same signal, and leaves the core file to the program.
+    [&run.status.replace(" (core dumped)", ""), &run.stdout, &run.stderr].map(|text| {
+        // Rust names the panicking thread by its id.
+        let unnumbered = |line: &str| match line.split_once("' (").filter(|_| line.starts_with("thread '")) {
+            Some((name, rest)) => name.to_owned() + rest.trim_start_matches(|it: char| it.is_ascii_digit()),
+            None => line.to_owned(),
+        };
+        let text: String = text.split_inclusive('\n').map(unnumbered).collect();
         let mut pieces = text.split("0x");
         let first = pieces.next().unwrap().to_owned();
         pieces.fold(first, |text, piece| {
@@ -120,20 +127,28 @@ fn steady(run: &Run) -> [String; 3] {
     })
 }
 
+/// Where the hooks are unpacked. Its name has an accent and a space on purpose.
+pub fn data() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("datos de Zoë")
+}
+
+pub fn dotnet_root() -> PathBuf {
+    tools().join("dotnet-sdk-8/lib/dotnet")
+}
+
 impl Sandbox {
-    /// A command under the exports of `gb env`, whose hooks lie in a folder with a space in its name.
+    pub fn runner(&self) -> Command {
+        let mut command = self.command(assert_cmd::cargo::cargo_bin!("gb-run"));
+        command.env("XDG_DATA_HOME", data());
+        command
+    }
+
+    /// A command under the exports of `gb env`.
     pub fn armed(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         static EXPORTS: std::sync::OnceLock<Value> = std::sync::OnceLock::new();
         let exports = EXPORTS.get_or_init(|| {
-            let data = Path::new(env!("CARGO_TARGET_TMPDIR")).join("datos de Zoë");
-            let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
-            let path =
-                std::env::join_paths(folders.into_iter().chain([tools().join("dotnet-sdk-8/lib/dotnet")]))
-                    .unwrap();
-            Run::of(
-                self.gb_command(&["env", "--format", "json"]).env("XDG_DATA_HOME", data).env("PATH", path),
-            )
-            .json()
+            let mut env = self.gb_command(&["env", "--format", "json"]);
+            Run::of(env.env("XDG_DATA_HOME", data()).env("DOTNET_ROOT", dotnet_root())).json()
         });
         let mut command = self.command(program);
         command

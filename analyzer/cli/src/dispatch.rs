@@ -29,7 +29,8 @@ pub fn run(table: &[Entry]) -> u8 {
         .bin_name("gb")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .subcommands(table.iter().map(|entry| (entry.command)()));
+        .subcommands(table.iter().map(|entry| (entry.command)()))
+        .subcommand(Command::new("run").about(crate::launch::ABOUT));
     let matches = gb.get_matches_mut();
     let called = table.iter().find_map(|entry| Some((entry, matches.subcommand_matches(entry.name)?)));
     let outcome = match called {
@@ -66,8 +67,18 @@ fn command<O: Operation>() -> Command {
 fn execute<O: Operation>(arguments: &ArgMatches) -> Result<u8, Failure> {
     let operation = O::from_arg_matches(arguments).map_err(Failure::usage)?;
     crate::history::attend(operation.usage_name());
-    let format = if operation.text_only() { Format::Text } else { format_asked(arguments, O::FORMATS) };
+    let format = if operation.text_only() {
+        Format::Text
+    } else {
+        format_asked(arguments, O::FORMATS, O::USUAL_FORMAT)
+    };
     let colour = format == Format::Text && wants_colour(arguments);
+    operation.stream(&mut |report| {
+        let line =
+            serde_json::to_string(report).map(|json| json + "\n").ok().filter(|_| format != Format::Text);
+        write(&line.map_or_else(|| render(report, format, colour), Ok)?, colour)
+            .map_err(|_| Failure { message: String::new(), exit_code: 0 })
+    })?;
     let report = operation.run()?;
     print(&render(&report, format, colour)?, colour)?;
     report.notices().iter().for_each(|notice| notify(notice));
@@ -77,9 +88,10 @@ fn execute<O: Operation>(arguments: &ArgMatches) -> Result<u8, Failure> {
     Ok(exit_code)
 }
 
-fn format_asked(arguments: &ArgMatches, others: &[&'static str]) -> Format {
+fn format_asked(arguments: &ArgMatches, others: &[&'static str], usual: Format) -> Format {
     match arguments.get_one::<String>("format").map(String::as_str) {
         None if arguments.get_flag("json") => Format::LegacyJson,
+        None => usual,
         Some("json") => Format::Json,
         asked => {
             others.iter().find(|name| Some(**name) == asked).map_or(Format::Text, |name| Format::Other(name))
@@ -115,14 +127,18 @@ fn render<R: Report>(report: &R, format: Format, colour: bool) -> Result<String,
 }
 
 fn print(output: &str, colour: bool) -> Result<(), Failure> {
-    let choice = if colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
-    let mut stdout = AutoStream::new(io::stdout().lock(), choice);
-    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+    match write(output, colour) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::new(format!("cannot write to standard output: {error}")))
         }
         _ => Ok(()),
     }
+}
+
+fn write(output: &str, colour: bool) -> io::Result<()> {
+    let choice = if colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+    let mut stdout = AutoStream::new(io::stdout().lock(), choice);
+    stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush())
 }
 
 /// Says something on stderr. With stderr closed there is nobody left to tell.

@@ -7,10 +7,15 @@ use gb_history::History;
 use crate::dispatch::notify;
 use crate::failure::Failure;
 
-/// What every command does first: count itself, and take in what 0.7's hooks have left.
+/// What every command does first: count itself, and take in what 0.7's hooks and our signal handler have left.
 pub fn attend(usage_name: &str) {
     let Some(history) = History::open().ok().filter(|_| !usage_name.is_empty()) else { return };
     history.log_use(usage_name);
+    take_in(&history);
+}
+
+pub fn take_in(history: &History) {
+    gb_runner::import_faults(history.home());
     if let Err(error) = history.import_legacy_crashes() {
         notify(&format!("crashes.jsonl was not imported: {error}"));
     }

@@ -4,6 +4,7 @@ mod age;
 mod dispatch;
 mod failure;
 mod history;
+mod launch;
 mod legacy;
 mod operation;
 mod ops;
@@ -14,5 +15,9 @@ mod text;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    // Every word after it belongs to the command, and the runner must start before any thread.
+    if std::env::args_os().nth(1).is_some_and(|word| word == "run") {
+        launch::run(std::env::args_os().skip(2).collect());
+    }
     dispatch::run(ops::TABLE).into()
 }

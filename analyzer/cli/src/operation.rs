@@ -13,9 +13,18 @@ pub trait Operation: clap::Args {
     /// What `--format` accepts beyond `text` and `json`; see [`Report::render`].
     const FORMATS: &'static [&'static str] = &[];
 
+    /// What is printed when no format is asked for.
+    const USUAL_FORMAT: Format = Format::Text;
+
     type Report: Report;
 
     fn run(&self) -> Result<Self::Report, Failure>;
+
+    /// A call that goes on until it is stopped gives each report here, and returns only a failure.
+    /// In JSON each is one line.
+    fn stream(&self, _print: &mut dyn FnMut(&Self::Report) -> Result<(), Failure>) -> Result<(), Failure> {
+        Ok(())
+    }
 
     /// The name under which this call is counted in the usage log. An empty one leaves the history untouched.
     fn usage_name(&self) -> &'static str {

@@ -1,10 +1,15 @@
 //! Reads captures: finds, lists and groups them, and follows each failure through its life.
 
+pub mod export;
+mod follow;
 mod groups;
+mod import;
 mod index;
 mod legacy;
 mod life;
 mod lines;
+mod prune;
+pub mod repro;
 mod usage;
 
 use std::io;
@@ -12,9 +17,11 @@ use std::path::{Path, PathBuf};
 
 pub use gb_core::store::Entry;
 pub use groups::{Group, is_ephemeral, same_group};
+pub use import::Imported;
 pub use index::Stored;
 use jiff::Timestamp;
 pub use life::Stage;
+pub use prune::{Pruned, Pruning};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -28,6 +28,7 @@ pub mod symbols;
 
 pub use imports::{Channel, Import, ImportFacts, ImportForm, ImportKind, Link, Mention, Problem};
 pub use language::Language;
+pub use python::invocation::{Invocation, Passing, invocation_at};
 pub use symbols::SymbolFacts;
 
 use language::Extent;

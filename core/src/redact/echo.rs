@@ -109,7 +109,7 @@ fn disguises(secret: &str) -> Vec<String> {
             in_url(b"-._~ ").replace(' ', "+"),
             in_url(b"-._~!*'()"),
         ]);
-        forms.extend(percent_decoded(secret));
+        forms.extend(crate::text::percent_decoded(secret));
     }
     if !secret.is_ascii() {
         forms.push(secret.bytes().map(char::from).collect());
@@ -117,14 +117,4 @@ fn disguises(secret: &str) -> Vec<String> {
         forms.extend(bytes.and_then(|bytes| String::from_utf8(bytes).ok()));
     }
     forms
-}
-
-fn percent_decoded(secret: &str) -> Option<String> {
-    let mut pieces = secret.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        bytes.push(u8::from_str_radix(piece.get(..2)?, 16).ok()?);
-        bytes.extend(&piece.as_bytes()[2..]);
-    }
-    String::from_utf8(bytes).ok()
 }

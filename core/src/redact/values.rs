@@ -70,7 +70,7 @@ impl Redactor {
                 }
             }
             (Kind::Int | Kind::Literal, Some(text)) if text.len() >= shortest.max(4) => {
-                self.echoes.add(text, false)
+                self.echoes.add(text.trim_matches(['"', '\'']), false)
             }
             _ => {}
         }

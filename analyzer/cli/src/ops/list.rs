@@ -31,6 +31,9 @@ pub struct List {
     /// Leave out failures that have been quiet since a commit, and those in files outside the project
     #[arg(long, alias = "pendientes", conflicts_with = "all")]
     pending: bool,
+    /// Print each capture as it arrives, until Ctrl-C
+    #[arg(long, short = 'f', conflicts_with = "pending")]
+    follow: bool,
 }
 
 #[derive(Serialize)]
@@ -49,6 +52,7 @@ pub struct Listing {
 enum Rows {
     Groups(Vec<Group>),
     Captures(Vec<Entry>),
+    Arrival(Box<Entry>),
 }
 
 impl Operation for List {
@@ -73,6 +77,29 @@ impl Operation for List {
             Rows::Groups(self.groups(&history, &scope, &mut omitted)?)
         };
         Ok(Listing { rows, scope, omitted })
+    }
+
+    fn stream(&self, print: &mut dyn FnMut(&Listing) -> Result<(), Failure>) -> Result<(), Failure> {
+        if !self.follow {
+            return Ok(());
+        }
+        let (history, scope) = (History::open()?, Scope::here(self.all));
+        let mut follower = history.follow(scope.clone())?;
+        crate::dispatch::notify(localised(
+            "waiting for failures; Ctrl-C stops",
+            "esperando fallos; Ctrl-C termina",
+        ));
+        loop {
+            crate::history::take_in(&history);
+            for entry in follower.arrivals()? {
+                print(&Listing {
+                    rows: Rows::Arrival(entry.into()),
+                    scope: scope.clone(),
+                    omitted: Vec::new(),
+                })?;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
     }
 }
 
@@ -144,6 +171,7 @@ impl Report for Listing {
                 groups.iter().for_each(|group| group_row(out, group, &self.scope));
                 groups.is_empty()
             }
+            Rows::Arrival(entry) => return capture_row(out, entry, &self.scope),
             Rows::Captures(entries) => {
                 entries.iter().for_each(|entry| capture_row(out, entry, &self.scope));
                 entries.is_empty()

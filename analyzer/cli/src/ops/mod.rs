@@ -4,11 +4,15 @@ pub mod calls;
 mod card;
 mod demo;
 mod env;
+mod export;
 mod graph;
+mod import;
 mod last;
 mod list;
 mod off;
 mod on;
+mod prune;
+mod repro;
 mod show;
 mod status;
 pub mod symbols;
@@ -24,6 +28,10 @@ pub const TABLE: &[Entry] = &[
     Entry::of::<last::Last>(),
     Entry::of::<list::List>(),
     Entry::of::<show::Show>(),
+    Entry::of::<repro::Reproduce>(),
+    Entry::of::<prune::Prune>(),
+    Entry::of::<export::Export>(),
+    Entry::of::<import::Import>(),
     Entry::of::<demo::Demo>(),
     Entry::of::<graph::Graph>(),
     Entry::of::<symbols::Symbols>(),

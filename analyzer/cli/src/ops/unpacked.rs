@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gb_arming::runtimes::{Arming, RUNTIMES};
+use gb_arming::runtimes::{Arming, NATIVE_LIBRARY, RUNTIMES};
 use gb_arming::unpack;
 use gb_core::settings::localised;
 use serde::Serialize;
@@ -35,7 +35,9 @@ impl Unpacked {
             };
             Instruction { id: runtime.id, arm_with }
         });
-        Ok(Self { runtimes: instruct.collect(), hooks })
+        let handler = Shell::usual().assignment("LD_PRELOAD", hooks.join(NATIVE_LIBRARY).to_str());
+        let handler = cfg!(target_os = "linux").then_some(Instruction { id: "signals", arm_with: handler });
+        Ok(Self { runtimes: instruct.chain(handler).collect(), hooks })
     }
 
     pub fn text(&self, out: &mut Text) {

@@ -5,6 +5,7 @@ mod definitions;
 mod expressions;
 mod fixtures;
 mod imports;
+pub(crate) mod invocation;
 mod semantics;
 mod statements;
 

@@ -133,7 +133,7 @@ fn has_changed(source: &SourceFile, frame: &Frame, file: &Path, ts: &str) -> boo
 }
 
 /// The failing line where it has moved to. If it was edited, the line that defines its function.
-fn line_today(source: &SourceFile, frame: &Frame) -> Option<u32> {
+pub fn line_today(source: &SourceFile, frame: &Frame) -> Option<u32> {
     let then = frame.line?;
     let nearest = |is_it: &dyn Fn(&str) -> bool| {
         let numbered = (1u32..).zip(source.lines());

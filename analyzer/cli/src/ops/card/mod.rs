@@ -1,6 +1,6 @@
 //! The card: one failure with its values, and where it lies in today's code.
 
-mod anchor;
+pub mod anchor;
 mod company;
 mod stack;
 

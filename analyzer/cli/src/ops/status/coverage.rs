@@ -1,10 +1,12 @@
 //! Shows what is captured by crashing real programs into a throwaway history.
 
+use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use gb_arming::python::{Python, State};
-use gb_arming::runtimes::{Arming, RUNTIMES};
+use gb_arming::runtimes::{Arming, RUNTIMES, Runtime};
 use gb_arming::{unpack, variable};
 use gb_core::settings::localised;
 use gb_history::{History, Scope};
@@ -51,15 +53,9 @@ pub fn run(python: Result<Python, String>) -> Result<Vec<Trial>, Failure> {
         let is_unarmed =
             runtime.id == "python" && python.as_ref().is_ok_and(|python| python.state() == State::Off);
         for &(case, expected, source) in suite.cases {
-            let mut command = Command::new(&program);
-            for (name, value) in variable::changes(Some(&hooks)) {
-                command.envs(value.map(|value| (name, value)));
-            }
-            let outcome = count_records(
-                command.args(suite.arguments),
-                suite.file,
-                &suite.template.replace('…', source),
-            );
+            let expected = expected && (case != "unawaited task" || gb_core::settings::captures_swallowed());
+            let outcome =
+                count_records(runtime, &program, &hooks, suite.file, &suite.template.replace('…', source));
             let detail = match &outcome {
                 Err(error) => error.clone(),
                 Ok(0) if expected && is_unarmed => "this Python is not armed; run `gb on`".to_owned(),
@@ -80,13 +76,33 @@ pub fn run(python: Result<Python, String>) -> Result<Vec<Trial>, Failure> {
     Ok(trials)
 }
 
-fn count_records(command: &mut Command, file: &str, program: &str) -> Result<usize, String> {
+fn count_records(
+    runtime: &Runtime,
+    program: &Path,
+    hooks: &Path,
+    file: &str,
+    source: &str,
+) -> Result<usize, String> {
     let folder = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-    let history = folder.path().join("history");
-    fs::write(folder.path().join(file), program)
-        .map_err(|error| format!("cannot write the program: {error}"))?;
-    command.arg(file).current_dir(folder.path()).env("GB_HOME", &history).stdin(Stdio::null());
-    command.output().map_err(|error| format!("cannot run {:?}: {error}", command.get_program()))?;
+    let (folder, history) = (folder.path(), folder.path().join("history"));
+    fs::write(folder.join(file), source).map_err(|error| format!("cannot write the program: {error}"))?;
+    let run = |command: &mut Command| {
+        let outcome = command.current_dir(folder).env("GB_HOME", &history).stdin(Stdio::null()).output();
+        outcome.map_err(|error| format!("cannot run {:?}: {error}", command.get_program()))
+    };
+    let words: Vec<OsString> = match runtime.id {
+        "native" => {
+            run(Command::new(program).args(["-g", file, "-o", "case"])).map(|_| vec!["./case".into()])?
+        }
+        "dotnet" => {
+            gb_arming::dotnet::compile_program(&folder.join(file)).ok_or("its SDK is not installed")?
+        }
+        _ => vec![program.into(), file.into()],
+    };
+    let runner = matches!(runtime.arming, Arming::Runner).then(std::env::current_exe).and_then(Result::ok);
+    let mut words = runner.into_iter().flat_map(|gb| [gb.into(), "run".into()]).chain(words);
+    let exports = variable::changes(Some(hooks)).into_iter().filter_map(|(name, value)| Some((name, value?)));
+    run(Command::new(words.next().unwrap_or_default()).args(words).envs(exports))?;
     History::at(history)
         .entries(&Scope::default())
         .map(|entries| entries.len())

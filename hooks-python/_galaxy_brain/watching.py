@@ -1,5 +1,6 @@
 """Patches a module just after the program imports it, so that we never import it ourselves."""
 
+import os
 import sys
 
 import _galaxy_brain as hook
@@ -43,6 +44,8 @@ def with_our_atexit(spec: "Any") -> "Any":
 
 
 def patch(name: str, module: "Any") -> None:
+    if name != "threading" and os.environ.get("GB_CAPTURE", "").strip().lower() == "uncaught":
+        return
     try:
         PATCHES[name](module)
     except Exception:

@@ -1,0 +1,282 @@
+//! The PHP hook. PHP has freed a function's locals by the time that its own handlers run, so they
+//! are copied at each throw, under a budget. `shims/prepend.php` only loads this.
+
+mod zend;
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::ffi::{c_char, c_int, c_void};
+use std::time::Instant;
+
+use gb_core::record::{Exception, Failure, Frame, Process, Record, Relation};
+use gb_core::settings::{self, Limits};
+use gb_core::{Capture, guarded};
+
+use crate::host::symbol;
+use zend::{Address, Engine, Values, swap_hook};
+
+const FIRST_THROWS_READ: f64 = 100.0;
+const THROWS_READ_PER_SECOND: f64 = 20.0;
+const THROWS_KEPT: usize = 8;
+/// After a throw, this many calls from native code are looked at. Destructors come before the handler.
+const CALLS_WATCHED: u32 = 64;
+/// `E_ERROR`, `E_PARSE`, `E_CORE_ERROR`, `E_COMPILE_ERROR`, `E_USER_ERROR`, `E_RECOVERABLE_ERROR`
+const FATAL: c_int = 1 | 4 | 16 | 64 | 256 | 4096;
+
+#[derive(Clone, Copy)]
+struct Hooks {
+    engine: Engine,
+    earlier_throw: usize,
+    earlier_error: usize,
+    /// The address of `zend_execute_ex`, and what it held.
+    executor: (usize, usize),
+    /// `GB_LOCALS`
+    locals: Option<bool>,
+    armed: Instant,
+}
+
+struct Throw {
+    object: Address,
+    instruction: usize,
+    failure: Failure,
+}
+
+thread_local! {
+    static HOOKS: Cell<Option<Hooks>> = const { Cell::new(None) };
+    static VERSION: RefCell<String> = const { RefCell::new(String::new()) };
+    static THROWS: RefCell<VecDeque<Throw>> = const { RefCell::new(VecDeque::new()) };
+    static THROWS_READ: Cell<f64> = const { Cell::new(0.0) };
+    static LAST_THROWN: Cell<usize> = const { Cell::new(0) };
+    static CALLS_LEFT: Cell<u32> = const { Cell::new(0) };
+}
+
+/// # Safety
+/// `version` must end in a zero, and be that of the PHP 8.2 to 8.4 that is calling.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gb_php_arm(version: *const c_char) {
+    guarded(|| {
+        (!settings::switch("GB_DISABLE") && HOOKS.get().is_none()).then_some(())?;
+        // SAFETY: the caller's promise.
+        VERSION.set(unsafe { crate::text(version) }?);
+        let [throw, error, executor] = [c"zend_throw_exception_hook", c"zend_error_cb", c"zend_execute_ex"]
+            .map(|name| Some(symbol(name)? as usize));
+        let (engine, throw, error, executor) = (Engine::find()?, throw?, error?, executor?);
+        let usual = swap_hook(executor, on_call as *const c_void);
+        swap_hook(executor, usual as *const c_void);
+        let (earlier_throw, earlier_error) =
+            (swap_hook(throw, on_throw as *const c_void), swap_hook(error, on_error as *const c_void));
+        let locals = settings::choice("GB_LOCALS");
+        HOOKS.set(Some(Hooks {
+            engine,
+            earlier_throw,
+            earlier_error,
+            executor: (executor, usual),
+            locals,
+            armed: Instant::now(),
+        }));
+        Some(())
+    });
+}
+
+extern "C" fn on_throw(object: usize) {
+    let Some(hooks) = HOOKS.get() else { return };
+    if object != 0 {
+        guarded(|| remember(hooks, Address(object)));
+        // The program's own handler is told of an uncaught exception by a call from native code.
+        LAST_THROWN.set(object);
+        CALLS_LEFT.set(CALLS_WATCHED);
+        swap_hook(hooks.executor.0, on_call as *const c_void);
+    }
+    if hooks.earlier_throw != 0 {
+        // SAFETY: it is the hook that was there before ours.
+        unsafe { std::mem::transmute::<usize, extern "C" fn(usize)>(hooks.earlier_throw)(object) }
+    }
+}
+
+/// PHP may jump out of the calls that end this and the next, so nothing is alive across them.
+extern "C" fn on_call(frame: usize) {
+    let Some(hooks) = HOOKS.get() else { return };
+    let (frame, thrown) = (Address(frame), Address(LAST_THROWN.get()));
+    let is_handler = frame.argument_of_top_frame() == Some(thrown);
+    if is_handler {
+        guarded(|| {
+            save(
+                hooks,
+                take(|throw| throw.object == thrown).or_else(|| describe(thrown))?,
+                "exception-handler",
+            )
+        });
+    } else if frame.is_top_frame_with_undeclared_argument() {
+        guarded(|| save(hooks, take(|throw| throw.object == thrown)?, "exception-handler"));
+    }
+    if is_handler || CALLS_LEFT.replace(CALLS_LEFT.get().saturating_sub(1)) == 0 {
+        swap_hook(hooks.executor.0, hooks.executor.1 as *const c_void);
+    }
+    // SAFETY: it is PHP's own executor, or the one that an extension put there before us.
+    unsafe { std::mem::transmute::<usize, extern "C" fn(usize)>(hooks.executor.1)(frame.0) }
+}
+
+extern "C" fn on_error(kind: c_int, file: usize, line: u32, message: usize) {
+    let Some(hooks) = HOOKS.get() else { return };
+    if kind & FATAL != 0 {
+        guarded(|| {
+            fatal_error(
+                hooks,
+                (file != 0).then(|| Address(file).string(4096).0),
+                line,
+                &Address(message).string(Limits::MESSAGE_READ * 4).0,
+            )
+        });
+    }
+    // SAFETY: it is the function that was there before ours.
+    unsafe {
+        std::mem::transmute::<usize, extern "C" fn(c_int, usize, u32, usize)>(hooks.earlier_error)(
+            kind, file, line, message,
+        )
+    }
+}
+
+fn remember(hooks: Hooks, object: Address) -> Option<()> {
+    let earned = hooks.armed.elapsed().as_secs_f64() * THROWS_READ_PER_SECOND;
+    let read = THROWS_READ.get().max(earned);
+    if hooks.locals != Some(true) && read > earned + FIRST_THROWS_READ {
+        // PHP reuses addresses, so what is kept could now be taken for this throw's.
+        THROWS.with_borrow_mut(VecDeque::clear);
+        return None;
+    }
+    THROWS_READ.set(read + 1.0);
+    let (mut failure, instruction) = (describe(object)?, hooks.engine.instruction());
+    let is_same =
+        |throw: &Throw| throw.object == object && throw.failure.exception.place == failure.exception.place;
+    if let Some(position) =
+        THROWS.with_borrow(|throws| throws.iter().position(|it| is_same(it) && it.instruction != instruction))
+    {
+        // Thrown again from elsewhere: its first stack is the one that matters.
+        return THROWS
+            .with_borrow_mut(|throws| throws.remove(position).map(|throw| throws.push_front(throw)));
+    }
+    read_stack(hooks, &mut failure)?;
+    THROWS.with_borrow_mut(|throws| {
+        throws.retain(|throw| throw.object != object);
+        throws.push_front(Throw { object, instruction, failure });
+        throws.truncate(THROWS_KEPT);
+    });
+    Some(())
+}
+
+fn read_stack(hooks: Hooks, failure: &mut Failure) -> Option<()> {
+    let mut stack = hooks.engine.stack();
+    // A file that does not parse has no frame.
+    let is_unparsed = ["ParseError", "CompileError"].contains(&failure.exception.type_name.as_str());
+    stack.extend(
+        failure.frames.pop().filter(|_| is_unparsed || stack.is_empty()).map(|frame| (frame, Address(0))),
+    );
+    let variables = |_: &mut Values, frame: &Address| {
+        (frame.0 != 0 && hooks.locals != Some(false)).then(|| hooks.engine.variables(*frame))?
+    };
+    Capture::begin()?.read_stack(&mut Values, failure, stack, variables);
+    Some(())
+}
+
+/// From the exception's own properties, with one frame: where it was made.
+fn describe(object: Address) -> Option<Failure> {
+    let causes = std::iter::successors(Some(object), |it| {
+        it.properties(64)?.into_iter().find(|(name, _)| name == "previous")?.1.object()
+    });
+    let mut described = causes.take(Limits::RELATED + 1).map_while(|object| {
+        let properties = object.properties(64)?;
+        let property =
+            |wanted: &str| properties.iter().find(|(name, _)| name == wanted).map(|(_, value)| *value);
+        let frame = Frame {
+            line: Some(property("line")?.payload.0 as u32),
+            ..zend::frame_in(property("file")?.text(4096)?)
+        };
+        let message = property("message").and_then(|it| it.text(Limits::MESSAGE_READ)).unwrap_or_default();
+        let exception = Exception {
+            type_name: object.class_name(),
+            message,
+            place: frame.place(),
+            ..Exception::default()
+        };
+        Some((object, Failure { exception, frames: vec![frame], frames_trimmed: 0 }))
+    });
+    let (_, mut failure) = described.next()?;
+    for (object, mut cause) in described {
+        let is_it =
+            |throw: &&Throw| throw.object == object && throw.failure.exception.place == cause.exception.place;
+        if let Some(frames) =
+            THROWS.with_borrow(|throws| Some(throws.iter().find(is_it)?.failure.frames.clone()))
+        {
+            cause.frames = frames;
+        }
+        failure.exception.push_cause(Relation::Cause, cause);
+    }
+    Some(failure)
+}
+
+fn take(is_wanted: impl Fn(&Throw) -> bool) -> Option<Failure> {
+    THROWS.with_borrow_mut(|throws| Some(throws.remove(throws.iter().position(is_wanted)?)?.failure))
+}
+
+fn fatal_error(hooks: Hooks, file: Option<String>, line: u32, message: &str) -> Option<()> {
+    let frame = Frame { line: Some(line), ..zend::frame_in(file?) };
+    let place = frame.place();
+    let uncaught = message.strip_prefix("Uncaught ");
+    let is_it = |throw: &Throw| {
+        throw.failure.exception.place == place
+            && (uncaught.is_some() || throw.failure.exception.message == message)
+    };
+    let failure = take(is_it).or_else(|| {
+        // PHP prints a chain from its root, so the exception itself comes last.
+        let printed = uncaught.and_then(|text| {
+            text.rsplit("\n\nNext ").next()?.split(&format!(" in {}", place.as_ref()?)).next()
+        });
+        let (type_name, message) =
+            printed.map_or(("Fatal error", message), |text| text.split_once(": ").unwrap_or((text, "")));
+        let exception = Exception {
+            type_name: type_name.to_owned(),
+            message: message.to_owned(),
+            ..Exception::default()
+        };
+        let mut failure = Failure { exception, frames: vec![frame.clone()], frames_trimmed: 0 };
+        // Reading locals allocates from the memory that has run out.
+        let hooks = Hooks {
+            locals: if message.starts_with("Allowed memory") || message.starts_with("Out of memory") {
+                Some(false)
+            } else {
+                hooks.locals
+            },
+            ..hooks
+        };
+        uncaught.is_none().then(|| read_stack(hooks, &mut failure));
+        failure.frames.extend((failure.frames.last().and_then(Frame::place) != place).then_some(frame));
+        Some(failure)
+    })?;
+    save(hooks, failure, if uncaught.is_some() { "uncaught" } else { "fatal-error" })
+}
+
+fn save(hooks: Hooks, mut failure: Failure, source: &str) -> Option<()> {
+    failure.visit(&mut |exception, _, _| exception.place = None);
+    let values_missing =
+        failure.frames.iter().all(|frame| frame.values.is_none()).then_some(match (hooks.locals, source) {
+            (Some(false), _) => "GB_LOCALS=0 turns them off",
+            (_, "fatal-error") => "PHP cannot give them at this kind of error",
+            _ => "the budget for reading them ran out on earlier throws; GB_LOCALS=1 lifts it",
+        });
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let record = Record {
+        language: "php".to_owned(),
+        source: source.to_owned(),
+        survived: Some(false),
+        failure,
+        values_missing: values_missing.map(str::to_owned),
+        process: Process {
+            argv: Some(words.collect()),
+            runtime: Some(VERSION.with_borrow(|it| format!("php {it}"))),
+            ..Process::default()
+        },
+        ..Record::default()
+    };
+    Capture::begin()?.save(record).ok()?.announce_at_exit();
+    Some(())
+}

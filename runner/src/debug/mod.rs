@@ -1,0 +1,147 @@
+//! Reads a stopped thread through DWARF: its frames, and their values.
+
+mod binary;
+mod faults;
+mod library_types;
+mod memory;
+mod types;
+mod unwind;
+mod values;
+mod variables;
+
+use gb_core::Capture;
+use gb_core::record::Frame;
+use libc::pid_t;
+
+pub use binary::map;
+pub use faults::import_faults;
+pub use memory::Memory;
+
+use crate::death::Snapshot;
+use crate::linux::ptrace;
+use binary::{Binaries, Layout};
+use values::Values;
+use variables::Scope;
+
+/// The frames through which a runtime gets from a failure to its end.
+const MACHINERY: &[&str] = &[
+    "std::panicking",
+    "core::panicking",
+    "__rustc::",
+    "rust_begin_unwind",
+    "std::sys::backtrace",
+    "runtime.fatal",
+    "runtime.gopanic",
+    "runtime.throw",
+    "runtime.panic",
+    "runtime.sigpanic",
+    "runtime.goPanic",
+];
+const STACK_POINTER: usize = 7;
+/// How near the stack pointer a fault must be to be the end of the stack.
+const STACK_REACH: u64 = 64 << 10;
+
+#[derive(Default)]
+pub struct Debugger {
+    binaries: Binaries,
+}
+
+impl Debugger {
+    /// Damaged debug data costs the snapshot, and nothing else.
+    pub fn snapshot(&mut self, pid: pid_t, tid: pid_t, signal: Option<&libc::siginfo_t>) -> Option<Snapshot> {
+        gb_core::guarded(|| self.read(pid, tid, signal))
+    }
+
+    fn read(&mut self, pid: pid_t, tid: pid_t, signal: Option<&libc::siginfo_t>) -> Option<Snapshot> {
+        let mut capture = Capture::begin()?;
+        let memory = Memory::of(tid)?;
+        let registers = ptrace::registers(tid)?.for_dwarf();
+        let layout =
+            Layout::parse(&String::from_utf8_lossy(&std::fs::read(format!("/proc/{tid}/maps")).ok()?));
+        let mut stack = unwind::stack(registers, &memory, &layout, &mut self.binaries);
+        // What lies above a signal's handler is the fault, and the handler only passed it on.
+        let interrupted =
+            stack.iter().rposition(|frame| frame.was_interrupted).filter(|_| signal.is_some()).unwrap_or(0);
+        stack.drain(..interrupted);
+        let mut frames: Vec<(Frame, Option<Scope>)> = stack.iter().flat_map(variables::frames_at).collect();
+        let is_caught = is_caught(&frames);
+        let is_machinery = |frame: &Frame| {
+            frame.function.as_ref().is_some_and(|name| MACHINERY.iter().any(|it| name.starts_with(it)))
+        };
+        let first_own = frames.iter().position(|(frame, _)| !frame.is_library).unwrap_or(frames.len());
+        frames.drain(
+            ..frames[..first_own]
+                .iter()
+                .rposition(|(frame, _)| is_machinery(frame))
+                .map_or(0, |last| last + 1),
+        );
+
+        let stack_pointer = stack.first().and_then(|frame| frame.registers[STACK_POINTER]).unwrap_or(0);
+        // Rust's handler turns an overflow into an abort, and then only the depth tells.
+        let has_overflowed = (interrupted > 0 && stack.len() + interrupted >= unwind::DEEPEST)
+            || signal.filter(|it| it.si_signo == libc::SIGSEGV).and_then(fault_address).is_some_and(
+                |address| {
+                    (stack_pointer.saturating_sub(STACK_REACH)
+                        ..stack.first().and_then(|frame| frame.base).unwrap_or(0))
+                        .contains(&address)
+                },
+            );
+        if let Some((_, scope)) = frames.first_mut().filter(|_| has_overflowed) {
+            // It had no room to store its arguments.
+            *scope = None;
+        }
+        frames.reverse();
+        let mut snapshot = Snapshot { is_caught, ..Snapshot::default() };
+        snapshot.values_missing = frames
+            .iter()
+            .rfind(|(frame, _)| !frame.is_library)
+            .and_then(|(_, scope)| scope.as_ref()?.caveat())
+            .map(str::to_owned);
+        let mut values = Values::new(&memory);
+        capture.read_stack(&mut values, &mut snapshot.failure, frames, |_, scope| {
+            scope.as_ref()?.variables(&memory)
+        });
+        snapshot.thread = if tid == pid { Some("main".to_owned()) } else { ptrace::status(tid, "Name") };
+        snapshot.detail = if has_overflowed {
+            Some("stack overflow".to_owned())
+        } else {
+            signal.and_then(|it| describe(it.si_signo, it.si_code, fault_address(it)?))
+        };
+        Some(snapshot)
+    }
+}
+
+#[allow(unsafe_code)]
+fn fault_address(about: &libc::siginfo_t) -> Option<u64> {
+    // SAFETY: for a fault that the kernel raised, the address is the field that it filled in.
+    (about.si_code > 0).then(|| unsafe { about.si_addr() } as u64)
+}
+
+fn describe(signal: i32, code: i32, address: u64) -> Option<String> {
+    Some(match (signal, code) {
+        (libc::SIGSEGV, libc::SI_KERNEL) => "segmentation fault: an address that cannot exist".to_owned(),
+        (libc::SIGSEGV, 1) if address < 4096 => {
+            format!("segmentation fault: null pointer dereference, at {address:#x}")
+        }
+        (libc::SIGSEGV, 1) => format!("segmentation fault: nothing is mapped at {address:#x}"),
+        (libc::SIGSEGV, 2) => format!("segmentation fault: the access to {address:#x} is not permitted"),
+        (libc::SIGBUS, 1..) => format!("bus error at {address:#x}"),
+        (libc::SIGFPE, 1) => "integer division by zero, or its overflow".to_owned(),
+        _ => return None,
+    })
+}
+
+/// Whether the nearest `catch_unwind` is someone's own, and not the one at the root of every Rust thread.
+fn is_caught(frames: &[(Frame, Option<Scope>)]) -> Option<bool> {
+    let names = || frames.iter().map(|(frame, _)| (frame.function.as_deref().unwrap_or_default(), frame));
+    // Without debug data an inlined catch cannot be seen.
+    frames.iter().any(|(frame, _)| !frame.is_library).then_some(())?;
+    let catch =
+        names().position(|(name, _)| name.contains("catch_unwind") || name.contains("panicking::try"))?;
+    let is_std = |(name, frame): (&str, &Frame)| {
+        !name.starts_with("test::")
+            && frame.is_library
+            && !frame.file.as_ref().is_some_and(|file| file.contains("/.cargo/"))
+    };
+    Some(!names().skip(catch).all(is_std))
+}

@@ -1,0 +1,67 @@
+//! Runs a command unseen, and records the deaths that no hook can see.
+//!
+//! Two witnesses are heard: what the runtime printed ([`reports`]), and the process itself,
+//! stopped at its fault (`debug`). How the process then ends decides whether either is a failure.
+
+mod death;
+#[cfg(target_os = "linux")]
+mod debug;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod portable;
+mod reports;
+
+use std::ffi::OsString;
+
+use gb_core::{settings, store};
+#[cfg(target_os = "linux")]
+use linux as platform;
+#[cfg(not(target_os = "linux"))]
+use portable as platform;
+
+pub use platform::import_faults;
+
+/// What the command gets beside this process's environment.
+pub type Variables = Vec<(&'static str, OsString)>;
+
+/// Runs the command, and ends this process the way that it ended.
+pub fn run(argv: &[OsString], mut variables: Variables) -> ! {
+    let run_id = settings::text("GB_SESSION_ID").filter(|id| id != "unknown").unwrap_or_else(new_uuid);
+    let inherited = settings::text("TRACEPARENT");
+    let (trace_id, parent_span) = match inherited.as_deref().and_then(gb_core::parse_traceparent) {
+        Some((trace, span)) => (trace.to_owned(), span.to_owned()),
+        None => {
+            let (trace, span) = (store::random_hex(16), store::random_hex(8));
+            variables.push(("TRACEPARENT", format!("00-{trace}-{span}-01").into()));
+            (trace, span)
+        }
+    };
+    variables.extend([
+        ("GB_SESSION_ID", run_id.clone().into()),
+        ("GB_PPID", std::process::id().to_string().into()),
+    ]);
+    platform::run(argv, &variables, death::Recorder::new(run_id, trace_id, parent_span))
+}
+
+fn new_uuid() -> String {
+    let digits = store::random_hex(16);
+    format!("{}-{}-4{}-a{}-{}", &digits[..8], &digits[8..12], &digits[13..16], &digits[17..20], &digits[20..])
+}
+
+/// Says why a command did not start, and returns the status that a shell gives for it.
+fn explain_failure_to_start(command: &std::ffi::OsStr, error: &std::io::Error) -> i32 {
+    use std::io::Write;
+    let is_missing = error.kind() == std::io::ErrorKind::NotFound;
+    let cause = match is_missing {
+        true if std::path::Path::new(command).is_file() => "its interpreter was not found".to_owned(),
+        true => "command not found".to_owned(),
+        false => format!("cannot be executed: {error}"),
+    };
+    let _ = writeln!(
+        std::io::stderr(),
+        "gb-run: {}: {cause}",
+        gb_core::text::printable(&command.to_string_lossy())
+    );
+    if is_missing { 127 } else { 126 }
+}

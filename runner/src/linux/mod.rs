@@ -1,0 +1,66 @@
+//! The runner on Linux: the command's parent, and the tracer of its whole tree.
+
+#![allow(unsafe_code)]
+
+mod executable;
+mod launch;
+mod memory_kills;
+pub(crate) mod ptrace;
+mod signals;
+mod tap;
+mod tree;
+
+use std::ffi::OsString;
+use std::sync::{Arc, Mutex};
+
+use crate::Variables;
+use crate::death::{Recorder, Subject};
+pub use crate::debug::import_faults;
+use executable::Executable;
+use signals::Signals;
+use tap::Taps;
+use tree::{Change, Tree};
+
+pub fn run(argv: &[OsString], variables: &Variables, recorder: Recorder) -> ! {
+    if gb_core::settings::switch("GB_DISABLE") {
+        launch::execute(argv, &Vec::new());
+    }
+    let command = Executable::of_command(&argv[0]);
+    let refusal = match gb_core::settings::choice("GB_LOCALS") {
+        Some(false) => Some("GB_LOCALS=0 turns tracing off"),
+        _ => (!cfg!(target_arch = "x86_64"))
+            .then_some("tracing is built for x86-64 only")
+            .or_else(ptrace::refusal),
+    };
+    let mut taps = Taps::open(
+        refusal.is_some() || command.tells_only_by_stderr,
+        command.is_beam,
+        Arc::new(Mutex::default()),
+    );
+    let mut signals = Signals::take_over();
+    let (pid, refusal) = launch::start(argv, variables, &mut taps, &signals, refusal);
+    taps.start();
+    let root = Subject { untraced_because: refusal, ..Subject::root(pid as u32, argv) };
+    let mut tree = Tree::new(root, recorder, &taps);
+    // A runner that fails must not take the program with it, nor say so on the program's stderr.
+    let ending = gb_core::guarded(|| {
+        loop {
+            match signals.next(command.is_beam) {
+                Some(libc::SIGCHLD) => match tree.attend(&mut signals) {
+                    Some(Change::Ended(ending)) => break Some(ending),
+                    Some(Change::Stopped(signal)) => signals::stop_like(signal),
+                    None => {}
+                },
+                Some(signal) => {
+                    taps.copy_size();
+                    signals.forward(signal, pid);
+                }
+                None => tree.idle(),
+            }
+        }
+    });
+    tree.release();
+    let ending = ending.unwrap_or_else(|| launch::wait(pid));
+    taps.finish();
+    signals::end_like(ending)
+}

@@ -1,0 +1,139 @@
+//! The ptrace requests that the runner makes. Each may fail, since a thread can be killed at any time.
+
+use std::ffi::c_void;
+use std::fs::{self, File};
+use std::mem::zeroed;
+use std::os::unix::fs::FileExt;
+
+use libc::pid_t;
+
+/// Marks a stop at a system call.
+pub const SYSCALL_STOP: i32 = libc::SIGTRAP | 0x80;
+/// Where `struct user` keeps the debug registers on x86-64.
+const DEBUG_REGISTERS: usize = 848;
+
+/// `user_regs_struct` of x86-64.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Registers([u64; 27]);
+
+impl Registers {
+    const RAX: usize = 10;
+    const RDX: usize = 12;
+    const RSI: usize = 13;
+    const RDI: usize = 14;
+    const SYSCALL: usize = 15;
+    const RIP: usize = 16;
+    const RSP: usize = 19;
+
+    /// In the order that DWARF numbers them, the program counter last.
+    pub fn for_dwarf(&self) -> [u64; 17] {
+        [10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16].map(|index| self.0[index])
+    }
+
+    /// The descriptor, address and length of a `write` that is about to be made.
+    pub fn entering_write(&self) -> Option<(u64, u64, u64)> {
+        let is_entering = self.0[Self::RAX] as i64 == -i64::from(libc::ENOSYS);
+        (is_entering && self.0[Self::SYSCALL] == 1)
+            .then(|| (self.0[Self::RDI], self.0[Self::RSI], self.0[Self::RDX]))
+    }
+}
+
+fn request(request: libc::c_uint, tid: pid_t, address: usize, data: usize) -> bool {
+    // SAFETY: it acts on another process. Where `data` is a pointer, the caller passes a live
+    // value of the type that the request writes or reads.
+    unsafe { libc::ptrace(request as _, tid, address as *mut c_void, data as *mut c_void) >= 0 }
+}
+
+/// Why tracing is sure to be refused, where that can be known before starting anything.
+pub fn refusal() -> Option<&'static str> {
+    let scope = fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
+    (scope.trim() == "3").then_some("this system forbids ptrace (kernel.yama.ptrace_scope)")
+}
+
+pub fn seize(pid: pid_t) -> bool {
+    let follows = libc::PTRACE_O_TRACECLONE
+        | libc::PTRACE_O_TRACEFORK
+        | libc::PTRACE_O_TRACEVFORK
+        | libc::PTRACE_O_TRACEEXEC;
+    request(libc::PTRACE_SEIZE as _, pid, 0, (follows | libc::PTRACE_O_TRACESYSGOOD) as usize)
+}
+
+pub fn resume(tid: pid_t, signal: i32, until_syscall: bool) {
+    request(
+        if until_syscall { libc::PTRACE_SYSCALL } else { libc::PTRACE_CONT } as _,
+        tid,
+        0,
+        signal as usize,
+    );
+}
+
+/// Leaves a thread stopped as job control stopped it, so that SIGCONT wakes it.
+pub fn listen(tid: pid_t) {
+    request(libc::PTRACE_LISTEN as _, tid, 0, 0);
+}
+
+pub fn interrupt(tid: pid_t) -> bool {
+    request(libc::PTRACE_INTERRUPT as _, tid, 0, 0)
+}
+
+pub fn detach(tid: pid_t, signal: i32) {
+    request(libc::PTRACE_DETACH as _, tid, 0, signal as usize);
+}
+
+pub fn event_message(tid: pid_t) -> pid_t {
+    let mut message: libc::c_ulong = 0;
+    request(libc::PTRACE_GETEVENTMSG as _, tid, 0, &raw mut message as usize);
+    message as pid_t
+}
+
+pub fn signal_info(tid: pid_t) -> Option<libc::siginfo_t> {
+    // SAFETY: it is plain data.
+    let mut about: libc::siginfo_t = unsafe { zeroed() };
+    request(libc::PTRACE_GETSIGINFO as _, tid, 0, &raw mut about as usize).then_some(about)
+}
+
+pub fn registers(tid: pid_t) -> Option<Registers> {
+    let mut registers = Registers::default();
+    request(12, tid, 0, &raw mut registers as usize).then_some(registers)
+}
+
+/// Up to four, in the processor's debug registers: the program's code is never changed.
+pub fn set_breakpoints(tid: pid_t, addresses: &[u64]) {
+    let poke = |register: usize, value: u64| {
+        request(libc::PTRACE_POKEUSER as _, tid, DEBUG_REGISTERS + register * 8, value as usize)
+    };
+    let set = addresses.iter().take(4).enumerate().filter(|(register, address)| poke(*register, **address));
+    poke(7, set.map(|(register, _)| 1 << (register * 2)).sum());
+}
+
+/// Makes a program that has just been loaded load itself again, to be let go of before it does.
+/// Under a tracer the kernel withheld its privileges.
+pub fn execute_again(pid: pid_t) -> Option<()> {
+    const EXECVE: [u8; 7] = [0xb8, 59, 0, 0, 0, 0x0f, 0x05];
+    let mut registers = registers(pid)?;
+    let memory = File::options().read(true).write(true).open(format!("/proc/{pid}/mem")).ok()?;
+    let stack = registers.0[Registers::RSP];
+    let mut count = [0; 8];
+    memory.read_exact_at(&mut count, stack).ok()?;
+    registers.0[Registers::RDI] = auxiliary(pid, libc::AT_EXECFN)?;
+    registers.0[Registers::RSI] = stack + 8;
+    registers.0[Registers::RDX] = stack + 8 * (u64::from_ne_bytes(count) + 2);
+    memory.write_all_at(&EXECVE, registers.0[Registers::RIP]).ok()?;
+    request(13, pid, 0, &raw const registers as usize).then_some(())
+}
+
+/// An entry of what the kernel told the program as it loaded it.
+pub fn auxiliary(pid: pid_t, key: libc::c_ulong) -> Option<u64> {
+    let vector = fs::read(format!("/proc/{pid}/auxv")).ok()?;
+    let (words, _) = vector.as_chunks::<8>();
+    words.chunks_exact(2).find(|pair| pair[0] == key.to_ne_bytes()).map(|pair| u64::from_ne_bytes(pair[1]))
+}
+
+/// A line of `/proc/TID/status`.
+pub fn status(tid: pid_t, key: &str) -> Option<String> {
+    let status = fs::read(format!("/proc/{tid}/status")).ok()?;
+    String::from_utf8_lossy(&status)
+        .lines()
+        .find_map(|line| Some(line.strip_prefix(key)?.strip_prefix(':')?.trim().to_owned()))
+}

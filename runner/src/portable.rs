@@ -1,0 +1,40 @@
+//! The runner where it cannot trace: it hears stderr through a pipe, and sees how the command ends.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio, exit};
+
+use crate::Variables;
+use crate::death::{Ending, Evidence, Recorder, Subject};
+use crate::reports::Listener;
+
+pub fn run(argv: &[OsString], variables: &Variables, mut recorder: Recorder) -> ! {
+    let started = Command::new(&argv[0])
+        .args(&argv[1..])
+        .envs(variables.iter().cloned())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child = started.unwrap_or_else(|error| exit(crate::explain_failure_to_start(&argv[0], &error)));
+    let mut listener = Listener::default();
+    let mut buffer = vec![0; 1 << 16];
+    while let Some(Ok(count @ 1..)) = child.stderr.as_mut().map(|stderr| stderr.read(&mut buffer)) {
+        let _ = io::stderr().write_all(&buffer[..count]);
+        listener.feed(&buffer[..count]);
+    }
+    let Ok(status) = child.wait() else { exit(1) };
+    #[cfg(unix)]
+    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
+    #[cfg(not(unix))]
+    let signal: Option<i32> = None;
+    let ending = signal.map_or(Ending::Exited(status.code().unwrap_or(1)), Ending::Signalled);
+    let subject = Subject {
+        untraced_because: Some("gb-run traces programs only on Linux"),
+        ..Subject::root(child.id(), argv)
+    };
+    recorder.judge(&subject, ending, Evidence::default(), &mut listener);
+    exit(signal.map_or(status.code().unwrap_or(1), |signal| 128 + signal))
+}
+
+/// The preloaded handler exists only on Linux.
+pub fn import_faults(_home: &Path) {}
