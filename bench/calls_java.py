@@ -111,9 +111,10 @@ def compare(coordinates: str) -> list[str]:
 
     sites = [it for it in graph.sites if not is_constructor(it.callee)]
     certain = {(it.caller, it.callee) for it in sites if it.certain}
-    explain(f"{coordinates}: missed", real - certain)
+    explain(f"{coordinates}: not certain", real - certain)
     explain(f"{coordinates}: certain, and javap disagrees", certain - real)
     possible = {(it.caller, it.callee) for it in sites}
+    explain(f"{coordinates}: no edge", real - possible)
     return [
         " ".join(coordinates.split(":")[1:]),
         share(real & certain, real),

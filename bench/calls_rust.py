@@ -89,6 +89,7 @@ def main() -> None:
                 if re.search(rf"\b{re.escape(site.callee.split('.')[-2])}\b", holder):
                     right.add(call)
     explain("not certain", calls - certain)
+    explain("no edge", calls - possible)
     explain("certain, and of another type or module", certain - right)
     row = [PROJECTS["rust"].name, share(certain, calls), share(possible, calls), share(right, certain)]
     table(
