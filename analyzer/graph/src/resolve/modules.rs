@@ -165,7 +165,11 @@ impl Resolver<'_> {
                 found.extend(
                     source.options().iter().filter_map(|it| this.offered_by(scope.file, it, name, space)),
                 );
-                if !found.is_empty() && (space != Space::Function || !this.tables(scope.file).overloads) {
+                // Two Rust globs can offer one name only under different `cfg`s, and either may hold.
+                let tables = this.tables(scope.file);
+                let all_count =
+                    tables.inheritance == Inheritance::Traits || space == Space::Function && tables.overloads;
+                if !found.is_empty() && !all_count {
                     break;
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gb_syntax::symbols::{Binding, DefId, DefKind, Expr, Flags, Name, Packages, Space};
+use gb_syntax::symbols::{Binding, DefId, DefKind, Expr, Flags, Inheritance, Name, Packages, Space};
 
 use super::hierarchy::Base;
 use super::index::Namespace;
@@ -63,7 +63,16 @@ impl<'a> Resolver<'a> {
                     && space != Space::Type
                     && !tables.builtins.contains(&name)
                     && self.index.members_named(file, name).any(|(_, it)| it.space == space);
-                if is_member { Value::AnyMember(name) } else { self.undefined(file, name) }
+                // Or a variable that a macro binds.
+                let is_variable = tables.inheritance == Inheritance::Traits
+                    && space == Space::Value
+                    && !name.is_capitalised()
+                    && !tables.builtins.contains(&name);
+                match (is_member, is_variable) {
+                    (true, _) => Value::AnyMember(name),
+                    (_, true) => Value::Unknown,
+                    _ => self.undefined(file, name),
+                }
             })
     }
 

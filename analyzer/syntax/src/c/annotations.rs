@@ -168,6 +168,7 @@ impl<'a> Mender<'a> {
             _ if before.len() > 1 && before[before.len() - 2].text == "namespace" && previous.is_word() => {
                 true
             }
+            "namespace" => false,
             ")" | "]" | "noexcept" | "override" => true,
             "const" if before.len() > 1 && before[before.len() - 2].text == ")" => true,
             // `(WINAPI *callback)(..)`
