@@ -63,7 +63,12 @@ def go_tools(binary: Path) -> tuple[Edges, Edges]:
     packages = [line.split("|") for line in listed.splitlines()]
     folders = {path: str(Path(folder).relative_to(root)) for path, folder, _, _ in packages}
     built = {f"{folders[path]}/{name}" for path, _, names, _ in packages for name in names.split()}
-    theirs = {(folders[path], folders[it]) for path, _, _, imports in packages for it in imports.split() if it in folders}
+    theirs = {
+        (folders[path], folders[it])
+        for path, _, _, imports in packages
+        for it in imports.split()
+        if it in folders
+    }
 
     def package(module: str) -> str:
         """`index.go` is named after its folder."""
@@ -81,7 +86,11 @@ def go_tools(binary: Path) -> tuple[Edges, Edges]:
 def main() -> None:
     binary = gb()
     rows, passed = [], True
-    cases = [("Django 5.1.4", "grimp 3.21", django), ("rxjs 7.8.1", "dependency-cruiser 16.10.4", rxjs), (PROJECTS["go"].name, "go list", go_tools)]
+    cases = [
+        ("Django 5.1.4", "grimp 3.21", django),
+        ("rxjs 7.8.1", "dependency-cruiser 16.10.4", rxjs),
+        (PROJECTS["go"].name, "go list", go_tools),
+    ]
     for project, oracle, measure in cases:
         ours, theirs = measure(binary)
         precision, recall = len(ours & theirs) / len(ours), len(ours & theirs) / len(theirs)

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from common import Subject, gb, python_source, run, side_by_side, table
+from common import Subject, gb, measure_once, python_source, run, side_by_side, table
 from graph_speed import after_one_edit, cold, environment
 from projects import PROJECTS
 
@@ -43,7 +43,7 @@ def each_language(binary: Path, work: Path) -> None:
         subjects = {command: cold([binary, command], root, work / "cold") for command in ("graph", "symbols")}
         if language not in UNREAD_BY_CTAGS:
             subjects["ctags"] = ctags(files, work)
-        costs = side_by_side(subjects, repetitions=5)
+        costs = side_by_side(subjects, repetitions=3)
         peer = costs.get("ctags")
         row = [language, project.name, f"{lines_in(files):,}", f"{peer.wall_ms:.0f}" if peer else ""]
         for cost in (costs["graph"], costs["symbols"]):
@@ -88,14 +88,12 @@ def five_million_lines(binary: Path, work: Path) -> None:
         "gb graph with rules": [binary, "graph", "--boundaries", "rules"],
         "gb calls": [binary, "calls", "copy0.python.django.db.models.query.QuerySet.filter"],
     }
-    costs = side_by_side(
-        {"gb calls, no cache": cold(commands["gb calls"], tree, work / "cold")}, repetitions=1
-    )
+    costs = {"gb calls, no cache": measure_once(cold(commands["gb calls"], tree, work / "warm"))}
     warm = {
         f"{name}, after one edit": after_one_edit(argv, tree, work / "warm", edited)
         for name, argv in commands.items()
     }
-    costs |= side_by_side(warm, repetitions=7)
+    costs |= side_by_side(warm, repetitions=5)
     rows = [
         [name, f"{it.wall_ms:.0f}", f"{it.cpu_ms:.0f}", f"{it.peak_mb:.0f}"] for name, it in costs.items()
     ]
