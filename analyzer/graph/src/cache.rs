@@ -5,6 +5,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -44,7 +45,9 @@ fn file_for(root: &Path, kind: &str) -> Option<PathBuf> {
 #[derive(Default)]
 pub struct Log {
     path: Option<PathBuf>,
-    stored: Vec<u8>,
+    /// Read a record at a time, since the whole may be a large share of a run's memory.
+    file: Option<fs::File>,
+    length: usize,
     records: FxHashMap<Key, Record>,
     /// Whether appending would leave something unreadable in front of the new records.
     is_damaged: AtomicBool,
@@ -54,41 +57,56 @@ pub struct Log {
 }
 
 struct Record {
-    span: std::ops::Range<usize>,
+    span: Range<usize>,
     is_used: AtomicBool,
 }
 
 impl Log {
     pub fn open(tree: &Tree, kind: &str) -> Self {
-        let path = file_for(tree.root(), kind).filter(|_| tree.is_cached);
-        Self {
-            path: path.clone(),
-            ..Self::from_bytes(path.and_then(|it| fs::read(it).ok()).unwrap_or_default())
-        }
+        Self::at(file_for(tree.root(), kind).filter(|_| tree.is_cached))
     }
 
-    fn from_bytes(stored: Vec<u8>) -> Self {
-        let mut records = FxHashMap::default();
+    fn at(path: Option<PathBuf>) -> Self {
+        let file = path.as_ref().and_then(|it| fs::File::open(it).ok());
+        let length = file.as_ref().and_then(|it| it.metadata().ok()).map_or(0, |it| it.len() as usize);
+        let mut log = Self { path, file, length, ..Self::default() };
+        let is_ours = log.read(0..BUILD.len()).is_some_and(|mark| mark == *BUILD);
         let mut start = BUILD.len();
-        while let Some((key, length)) = stored.starts_with(&*BUILD).then(|| head(&stored[start..])).flatten()
-        {
-            records.insert(key, Record { span: start..start + length, is_used: AtomicBool::new(false) });
-            start += length;
+        while let Some((key, end)) = is_ours.then(|| log.head(start)).flatten() {
+            log.records.insert(key, Record { span: start..end, is_used: AtomicBool::new(false) });
+            start = end;
         }
-        let is_damaged = AtomicBool::new(start != stored.len() || !stored.starts_with(&*BUILD));
-        Self { stored, records, is_damaged, ..Self::default() }
+        log.is_damaged = AtomicBool::new(!is_ours || start != length);
+        log
     }
 
-    pub fn get(&self, key: Key) -> Option<&[u8]> {
+    /// The key and the end of the record that starts here, if all of it is there.
+    fn head(&self, start: usize) -> Option<(Key, usize)> {
+        let head = self.read(start..start + RECORD_HEAD)?;
+        let end = start + RECORD_HEAD + u32::from_le_bytes(*head.last_chunk()?) as usize;
+        (end <= self.length).then_some((Key::from_le_bytes(*head.first_chunk()?), end))
+    }
+
+    fn read(&self, span: Range<usize>) -> Option<Vec<u8>> {
+        let (file, mut bytes) = (self.file.as_ref()?, vec![0; span.len()]);
+        #[cfg(unix)]
+        let count = std::os::unix::fs::FileExt::read_at(file, &mut bytes, span.start as u64);
+        #[cfg(windows)]
+        let count = std::os::windows::fs::FileExt::seek_read(file, &mut bytes, span.start as u64);
+        (count.ok()? == bytes.len()).then_some(bytes)
+    }
+
+    pub fn get(&self, key: Key) -> Option<Vec<u8>> {
         let record = self.records.get(&key)?;
-        let (head, facts) = self.stored[record.span.clone()].split_at(RECORD_HEAD);
-        if head[16..24] != checksum(key, facts) {
+        let mut facts = self.read(record.span.clone())?;
+        if facts[16..24] != checksum(key, &facts[RECORD_HEAD..]) {
             self.is_damaged.store(true, Relaxed);
             return None;
         }
         if !record.is_used.swap(true, Relaxed) {
             self.used_bytes.fetch_add(record.span.len(), Relaxed);
         }
+        facts.drain(..RECORD_HEAD);
         Some(facts)
     }
 
@@ -103,7 +121,7 @@ impl Log {
         let added = std::mem::take(self.added.get_mut().unwrap_or_else(PoisonError::into_inner));
         let Some(path) = self.path.as_deref().filter(|_| !added.is_empty()) else { return };
         let live_bytes = self.used_bytes.load(Relaxed) + added.iter().map(Vec::len).sum::<usize>();
-        let is_bloated = self.stored.len() > 2 * live_bytes + SLACK;
+        let is_bloated = self.length > 2 * live_bytes + SLACK;
         let _ = if is_bloated || self.is_damaged.load(Relaxed) {
             self.rewrite(path, &added)
         } else {
@@ -118,22 +136,15 @@ impl Log {
         let mut fresh = io::BufWriter::with_capacity(256 << 10, tempfile::NamedTempFile::new_in(folder)?);
         fresh.write_all(&*BUILD)?;
         for record in self.records.values().filter(|record| record.is_used.load(Relaxed)) {
-            fresh.write_all(&self.stored[record.span.clone()])?;
+            fresh.write_all(&self.read(record.span.clone()).unwrap_or_default())?;
         }
         added.iter().try_for_each(|record| fresh.write_all(record))?;
         fresh.into_inner()?.persist(path)?;
-        if self.stored.is_empty() {
+        if self.file.is_none() {
             remove_abandoned(folder)?;
         }
         Ok(())
     }
-}
-
-/// The key and the whole length of the record that `bytes` begins with, if all of it is there.
-fn head(bytes: &[u8]) -> Option<(Key, usize)> {
-    let key = Key::from_le_bytes(*bytes.first_chunk()?);
-    let length = RECORD_HEAD + u32::from_le_bytes(*bytes.get(24..)?.first_chunk()?) as usize;
-    (length <= bytes.len()).then_some((key, length))
 }
 
 fn checksum(key: Key, facts: &[u8]) -> [u8; 8] {
@@ -169,13 +180,18 @@ mod tests {
             let writer = Log::default();
             (0..).zip(&facts).for_each(|(key, facts)| writer.put(key, facts));
             let mut bytes = [&BUILD[..], &writer.added.lock().unwrap().concat()].concat();
-            prop_assert_eq!(Log::from_bytes(bytes.clone()).get(0).map(<[u8]>::to_vec), Some(facts[0].clone()));
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let stored = |bytes: &[u8]| {
+                fs::write(&file, bytes).unwrap();
+                Log::at(Some(file.path().into()))
+            };
+            prop_assert_eq!(stored(&bytes).get(0), Some(facts[0].clone()));
 
             let at = at.index(bytes.len());
             if cut { bytes.truncate(at) } else { bytes[at] ^= flip }
-            let log = Log::from_bytes(bytes);
+            let log = stored(&bytes);
             for (key, facts) in (0..).zip(&facts) {
-                prop_assert!(log.get(key).is_none_or(|found| found == facts));
+                prop_assert!(log.get(key).is_none_or(|found| found == *facts));
             }
         }
     }

@@ -84,7 +84,7 @@ impl Reader<'_> {
     ) -> io::Result<Result<(Key, Facts), SkipReason>> {
         let Candidate { entry, language, is_hand_written } = *candidate;
         let blob = self.blobs.as_ref().zip(entry.blob.as_ref().map(|it| cache::key(it.as_bytes(), language)));
-        let known: Option<Digest> = blob.and_then(|(log, key)| bitcode::decode(log.get(key)?).ok());
+        let known: Option<Digest> = blob.and_then(|(log, key)| bitcode::decode(&log.get(key)?).ok());
         let digest = match known {
             Some(digest) => digest,
             None => {
@@ -109,10 +109,10 @@ impl Reader<'_> {
 
     fn cached(&self, key: Key) -> Option<Facts> {
         let symbols = match &self.symbols {
-            Some(log) => SymbolFacts::from_bytes(log.get(key)?)?,
+            Some(log) => SymbolFacts::from_bytes(&log.get(key)?)?,
             None => SymbolFacts::default(),
         };
-        Some(Facts { imports: ImportFacts::from_bytes(self.imports.get(key)?)?, symbols })
+        Some(Facts { imports: ImportFacts::from_bytes(&self.imports.get(key)?)?, symbols })
     }
 
     fn parse(&self, key: Key, language: Language, bytes: &[u8]) -> Facts {
