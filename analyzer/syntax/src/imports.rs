@@ -174,7 +174,6 @@ impl ImportList {
         self.facts.imports.push(import);
     }
 
-    #[allow(dead_code)]
     pub fn starting_at(&self, offset: u32) -> Option<u32> {
         self.by_offset.get(&offset).copied()
     }
