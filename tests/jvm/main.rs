@@ -1,5 +1,8 @@
 //! The JVM agent, on every installed JDK, against the same program run unobserved.
 
+// What a test prints is shown only if it fails.
+#![allow(clippy::print_stdout)]
+
 mod capture;
 #[path = "../support/runtimes.rs"]
 mod runtimes;

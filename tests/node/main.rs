@@ -1,5 +1,8 @@
 //! The Node hook, on every installed Node, against the same program run unobserved.
 
+// What a test prints is shown only if it fails.
+#![allow(clippy::print_stdout)]
+
 mod capture;
 mod exports;
 #[path = "../support/runtimes.rs"]

@@ -1,5 +1,8 @@
 //! The Python hook, on every installed CPython, against the same program run unobserved.
 
+// What a test prints is shown only if it fails.
+#![allow(clippy::print_stdout)]
+
 mod arming;
 mod capture;
 mod faults;

@@ -7,44 +7,29 @@ use serde_json::Value;
 pub enum Rename {
     /// The key that ends the path takes the given name.
     Key(&'static str, &'static str),
-    /// The string at the path goes from its English form to the other.
-    Value(&'static str, &'static str, &'static str),
 }
 
 pub fn apply(renames: &[Rename], report: &mut Value) {
     // Deepest first, so that every path still finds the English keys above it.
     let mut renames: Vec<&Rename> = renames.iter().collect();
-    renames.sort_by_key(|rename| match rename {
-        Rename::Value(..) => 0,
-        Rename::Key(path, _) => usize::MAX - path.split('.').count(),
-    });
-    for rename in renames {
-        match *rename {
-            Rename::Key(path, legacy) => {
-                let steps: Vec<&str> = path.split('.').collect();
-                let Some((english, parents)) = steps.split_last() else { continue };
-                visit(report, parents, &|holder| rename_key(holder, english, legacy));
-            }
-            Rename::Value(path, english, legacy) => {
-                let steps: Vec<&str> = path.split('.').collect();
-                visit(report, &steps, &|value| {
-                    if value == english {
-                        *value = legacy.into();
-                    }
-                });
-            }
-        }
+    renames.sort_by_key(|Rename::Key(path, _)| usize::MAX - path.split('.').count());
+    for Rename::Key(path, legacy) in renames {
+        at_holders(report, path, &|holder, english| rename_key(holder, english, legacy));
     }
 }
 
 /// Gives English keys to something that is stored under 0.7's.
 pub fn undo(renames: &[Rename], stored: &mut Value) {
-    for rename in renames {
-        let Rename::Key(path, legacy) = *rename else { continue };
-        let steps: Vec<&str> = path.split('.').collect();
-        if let Some((english, parents)) = steps.split_last() {
-            visit(stored, parents, &|holder| rename_key(holder, legacy, english));
-        }
+    for Rename::Key(path, legacy) in renames {
+        at_holders(stored, path, &|holder, english| rename_key(holder, legacy, english));
+    }
+}
+
+/// Gives each object that the path leads into, with the key that ends the path.
+fn at_holders(report: &mut Value, path: &str, change: &dyn Fn(&mut Value, &str)) {
+    let steps: Vec<&str> = path.split('.').collect();
+    if let Some((key, parents)) = steps.split_last() {
+        visit(report, parents, &|holder| change(holder, key));
     }
 }
 
@@ -94,13 +79,12 @@ mod tests {
         let renames = [
             Rename::Key("agents", "agentes"),
             Rename::Key("agents.name", "nombre"),
-            Rename::Value("agents.state", "quiet", "en-silencio"),
             Rename::Key("by_node.*.name", "nombre"),
         ];
         apply(&renames, &mut report);
         assert_eq!(
             report.to_string(),
-            r#"{"agentes":[{"nombre":"a","state":"en-silencio"}],"by_node":{"name":{"nombre":1}}}"#
+            r#"{"agentes":[{"nombre":"a","state":"quiet"}],"by_node":{"name":{"nombre":1}}}"#
         );
     }
 }

@@ -114,11 +114,10 @@ impl Taps {
         // A reader of ours must see the end of its input when the command closes it, not when we end.
         let is_used = |fd| self.relays.iter().any(|relay| relay.descriptors[0] == fd);
         if let Ok(nothing) = File::options().read(true).write(true).open("/dev/null") {
-            // SAFETY: both are open, and the runner itself neither reads stdin nor writes stdout.
-            [0, 1]
-                .into_iter()
-                .filter(|fd| !is_used(*fd))
-                .for_each(|fd| _ = unsafe { libc::dup2(nothing.as_raw_fd(), fd) });
+            for fd in [0, 1].into_iter().filter(|fd| !is_used(*fd)) {
+                // SAFETY: both are open, and the runner itself neither reads stdin nor writes stdout.
+                unsafe { libc::dup2(nothing.as_raw_fd(), fd) };
+            }
         }
     }
 
