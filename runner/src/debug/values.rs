@@ -179,7 +179,8 @@ impl<'a> Values<'a> {
         if value.type_name.is_empty() && !matches!(value.kind, Kind::List | Kind::Tuple) {
             let name =
                 typed.kind.and_then(|kind| kind.aliases().find_map(|alias| alias.name())).unwrap_or_default();
-            name.split('<').next().unwrap_or_default().clone_into(&mut value.type_name);
+            // Without its parameters, and in Go without its package's path.
+            name.split(['<', '[']).next().and_then(|it| it.rsplit('/').next()).unwrap_or_default().clone_into(&mut value.type_name);
         }
         (value, children)
     }
@@ -243,6 +244,10 @@ impl<'a> Values<'a> {
     }
 
     fn pointer(&self, typed: &Typed, kind: Entry, reach: Reach, pointers: usize) -> Option<Reading> {
+        // Rust describes a function item, which takes no room, as a pointer.
+        if kind.size() == Some(0) {
+            return Some((Value::leaf(Kind::Definition, "", "<function>"), Children::None));
+        }
         let address = typed.word(self.memory)?;
         let leaf = |kind, text: String| Some((Value::leaf(kind, "pointer", text), Children::None));
         let target = typed.pointee(self.memory)?;
