@@ -1,0 +1,136 @@
+//! One changed file: both of its versions, and the lines that differ.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use gb_graph::FileId;
+use gb_graph::symbols::{SymbolGraph, SymbolId};
+use similar::{Algorithm, DiffTag};
+
+/// How far git looks for a NUL before it calls a file text.
+const BINARY_PROBE: usize = 8000;
+
+#[derive(Debug)]
+pub struct FileChange {
+    /// `None` for a new file.
+    pub before: Option<Version>,
+    /// `None` for a deleted file.
+    pub after: Option<Version>,
+    pub kind: FileKind,
+    /// In order, without context. Empty unless the file is text; a BOM and line endings make none.
+    pub hunks: Vec<Hunk>,
+    pub is_untracked: bool,
+}
+
+#[derive(Debug)]
+pub struct Version {
+    /// From the root, with `/` between the parts.
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Text,
+    Binary,
+    Link,
+    Submodule,
+    Unreadable,
+}
+
+/// Lines count from 1. An empty range starts at the line that follows the gap.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hunk {
+    pub before: Range<u32>,
+    pub after: Range<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+impl Version {
+    /// Without a BOM.
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&self.bytes))
+    }
+}
+
+impl Hunk {
+    pub fn lines(&self, side: Side) -> Range<u32> {
+        match side {
+            Side::Before => self.before.clone(),
+            Side::After => self.after.clone(),
+        }
+    }
+}
+
+impl FileChange {
+    pub fn new(before: Option<Version>, after: Option<Version>, kind: FileKind) -> Self {
+        let is_binary =
+            before.iter().chain(&after).any(|it| it.bytes.iter().take(BINARY_PROBE).any(|&it| it == 0));
+        let kind = if kind == FileKind::Text && is_binary { FileKind::Binary } else { kind };
+        let hunks = if kind == FileKind::Text { hunks(before.as_ref(), after.as_ref()) } else { Vec::new() };
+        Self { before, after, kind, hunks, is_untracked: false }
+    }
+
+    pub fn version(&self, side: Side) -> Option<&Version> {
+        match side {
+            Side::Before => self.before.as_ref(),
+            Side::After => self.after.as_ref(),
+        }
+    }
+
+    /// The newest path that the file has had.
+    pub fn path(&self) -> &str {
+        self.after.as_ref().or(self.before.as_ref()).map_or("", |it| &it.path)
+    }
+
+    pub fn is_rename(&self) -> bool {
+        self.before.as_ref().is_some_and(|it| it.path != self.path())
+    }
+
+    /// The lines that were removed from one side, or added to the other.
+    pub fn lines(&self, side: Side) -> impl Iterator<Item = u32> {
+        self.hunks.iter().flat_map(move |hunk| hunk.lines(side))
+    }
+
+    /// This file in the graph of one side.
+    pub fn file_in(&self, graph: &SymbolGraph, side: Side) -> Option<FileId> {
+        graph.project().file_at(&self.version(side)?.path)
+    }
+
+    /// The innermost symbol around each changed line that is not blank, in the graph of that side. A
+    /// symbol that only lost lines is touched on the older side alone; ask both.
+    pub fn touched(&self, graph: &SymbolGraph, side: Side) -> Vec<SymbolId> {
+        let Some((file, version)) = self.file_in(graph, side).zip(self.version(side)) else {
+            return Vec::new();
+        };
+        let text = version.text();
+        let lines: Vec<&str> = text.lines().collect();
+        let written = self.lines(side).filter(|&line| !lines[line as usize - 1].trim().is_empty());
+        let mut symbols: Vec<SymbolId> = written.map(|line| graph.enclosing(file, line)).collect();
+        symbols.sort_unstable();
+        symbols.dedup();
+        symbols
+    }
+}
+
+fn hunks(before: Option<&Version>, after: Option<&Version>) -> Vec<Hunk> {
+    let [before, after] = [before, after].map(|it| it.map(Version::text).unwrap_or_default());
+    let [before, after] = [&before, &after].map(|it| Vec::from_iter(it.lines()));
+    let numbered = |range: Range<usize>| range.start as u32 + 1..range.end as u32 + 1;
+    let mut hunks = Vec::new();
+    // Counted here, because an insertion's own position on the older side is not always in order.
+    let (mut old, mut new) = (0, 0);
+    for step in similar::capture_diff_slices(Algorithm::Patience, &before, &after) {
+        let (removed, added) = (old..old + step.old_range().len(), new..new + step.new_range().len());
+        (old, new) = (removed.end, added.end);
+        if step.tag() != DiffTag::Equal {
+            hunks.push(Hunk { before: numbered(removed), after: numbered(added) });
+        }
+    }
+    hunks
+}

@@ -1,0 +1,112 @@
+//! Runs the `git` command, never through a shell and never taking the index's lock.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct GitError(pub String);
+
+/// A working tree, by its top folder.
+#[derive(Debug, Clone)]
+pub struct Git {
+    pub top: PathBuf,
+    is_foreign: bool,
+}
+
+/// What git exports to a commit hook. They name the hook's own working tree and no other.
+pub const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"];
+
+impl Git {
+    /// The working tree that holds an absolute folder.
+    pub fn around(folder: &Path) -> Result<Self, GitError> {
+        let top = folder.ancestors().find(|it| it.join(".git").exists());
+        let top = top.ok_or_else(|| GitError(format!("{} is not in a git repository", folder.display())))?;
+        Ok(Self { top: top.to_owned(), is_foreign: false })
+    }
+
+    /// A working tree other than the one that gb was called in.
+    pub fn foreign(top: &Path) -> Self {
+        Self { top: top.to_owned(), is_foreign: true }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(&self.top).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_NO_LAZY_FETCH", "1");
+        for name in HOOK_VARIABLES.iter().filter(|_| self.is_foreign) {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    pub fn bytes(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, GitError> {
+        self.fed(arguments, &[])
+    }
+
+    pub fn line(&self, arguments: &[&str]) -> Result<String, GitError> {
+        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim().to_owned())
+    }
+
+    /// The records of a command that was given `-z`.
+    pub fn records(&self, arguments: &[&str]) -> Result<Vec<String>, GitError> {
+        let output = self.bytes(arguments)?;
+        let records = output.split(|&byte| byte == 0).filter(|it| !it.is_empty());
+        Ok(records.map(|it| String::from_utf8_lossy(it).into_owned()).collect())
+    }
+
+    /// Runs a command with this on its standard input.
+    pub fn fed(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>, GitError> {
+        let failed = |error| GitError(format!("cannot run git: {error}"));
+        let mut command = self.command();
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut git = command.spawn().map_err(failed)?;
+        let stdin = git.stdin.take();
+        let output = std::thread::scope(|scope| {
+            // Git answers while it reads, so one thread doing both could block on a full pipe.
+            scope.spawn(move || stdin.map(|mut it| it.write_all(input)));
+            git.wait_with_output()
+        });
+        let output = output.map_err(failed)?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        Err(GitError(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default().to_owned()))
+    }
+
+    /// The full id of a commit, or of a tree.
+    pub fn resolve(&self, revision: &str) -> Option<String> {
+        let id = self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", revision]).ok()?;
+        let peeled =
+            |kind| self.line(&["rev-parse", "--verify", "--quiet", &format!("{id}^{{{kind}}}")]).ok();
+        id.bytes().all(|it| it.is_ascii_hexdigit()).then(|| peeled("commit").or_else(|| peeled("tree")))?
+    }
+
+    pub fn empty_tree(&self) -> Result<String, GitError> {
+        self.line(&["hash-object", "-t", "tree", "--stdin"])
+    }
+
+    /// The files that git neither tracks nor ignores. A repository inside this one ends in `/`.
+    pub fn untracked(&self) -> Result<Vec<String>, GitError> {
+        self.records(&["ls-files", "--others", "--exclude-standard", "-z"])
+    }
+
+    /// The contents of these blobs, in their order.
+    pub fn blobs(&self, ids: &[&str]) -> Result<Vec<Vec<u8>>, GitError> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let output = self.fed(&["cat-file", "--batch"], (ids.join("\n") + "\n").as_bytes())?;
+        let mut rest = &output[..];
+        let mut next = || {
+            let (header, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')? + 1);
+            let size: usize = str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+            rest = body.get(size + 1..)?;
+            Some(body[..size].to_vec())
+        };
+        ids.iter()
+            .map(|id| next().ok_or_else(|| GitError(format!("git does not have the object {id}"))))
+            .collect()
+    }
+}

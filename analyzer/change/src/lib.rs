@@ -1,0 +1,4 @@
+//! What a change did: the lines and symbols that it touched, and what follows from them.
+
+pub mod diff;
+pub mod git;
