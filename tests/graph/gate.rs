@@ -141,3 +141,10 @@ fn a_cycle_is_shown_by_its_shortest_path() {
     assert_eq!(report["cycles"], json!([["a", "b", "c", "d"]]));
     assert_eq!(report["cycle_details"][0]["path"][1]["line"], 3);
 }
+
+#[test]
+fn this_repository_keeps_its_own_rules() {
+    let (sandbox, repository) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    assert_eq!(blockers(&sandbox, &[repository]), NONE);
+    assert_ne!(report(&sandbox, &[repository])["boundaries"], 0);
+}
