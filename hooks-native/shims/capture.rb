@@ -36,7 +36,7 @@ module GalaxyBrainHook
 
     def record(error, thread, survived:)
       values = Values.new
-      thrown = describe(error, [*@raises[thread], *@raises.values.flatten(1)], values, MOST_CAUSES)
+      thrown = describe(error, [*@raises[thread], *@raises.values.flatten(1), *@stormed], values, MOST_CAUSES)
       draft = { language: 'ruby', source: survived ? 'thread' : 'at_exit', survived:, thrown:,
                 thread: survived ? thread.name || 'unnamed' : 'main',
                 values_missing: (why_missing unless thrown[:frames].any? { |frame| frame[:variables] && !frame[:is_library] }),

@@ -6,15 +6,17 @@ module GalaxyBrainHook
   RAISES_KEPT = 8
   # Every frame's binding is kept for this many raises in a second; past that, only the raiser's.
   FULL_RAISES_PER_SECOND = 50
+  STORM = 2000
 
   @raises = {}.compare_by_identity
+  @stormed = []
   @second = @full = @attempts = 0
 
   class << self
     def arm
       locals = ENV.fetch('GB_LOCALS', '')
       @unlimited = !locals.empty?
-      TracePoint.new(:raise) { |point| remember(point) }.enable unless off?(locals)
+      watch_raises unless off?(locals)
       TracePoint.new(:thread_begin) { begin_thread }.enable
       at_exit { safely { finish($!) } if ($! && !(SystemExit === $!)) || dead_threads? }
     end
@@ -22,6 +24,17 @@ module GalaxyBrainHook
     def off?(switch) = %w[0 false no off].include?(switch.strip.downcase)
 
     private
+
+    def watch_raises
+      TracePoint.new(:raise) do |point|
+        # In a storm even the clock is too slow to ask at every raise, and only the last is kept.
+        if (@full += 1) > STORM && @full & 255 != 0
+          @stormed = [point.raised_exception, point.binding]
+        else
+          remember(point)
+        end
+      end.enable
+    end
 
     def remember(point)
       error = point.raised_exception
@@ -31,14 +44,10 @@ module GalaxyBrainHook
     end
 
     def affordable?
-      return true if @unlimited || (@full += 1) <= FULL_RAISES_PER_SECOND
-      # Even the clock is too slow to ask at every raise of a storm.
-      return false unless @full < 4096 || (@full & 255).zero?
-
       second = Process.clock_gettime(Process::CLOCK_MONOTONIC, :second)
-      @full = 0 if second != @second
+      @full = 0 if @unlimited || second != @second
       @second = second
-      @full.zero?
+      @full <= FULL_RAISES_PER_SECOND
     end
 
     def begin_thread
