@@ -79,16 +79,8 @@ def storm(pythons: dict[str, Path]) -> None:
     script = WORK / "storm.py"
     script.write_text(STORM)
     history = {"GB_HOME": str(WORK / "history")}
-    repeats = {"clean": 50_000, "gb": 50_000, "sentry-sdk": 500}
-    cost = {
-        peer: float(run([python, script, str(repeats[peer])], env=history))
-        for peer, python in pythons.items()
-    }
-    table(
-        "Added to each repeat of a logged exception",
-        ["hook", "µs"],
-        [[it, f"{cost[it] - cost['clean']:.1f}"] for it in list(cost)[1:]],
-    )
+    clean, armed = (float(run([pythons[it], script, "50000"], env=history)) for it in ("clean", "gb"))
+    table("Added to each repeat of a logged exception", ["hook", "µs"], [["gb", f"{armed - clean:.1f}"]])
 
 
 def crash_costs(pythons: dict[str, Path], name: str, program: str, repetitions: int) -> None:

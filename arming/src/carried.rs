@@ -23,6 +23,7 @@ macro_rules! built {
 pub(crate) static PYTHON: Files = &[
     ("__init__.py", source!("hooks-python/_galaxy_brain/__init__.py")),
     ("watching.py", source!("hooks-python/_galaxy_brain/watching.py")),
+    ("listening.py", source!("hooks-python/_galaxy_brain/listening.py")),
     ("patches.py", source!("hooks-python/_galaxy_brain/patches.py")),
     (if cfg!(windows) { "native.pyd" } else { "native.abi3.so" }, built!("python")),
 ];

@@ -3,7 +3,8 @@
 // Runs before every script of an armed PHP. The hook itself is native, and knows these versions.
 if (PHP_VERSION_ID >= 80200 && PHP_VERSION_ID < 80500 && PHP_SAPI === 'cli' && extension_loaded('ffi')) {
     try {
-        FFI::cdef('void gb_php_arm(const char *);', __DIR__ . '/../native/libgalaxy_brain.so')->gb_php_arm(PHP_VERSION);
+        FFI::cdef('void gb_php_arm(const char *, const char *);', __DIR__ . '/../native/libgalaxy_brain.so')
+            ->gb_php_arm(PHP_VERSION, implode("\x1f", $argv ?? []));
     } catch (Throwable) {
         // The program goes on as if gb were absent.
     }

@@ -50,32 +50,27 @@ def native() -> "Any":
 def observe(
     source: "str", error: "Any", about: "Any", prints: "bool", report: "Any", *arguments: "Any"
 ) -> "Any":
-    # Only the program's own __str__ knows some messages. We never call it: we listen while `report` does.
-    heard: Any = None
-    notice = None
+    # `prints` says that `report` will ask the exception for its message.
+    listener = notice = None
     try:
         if native().is_new(source, error, about):
-            if prints and library.has_own_str(error) and sys.getprofile() is None:
-                heard = []
-                sys.setprofile(
-                    lambda frame, event, result: (
-                        event == "return"
-                        and frame.f_code.co_name == "__str__"
-                        and heard.append((frame, result))
-                    )
-                )
-            else:
-                notice = library.capture(source, error, about, [])
+            try:
+                writers = prints and sys.getprofile() is None and library.message_writers(error)
+                if writers:
+                    from _galaxy_brain.listening import Listener
+
+                    listener = Listener(writers)
+            finally:
+                if listener is None:
+                    notice = library.capture(source, error, about, [])
     except BaseException:
         pass
     try:
         return report(*arguments)
     finally:
         try:
-            if heard is not None:
-                sys.setprofile(None)
-                notice = library.capture(source, error, about, heard)
-                heard.clear()
+            if listener is not None:
+                notice = library.capture(source, error, about, listener.stop())
             if notice:
                 library.announce(notice)
         except BaseException:

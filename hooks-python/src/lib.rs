@@ -28,7 +28,7 @@ type Object<'py> = Bound<'py, PyAny>;
 fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(is_new, module)?)?;
     module.add_function(wrap_pyfunction!(capture, module)?)?;
-    module.add_function(wrap_pyfunction!(has_own_str, module)?)?;
+    module.add_function(wrap_pyfunction!(message_writers, module)?)?;
     module.add_function(wrap_pyfunction!(announce, module)?)
 }
 
@@ -121,15 +121,15 @@ fn process(py: Python<'_>) -> Process {
     }
 }
 
-/// Whether the message of this exception, or of one related to it, takes Python code to write.
+/// The classes whose own `__str__` writes the message of this exception, or of one related to it.
 #[pyfunction]
-fn has_own_str(error: Object<'_>) -> bool {
+fn message_writers(error: Object<'_>) -> Vec<Object<'_>> {
     guarded(|| {
         let mut values = Values::new(error.py())?;
         let family = exception::family(&mut values, &error);
-        Some(family.iter().any(|member| message::is_written_in_python(&mut values, member)))
+        Some(family.iter().filter_map(|member| message::own_writer(&mut values, member)).collect())
     })
-    .unwrap_or(false)
+    .unwrap_or_default()
 }
 
 #[pyfunction]

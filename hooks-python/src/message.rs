@@ -11,9 +11,11 @@ use crate::{Object, literal, raw, stack};
 /// How far an exception that is given another as its argument is followed.
 const DEEPEST_WRAPPING: usize = 4;
 
-pub fn is_written_in_python<'py>(values: &mut Values<'py>, error: &Object<'py>) -> bool {
-    let Some(lineage) = values.classes.of(error) else { return false };
-    lineage.iter().find(|class| class.own("__str__").is_some()).is_some_and(|class| !class.is_native)
+/// The class whose `__str__` writes an exception's message, unless it is one that nobody can change.
+pub fn own_writer<'py>(values: &mut Values<'py>, error: &Object<'py>) -> Option<Object<'py>> {
+    let lineage = values.classes.of(error)?;
+    let writer = lineage.iter().find(|class| class.own("__str__").is_some())?;
+    (!writer.is_native).then(|| writer.object.clone())
 }
 
 pub struct Messages<'a, 'py> {

@@ -142,6 +142,16 @@ fn web_frameworks_and_celery() {
 }
 
 #[test]
+fn a_message_that_a_compiled_extension_writes_is_heard() {
+    let seen = with_frameworks(
+        "main.py",
+        "import pydantic\npydantic.TypeAdapter(int).validate_python('three')",
+        &[],
+    );
+    assert!(seen.message().contains("Input should be a valid integer"), "{}", seen.message());
+}
+
+#[test]
 fn failing_tests_with_their_ids_and_no_expected_failure() {
     let tests = "import pytest\ndef test_total():\n    fail(21)\ndef test_raises():\n    with pytest.raises(ValueError):\n        fail(1)\n\
         @pytest.mark.xfail\ndef test_known():\n    fail(2)\ndef test_skipped():\n    pytest.skip()\ndef test_equal():\n    total = 41\n    assert total == 42";

@@ -33,6 +33,7 @@ fn causes_keep_their_own_locals() {
     let seen = run(
         "try { (new Cart)->fail(3); } catch (Error $error) { throw new RuntimeException('wrapped', 0, $error); }",
     );
+    assert_eq!(seen.only()["process"]["program"], "main.php");
     assert_eq!(local(&seen.only()["exception"]["chain"][0], "$count"), "3");
 }
 

@@ -43,7 +43,7 @@ struct Throw {
 
 thread_local! {
     static HOOKS: Cell<Option<Hooks>> = const { Cell::new(None) };
-    static VERSION: RefCell<String> = const { RefCell::new(String::new()) };
+    static PROCESS: RefCell<Process> = RefCell::default();
     static THROWS: RefCell<VecDeque<Throw>> = const { RefCell::new(VecDeque::new()) };
     static THROWS_READ: Cell<f64> = const { Cell::new(0.0) };
     static LAST_THROWN: Cell<usize> = const { Cell::new(0) };
@@ -51,13 +51,15 @@ thread_local! {
 }
 
 /// # Safety
-/// `version` must end in a zero, and be that of the PHP 8.2 to 8.4 that is calling.
+/// The caller must be PHP 8.2 to 8.4, and both strings must end in a zero. A unit separator parts the words.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn gb_php_arm(version: *const c_char) {
+unsafe extern "C" fn gb_php_arm(version: *const c_char, words: *const c_char) {
     guarded(|| {
         (!settings::switch("GB_DISABLE") && HOOKS.get().is_none()).then_some(())?;
         // SAFETY: the caller's promise.
-        VERSION.set(unsafe { crate::text(version) }?);
+        let (version, words) = unsafe { (crate::text(version)?, crate::text(words)?) };
+        let argv = Some(words.split('\x1f').map(str::to_owned).collect());
+        PROCESS.set(Process { argv, runtime: Some(format!("php {version}")), ..Process::default() });
         let [throw, error, executor] = [c"zend_throw_exception_hook", c"zend_error_cb", c"zend_execute_ex"]
             .map(|name| Some(symbol(name)? as usize));
         let (engine, throw, error, executor) = (Engine::find()?, throw?, error?, executor?);
@@ -263,18 +265,13 @@ fn save(hooks: Hooks, mut failure: Failure, source: &str) -> Option<()> {
             (_, "fatal-error") => "PHP cannot give them at this kind of error",
             _ => "the budget for reading them ran out on earlier throws; GB_LOCALS=1 lifts it",
         });
-    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let record = Record {
         language: "php".to_owned(),
         source: source.to_owned(),
         survived: Some(false),
         failure,
         values_missing: values_missing.map(str::to_owned),
-        process: Process {
-            argv: Some(words.collect()),
-            runtime: Some(VERSION.with_borrow(|it| format!("php {it}"))),
-            ..Process::default()
-        },
+        process: PROCESS.with_borrow(Process::clone),
         ..Record::default()
     };
     Capture::begin()?.save(record).ok()?.announce_at_exit();

@@ -180,7 +180,11 @@ impl<'a> Values<'a> {
             let name =
                 typed.kind.and_then(|kind| kind.aliases().find_map(|alias| alias.name())).unwrap_or_default();
             // Without its parameters, and in Go without its package's path.
-            name.split(['<', '[']).next().and_then(|it| it.rsplit('/').next()).unwrap_or_default().clone_into(&mut value.type_name);
+            name.split(['<', '['])
+                .next()
+                .and_then(|it| it.rsplit('/').next())
+                .unwrap_or_default()
+                .clone_into(&mut value.type_name);
         }
         (value, children)
     }
