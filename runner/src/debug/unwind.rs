@@ -15,6 +15,10 @@ const PROGRAM_COUNTER: usize = 16;
 /// The registers that a function gives back as it got them. The others are lost to outer frames.
 const PRESERVED: [usize; 6] = [3, FRAME_POINTER, 12, 13, 14, 15];
 
+/// Their callers are on another stack, which Go's tables do not say.
+const GO_STACK_SWITCHES: [&str; 4] =
+    ["runtime.mcall", "runtime.systemstack", "runtime.morestack", "runtime.mstart.abi0"];
+
 pub type Registers = [Option<u64>; 17];
 
 #[derive(Clone)]
@@ -63,10 +67,16 @@ pub fn stack(
             .or_else(|| (is_exact && frame.binary.is_none()).then(|| after_wild_call(&registers, memory))?);
         frame.base = step.as_ref().map(|step| step.base);
         // Go makes a fault look like a call, from the instruction that faulted.
-        let function = frame.binary.filter(|_| frames.len() < 12).and_then(|(binary, bias)| {
+        let function = frame.binary.and_then(|(binary, bias)| {
             binary.file.section_by_name(".gopclntab").and_then(|_| binary.function_at(address - bias))
         });
         frames.push(frame);
+        if function
+            .as_ref()
+            .is_some_and(|name| GO_STACK_SWITCHES.iter().any(|switch| name.starts_with(switch)))
+        {
+            break;
+        }
         let Some(step) = step
             .filter(|step| step.is_signal_handler || step.caller[STACK_POINTER] > registers[STACK_POINTER])
         else {

@@ -34,6 +34,7 @@ struct Process {
     subject: Subject,
     breakpoints: Vec<u64>,
     evidence: Evidence,
+    control_groups: String,
     panics_seen: u32,
     /// A thread's panic is already recorded, and the main thread may only pass it on.
     lost_a_thread: bool,
@@ -54,7 +55,8 @@ pub struct Tree<'a> {
     recorder: Recorder,
     taps: &'a Taps,
     debugger: Debugger,
-    memory_kills: MemoryKills,
+    /// By the text of the control groups.
+    memory_kills: HashMap<String, MemoryKills>,
     /// The last failure by a signal. A wrapper that saw it raises the same one.
     last_signal: Option<(i32, Instant)>,
     /// A process that was killed, which is a failure if the command ends by saying so.
@@ -67,14 +69,15 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     pub fn new(subject: Subject, recorder: Recorder, taps: &'a Taps) -> Self {
         let root = subject.pid as pid_t;
+        let control_groups = MemoryKills::groups_of(root);
         Self {
             root,
-            processes: HashMap::from([(root, Process { subject, ..Process::default() })]),
+            memory_kills: HashMap::from([(control_groups.clone(), MemoryKills::watch(&control_groups))]),
+            processes: HashMap::from([(root, Process { subject, control_groups, ..Process::default() })]),
             threads: HashMap::new(),
             recorder,
             taps,
             debugger: Debugger::default(),
-            memory_kills: MemoryKills::watch(),
             last_signal: None,
             killed: None,
             let_go: None,
@@ -154,14 +157,17 @@ impl<'a> Tree<'a> {
     }
 
     fn inherit(&mut self, pid: pid_t, parent: pid_t) {
-        let (subject, breakpoints) = self
-            .processes
-            .get(&parent)
-            .map(|it| (it.subject.clone(), it.breakpoints.clone()))
-            .unwrap_or_default();
+        let shared = |it: &Process| (it.subject.clone(), it.breakpoints.clone(), it.control_groups.clone());
+        let (subject, breakpoints, control_groups) =
+            self.processes.get(&parent).map(shared).unwrap_or_default();
         let subject = Subject { pid: pid as u32, is_root: false, ..subject };
         if Path::new(&format!("/proc/{pid}")).exists() {
-            self.processes.entry(pid).or_insert(Process { subject, breakpoints, ..Process::default() });
+            self.processes.entry(pid).or_insert(Process {
+                subject,
+                breakpoints,
+                control_groups,
+                ..Process::default()
+            });
         }
     }
 
@@ -185,13 +191,18 @@ impl<'a> Tree<'a> {
                 .then_some("it would lose its privileges under a tracer")
                 .or(program.untraceable_because),
         };
+        // A launcher may have moved it to a group with a limit of its own.
+        let control_groups = MemoryKills::groups_of(pid);
+        self.memory_kills
+            .entry(control_groups.clone())
+            .or_insert_with_key(|groups| MemoryKills::watch(groups));
         if subject.untraced_because.is_some() {
             is_privileged.then(|| ptrace::execute_again(pid));
             ptrace::detach(pid, 0);
             let subject = Subject { make: Make::Unknown, ..subject };
             self.processes.remove(&pid);
             if subject.is_root {
-                self.processes.insert(pid, Process { subject, ..Process::default() });
+                self.processes.insert(pid, Process { subject, control_groups, ..Process::default() });
             } else {
                 self.judge_let_go(None);
                 self.let_go = Some(subject);
@@ -204,7 +215,7 @@ impl<'a> Tree<'a> {
             .iter()
             .flat_map(|entry| program.panic_sites.iter().map(|site| entry.wrapping_add(*site)))
             .collect();
-        self.processes.insert(pid, Process { subject, breakpoints, ..Process::default() });
+        self.processes.insert(pid, Process { subject, breakpoints, control_groups, ..Process::default() });
         self.meet(pid);
         true
     }
@@ -288,7 +299,11 @@ impl<'a> Tree<'a> {
         }
     }
 
-    fn judge(&mut self, Process { subject, mut evidence, lost_a_thread, .. }: Process, ending: Ending) {
+    fn judge(
+        &mut self,
+        Process { subject, mut evidence, lost_a_thread, control_groups, .. }: Process,
+        ending: Ending,
+    ) {
         if subject.is_root {
             self.recorder.crashed_processes(&subject, &mut self.taps.heard());
             self.judge_let_go(Some(ending));
@@ -314,7 +329,8 @@ impl<'a> Tree<'a> {
             return;
         }
         if ending == Ending::Signalled(SIGKILL) {
-            evidence.was_out_of_memory = self.memory_kills.claim();
+            evidence.was_out_of_memory =
+                self.memory_kills.get_mut(&control_groups).is_some_and(MemoryKills::claim);
             self.killed = (!evidence.was_out_of_memory).then(|| subject.clone());
         }
         if let (true, Ending::Signalled(signal)) =

@@ -36,10 +36,16 @@ pub fn run(python: Result<Python, String>) -> Result<Vec<Trial>, Failure> {
     {
         let program = match runtime.arming {
             Arming::Environment => python.as_ref().ok().map(|python| python.executable.clone()),
+            // Its hook is compiled here, which takes the SDK.
+            Arming::Variable { hook, .. } if !hooks.join(hook).exists() => None,
             _ => gb_arming::find_program(&[runtime.program]),
         };
         let Some(program) = program else {
-            let detail = format!("`{}` is not installed", runtime.program);
+            let detail = format!(
+                "`{}`{} is not installed",
+                runtime.program,
+                if runtime.id == "dotnet" { " with its SDK" } else { "" }
+            );
             trials.push(Trial {
                 runtime: runtime.id,
                 case: "any",
