@@ -50,7 +50,7 @@ impl Card {
         let runtime = process.runtime.clone().or(python).unwrap_or_else(|| self.record.language.clone());
         let mut parts = vec![ago(&self.record.ts), self.record.id.clone(), runtime];
         let thread =
-            self.record.thread.as_ref().filter(|name| !["MainThread", "main"].contains(&name.as_str()));
+            self.record.thread.as_ref().filter(|name| !["MainThread", "main", ""].contains(&name.as_str()));
         parts.extend(thread.map(|name| format!("{} {name}", localised("thread", "hilo"))));
         parts.extend(self.record.test.as_ref().map(|test| format!("test {test}")));
         if self.record.survived == Some(true) {
