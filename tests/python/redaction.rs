@@ -52,6 +52,11 @@ fn by_echo_of_what_the_record_does_not_show() {
         &[],
         &[],
     );
+    run(
+        "a = {1: {2: {3: {4: {'password': 's3cr' + '3t!'}}}}}\nraise KeyError(a[1][2][3][4]['password'])",
+        &[],
+        &[],
+    );
     run("word = os.environ['SHOP_TOKEN']\nint(word)", &[("SHOP_TOKEN", "an-s3cr3t")], &[]);
     run(
         "token = 's3cr' + '3t' * 900\nlong = 'x' * 234 + token\nraise ValueError('y' * 3990 + token)",

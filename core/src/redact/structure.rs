@@ -55,6 +55,7 @@ pub(super) fn secret_parts(text: &str, genre: Genre, names: &Names) -> Vec<Range
     let bytes = text.as_bytes();
     let mut parts = private_keys(text);
     parts.extend(memmem::find_iter(bytes, "://").filter_map(|at| url_password(text, at + 3)));
+    parts.extend(memmem::find_iter(bytes, "@tcp(").filter_map(|at| password_before(text, at)));
     let mut open_quote = None;
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {
@@ -74,6 +75,7 @@ pub(super) fn secret_parts(text: &str, genre: Genre, names: &Names) -> Vec<Range
             parts.push(word.start..word.start + text[word.clone()].trim_end_matches('.').len());
         }
         parts.extend(credentials_after_scheme(text, word.clone()));
+        parts.extend(marked_up(text, word.clone(), names).or_else(|| login_after_flag(text, word.clone())));
         let bare_values =
             genre == Genre::Prose || open_quote.is_some_and(|quote| bytes.get(at) != Some(&quote));
         // In `input("Password: ")` the quote closes a literal and opens none.
@@ -136,6 +138,29 @@ fn credentials_after_scheme(text: &str, word: Range<usize>) -> Option<Range<usiz
     let is_prose = found.len() < 16 && found.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
     (!is_prose && (is_bearer || (found.len() >= 8 && found.len().is_multiple_of(4))))
         .then_some(start..start + found.len())
+}
+
+/// `<password>…</password>`
+fn marked_up(text: &str, word: Range<usize>, names: &Names) -> Option<Range<usize>> {
+    let (name, inside) = (&text[word.clone()], text[word.end..].strip_prefix('>')?);
+    let length =
+        (text[..word.start].ends_with('<') && names.is_secret(name)).then(|| inside.find("</"))??;
+    inside[length + 2..].starts_with(name).then_some(word.end + 1..word.end + 1 + length)
+}
+
+/// `-u name:password`, as curl takes it. Numbers there are a user's and a group's ids.
+fn login_after_flag(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    (matches!(&text[word.clone()], "-u" | "--user") && text[word.end..].starts_with(' ')).then_some(())?;
+    let start = end_of(text, word.end, |byte| b" '\"".contains(&byte));
+    let end = end_of(text, start, |byte| !b" '\"\n".contains(&byte));
+    let (_, password) = text[start..end].split_once(':')?;
+    (password.parse::<u32>().is_err() && !password.starts_with("//")).then_some(end - password.len()..end)
+}
+
+/// `name:password@tcp(host)`, a data source without a scheme.
+fn password_before(text: &str, at: usize) -> Option<Range<usize>> {
+    let login = text[..at].rsplit([' ', '"', '\'', '`', '\n']).next()?;
+    Some(at - login.split_once(':')?.1.len()..at)
 }
 
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {

@@ -40,6 +40,9 @@ fn only_the_secret_part_of_prose_goes() {
             "got Bearer «abc123.def» from the client",
             "-----BEGIN RSA PRIVATE KEY-----«\nMIIB\n»-----END RSA PRIVATE KEY-----",
             "bad «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln».",
+            "<user>bob</user><password>«hunter2»</password>",
+            "curl -u bob:«hunter2» --user 1000:1000",
+            "root:«hunter2»@tcp(db:3306)/shop",
             "deploy --token «abc123» --verbose",
             "Command '['login', '--password', '«hunter2»']' failed",
             "password: «hunter2», so «hunter2» it is",
@@ -95,7 +98,7 @@ proptest! {
     #[test]
     fn any_text_is_scanned_without_a_panic(
         pieces in prop::collection::vec(prop_oneof![
-            "(password|token|Bearer |://|@|--secret|-----BEGIN |-----END |PRIVATE KEY|-----|\\\\|\"|'|=|:| |,|\n)",
+            "(password|token|Bearer |://|@|--secret|-u |@tcp\\(|<|>|</|-----BEGIN |-----END |PRIVATE KEY|-----|\\\\|\"|'|=|:| |,|\n)",
             "\\PC{0,3}",
         ], 0..24),
     ) {

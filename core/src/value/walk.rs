@@ -9,6 +9,7 @@ use crate::settings::Limits;
 pub(super) const FIELDS_PER_ITEM: usize = 3;
 /// Keys are looked at this far past the limit, for secrets that may be echoed elsewhere.
 const KEYS_SEARCHED: usize = 100;
+const KEYS_SEARCHED_PAST_DEPTH: usize = 20;
 const VARIABLES_SEARCHED: usize = 2000;
 /// What one variable may spend, so that it cannot starve the others.
 const NODES_PER_VARIABLE: usize = 400;
@@ -125,7 +126,11 @@ impl Walker {
         let room = if depth == 0 || self.has_spent(1) { 0 } else { allowance.saturating_sub(1) };
         let items = self.limits.items.min(room);
         let fields = (self.limits.items * FIELDS_PER_ITEM).min(room);
-        let keys = if room == 0 { 0 } else { fields + KEYS_SEARCHED };
+        let keys = match room {
+            0 if allowance > 0 && !self.has_spent(1) => KEYS_SEARCHED_PAST_DEPTH,
+            0 => 0,
+            _ => fields + KEYS_SEARCHED,
+        };
         let chars = self.limits.chars + Limits::LOOKAHEAD_CHARS;
         let (mut value, children) = reader.read(handle, Reach { items, keys, chars });
         self.nodes += 1;
