@@ -1,6 +1,7 @@
 //! The `gb` command.
 
 mod age;
+mod change;
 mod dispatch;
 mod failure;
 mod history;

@@ -26,6 +26,6 @@ pub use imports::Resolution;
 pub use modules::{ModuleEdge, ModuleGraph};
 pub use project::{
     File, FileId, LoadError, LoadOptions, Module, ModuleId, Package, PackageId, Progress, Project,
-    SIZE_LIMIT, SkipReason, Skipped,
+    SIZE_LIMIT, SkipReason, Skipped, is_test_path,
 };
 pub use tree::{Origin, Tree};

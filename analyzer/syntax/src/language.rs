@@ -4,6 +4,7 @@ use bitcode::{Decode, Encode};
 
 use crate::Facts;
 use crate::javascript::JavaScript;
+use crate::outline::Landmarks;
 use crate::python::Python;
 use crate::source::Source;
 use crate::symbols::Semantics;
@@ -154,6 +155,8 @@ pub(crate) enum Extent {
 
 pub(crate) trait Syntax: Sync {
     fn read(&self, source: &Source, extent: Extent) -> Facts;
+
+    fn landmarks(&self, source: &Source) -> Landmarks;
 
     fn semantics(&self) -> &'static Semantics;
 

@@ -17,6 +17,7 @@ mod kotlin;
 mod language;
 mod links;
 mod lua;
+pub mod outline;
 mod php;
 mod python;
 mod ruby;

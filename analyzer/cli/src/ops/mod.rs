@@ -2,6 +2,9 @@
 
 pub mod calls;
 mod card;
+mod changed;
+mod check;
+mod delta;
 mod demo;
 mod env;
 mod export;
@@ -33,6 +36,8 @@ pub const TABLE: &[Entry] = &[
     Entry::of::<export::Export>(),
     Entry::of::<import::Import>(),
     Entry::of::<demo::Demo>(),
+    Entry::of::<check::Check>(),
+    Entry::of::<delta::Delta>(),
     Entry::of::<graph::Graph>(),
     Entry::of::<symbols::Symbols>(),
     Entry::of::<calls::Calls>(),

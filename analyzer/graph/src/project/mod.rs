@@ -16,6 +16,7 @@ use rayon::prelude::*;
 
 pub use reading::SIZE_LIMIT;
 pub use selection::{SkipReason, Skipped};
+pub use test_files::is_test as is_test_path;
 
 use crate::imports::{Resolvers, Sources, family_of};
 use crate::{Bridge, Edge, Origin, Resolution, Tree, bridges, edges};

@@ -4,7 +4,7 @@ use gb_syntax::Language;
 
 use crate::paths;
 
-pub(super) fn is_test(path: &str, language: Language) -> bool {
+pub fn is_test(path: &str, language: Language) -> bool {
     use Language::*;
     let stem = paths::stem(path);
     let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| stem.ends_with(suffix));

@@ -11,6 +11,7 @@ mod types;
 use crate::Facts;
 use crate::grammar::{Grammar, Node, Reader, Usage, without_conditionals};
 use crate::language::{Extent, Syntax};
+use crate::outline::Landmarks;
 use crate::source::Source;
 use crate::symbols::{DefId, ExprId, Name, Rule, Semantics, Yields};
 
@@ -73,8 +74,8 @@ static SEMANTICS: Semantics = Semantics {
     ..Semantics::STATIC
 };
 
-impl Syntax for C {
-    fn read(&self, source: &Source, extent: Extent) -> Facts {
+impl C {
+    fn grammar(source: &Source) -> &'static Grammar {
         let opens = |line: &str, word: &str| {
             line.strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', '<']) && !rest.ends_with('.'))
         };
@@ -84,7 +85,17 @@ impl Syntax for C {
                     && (line.ends_with(['{', ';']) || line.split(' ').count() == 2)
                 || matches!(line, "public:" | "private:")
         });
-        if is_cpp { CPP.read(source, extent) } else { PLAIN_C.read(source, extent) }
+        if is_cpp { &CPP } else { &PLAIN_C }
+    }
+}
+
+impl Syntax for C {
+    fn read(&self, source: &Source, extent: Extent) -> Facts {
+        Self::grammar(source).read(source, extent)
+    }
+
+    fn landmarks(&self, source: &Source) -> Landmarks {
+        Self::grammar(source).landmarks(source)
     }
 
     fn semantics(&self) -> &'static Semantics {

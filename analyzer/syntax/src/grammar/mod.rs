@@ -19,6 +19,7 @@ pub(crate) use tree::{Node, Tree};
 
 use crate::Facts;
 use crate::language::{Extent, Syntax};
+use crate::outline::{self, Landmarks};
 use crate::source::Source;
 use crate::symbols::{ExprId, Semantics};
 
@@ -53,6 +54,12 @@ impl Syntax for Grammar {
         let mut facts = reader.finish(extent);
         facts.imports.problem = tree.problem().map(|(offset, message)| source.problem(offset, message));
         facts
+    }
+
+    fn landmarks(&self, source: &Source) -> Landmarks {
+        let mended = (self.mend)(source.text());
+        let parsed = mended.as_deref().unwrap_or(source.text());
+        outline::grammar::landmarks(Tree::parse(&(self.language)(), source.text(), parsed, 0).root())
     }
 
     fn semantics(&self) -> &'static Semantics {

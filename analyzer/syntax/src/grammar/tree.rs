@@ -287,6 +287,12 @@ impl<'t> Node<'t> {
         inside.filter(|it| it.entry().role != Role::Comment)
     }
 
+    /// Every comment inside, in source order.
+    pub fn comments(self) -> impl Iterator<Item = Self> {
+        let inside = (self.index + 1..self.entry().after).map(move |index| Self { index, ..self });
+        inside.filter(|it| it.entry().role == Role::Comment)
+    }
+
     pub fn parent(self) -> Option<Self> {
         Some(Self { index: self.entry().parent, ..self }).filter(|it| it.index != NONE)
     }

@@ -17,6 +17,7 @@ use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
 use crate::language::{Extent, Syntax};
+use crate::outline::{self, Landmarks};
 use crate::source::Source;
 use crate::symbols::Semantics;
 use crate::{Facts, Problem};
@@ -35,7 +36,7 @@ pub(crate) enum JavaScript {
 
 impl Syntax for JavaScript {
     fn read(&self, source: &Source, extent: Extent) -> Facts {
-        let stack = source.text().len().saturating_mul(STACK_PER_BYTE).min(MAX_STACK) + (256 << 10);
+        let stack = stack_for(source);
         stacker::maybe_grow(stack, stack, || match repair::without_deep_nesting(source.text()) {
             None => self.read_shallow(source, extent),
             Some((offset, text)) => {
@@ -44,6 +45,20 @@ impl Syntax for JavaScript {
                 facts.imports.problem = Some(source.problem(offset, message));
                 facts
             }
+        })
+    }
+
+    fn landmarks(&self, source: &Source) -> Landmarks {
+        let stack = stack_for(source);
+        stacker::maybe_grow(stack, stack, || {
+            let shallow = repair::without_deep_nesting(source.text());
+            let text = shallow.as_ref().map_or(source.text(), |(_, text)| text);
+            let allocator = Allocator::default();
+            let mut parsed = self.parse(&allocator, text);
+            if *self == Self::Plain && first_error(&parsed).is_some() {
+                parsed = Self::TypedWithJsx.parse(&allocator, text);
+            }
+            outline::javascript::landmarks(&parsed.program)
         })
     }
 
@@ -108,6 +123,10 @@ impl JavaScript {
         };
         Facts { imports: imports.facts, symbols }
     }
+}
+
+fn stack_for(source: &Source) -> usize {
+    source.text().len().saturating_mul(STACK_PER_BYTE).min(MAX_STACK) + (256 << 10)
 }
 
 fn first_error(parsed: &ParserReturn) -> Option<(u32, String)> {

@@ -13,6 +13,7 @@ use ruff_python_ast::PySourceType;
 
 use crate::Facts;
 use crate::language::{Extent, Syntax};
+use crate::outline::{self, Landmarks};
 use crate::source::Source;
 use crate::symbols::Semantics;
 
@@ -31,9 +32,15 @@ impl Syntax for Python {
             Extent::Imports => Default::default(),
             Extent::Symbols => statements::collect(source, parsed.suite(), &imports),
         };
-        let stack = (64 << 10) + parsed.tokens().len() * DROP_STACK_PER_TOKEN;
-        stacker::maybe_grow(stack, stack, || drop(parsed));
+        discard(parsed);
         Facts { imports: imports.facts, symbols }
+    }
+
+    fn landmarks(&self, source: &Source) -> Landmarks {
+        let parsed = ruff_python_parser::parse_unchecked_source(source.text(), PySourceType::Python);
+        let found = outline::python::landmarks(&parsed);
+        discard(parsed);
+        found
     }
 
     fn semantics(&self) -> &'static Semantics {
@@ -63,6 +70,11 @@ impl Syntax for Python {
             str::from_utf8(&rest[..length]).ok().filter(|name| !name.is_empty())
         })
     }
+}
+
+fn discard(parsed: ruff_python_parser::Parsed<ruff_python_ast::ModModule>) {
+    let stack = (64 << 10) + parsed.tokens().len() * DROP_STACK_PER_TOKEN;
+    stacker::maybe_grow(stack, stack, || drop(parsed));
 }
 
 /// Runs one level of a recursive walk, on a new piece of stack if this one is nearly used up.

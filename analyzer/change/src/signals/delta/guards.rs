@@ -1,0 +1,53 @@
+//! Conditional raises that vanished from functions that remain.
+
+use gb_syntax::Language;
+
+use crate::signals::among;
+use crate::signals::listing::Listing;
+use crate::signals::matching::{Difference, Found};
+use crate::signals::pair::Pair;
+
+/// The detail is the condition, for a raise that has one.
+pub(super) fn removed<'a>(files: &'a [Pair]) -> Vec<Found<'a, Vec<&'a str>>> {
+    let mut raises = Difference::of(files, find);
+    raises.cancel(|it| (it.file, it.owner, it.detail.clone()));
+    raises.cancel_edited(|_, _| true);
+    // Another raise in the same place is the same guard, reworded.
+    raises.cancel(|it| (it.file, it.owner));
+    let remaining = Vec::from_iter(files.iter().map(|it| it.after.names()));
+    let remains =
+        |it: &Found<_>| files[it.file].change.after.is_some() && remaining[it.file].contains(it.owner);
+    raises.gone.into_iter().filter(|it| !it.detail.is_empty() && remains(it)).collect()
+}
+
+fn find(code: &Listing) -> Vec<Found<'_, Vec<&str>>> {
+    let raises = (0..code.tokens.len()).filter(|&at| raises(code, at) && !code.owner(at).is_test_code);
+    let found = raises.map(|at| {
+        let raise = Found::at(code, code.statement(at), Vec::new());
+        let is_in_handler =
+            |from: usize| code.handlers.iter().any(|it| it.head.start > from && it.body.contains(&at));
+        let Some(around) = code.conditional_around(at).filter(|it| !is_in_handler(it.start)) else {
+            return raise;
+        };
+        let guard = Found::at(code, around.start..code.statement(at).end.min(at + 200), Vec::<&str>::new());
+        let condition = if around.start < at { around.start..at } else { around.clone() };
+        let detail = condition.take(64).filter_map(|it| code.essence(it)).collect();
+        Found { line: guard.line, text: guard.text, detail, ..raise }
+    });
+    found.collect()
+}
+
+fn raises(code: &Listing, at: usize) -> bool {
+    let (word, next) = (code.code(at), code.code(at + 1));
+    let raises = match code.language {
+        Language::Python => word == "raise",
+        Language::Ruby | Language::Elixir => among(word, "raise fail throw"),
+        Language::Go => word == "panic" && next == "(",
+        Language::Rust => next == "!" && among(word, "panic bail") || word == "return" && next == "Err",
+        Language::Lua => word == "error" && next == "(",
+        Language::C | Language::Cpp => word == "throw" || word == "abort" && next == "(",
+        Language::Swift => among(word, "throw fatalError preconditionFailure"),
+        _ => word == "throw",
+    };
+    raises && code.before(at, 1) != "."
+}

@@ -1,0 +1,51 @@
+//! The text of `gb check`.
+
+use super::CheckReport;
+use crate::text::{BOLD, DIM, NAME, Text, WARN, count};
+
+const SHOWN_SYMBOLS: usize = 10;
+
+pub(super) fn write(report: &CheckReport, out: &mut Text) {
+    let found = &report.found;
+    let faults = found.coupling.as_ref().map_or(&[][..], |it| &it.findings);
+    out.line(format!(
+        "check {}: {}, {} changed, {} touched",
+        report.subject.range,
+        count(found.flags.len() + faults.len(), "signal", "signals"),
+        count(found.test_files_changed, "test file", "test files"),
+        count(found.wave.len(), "symbol", "symbols"),
+    ));
+    if report.brief && found.flags.is_empty() && faults.is_empty() {
+        return;
+    }
+    for flag in &found.flags {
+        out.end().styled(WARN, flag.signal.name()).push("  ");
+        out.styled(NAME, format!("{}:{}", flag.file, flag.line)).push("  ").line(&flag.detail);
+        flag.evidence.iter().for_each(|line| _ = out.push("    ").line(line));
+    }
+    let unruled = found.coupling.iter().flat_map(|it| &it.new_unruled_edges);
+    let unruled = unruled.map(|it| format!("{} imports {}, and no rule covers that", it.src, it.dst));
+    section(out, "new coupling", faults.iter().cloned().chain(unruled).collect());
+    let mut touched = Vec::from_iter(found.wave.iter().take(SHOWN_SYMBOLS).map(|it| {
+        let callers = count(it.callers, "caller", "callers");
+        let possible = if it.possible_callers > 0 {
+            format!(", {} possible", it.possible_callers)
+        } else {
+            String::new()
+        };
+        format!("{}  {}:{}  {callers}{possible}", it.qual, it.file, it.line)
+    }));
+    if found.wave.len() > SHOWN_SYMBOLS {
+        touched.push(format!("and {} more, which --format json lists", found.wave.len() - SHOWN_SYMBOLS));
+    }
+    section(out, "touched", touched);
+    out.end();
+    found.not_covered.iter().for_each(|gap| _ = out.styled(DIM, gap).end());
+}
+
+fn section(out: &mut Text, title: &str, rows: Vec<String>) {
+    if !rows.is_empty() {
+        out.end().styled(BOLD, title).end();
+        rows.iter().for_each(|row| _ = out.push("  ").line(row));
+    }
+}
