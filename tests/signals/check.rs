@@ -265,3 +265,18 @@ fn an_assertion_that_moves_and_gains_a_message_is_kept() {
         "test('a', t => {\n  t.ok(x);\n  t.equal(f(1), 2, 'b');\n});\ntest('b', t => {\n  t.ok(y);\n});\n";
     assert_eq!(signals(&[("a.test.js", before, after)]), [""; 0]);
 }
+
+#[test]
+fn an_assertion_moves_only_into_a_test_that_was_split_off() {
+    let before = format!("{ADDS}    assert total > 0\n");
+    let split = format!("{ADDS}def test_sign():\n    total = add(1, 2)\n    assert total > 0\n");
+    let unrelated = format!("{ADDS}def test_other():\n    total = cart.price(tax=4)\n    assert total > 0\n");
+    assert_eq!(signals(&[("test_a.py", &before, &split)]), [""; 0]);
+    assert_eq!(signals(&[("test_a.py", &before, &unrelated)]), ["ASSERT_REMOVED"]);
+}
+
+#[test]
+fn a_conditional_skip_on_a_new_test_is_no_signal() {
+    let after = "test('a', t => {\n  t.test('b', { skip: !modern }, st => {\n    st.ok(y);\n  });\n});\n";
+    assert_eq!(signals(&[("a.test.js", "test('a', t => {\n});\n", after)]), [""; 0]);
+}

@@ -145,3 +145,10 @@ fn a_type_made_precise_has_not_changed() {
         ["h"]
     );
 }
+
+#[test]
+fn a_silence_that_widens_is_new() {
+    let before = "try:\n    g()\nexcept KeyError:\n    pass\n";
+    let report = report(&change(&[("a.py", before, &before.replace("KeyError", "Exception"))]), "delta");
+    assert_eq!(column(&report["silenced"], "what"), ["except Exception: pass"]);
+}

@@ -189,7 +189,7 @@ impl Listing {
         if !self.is(title, TokenKind::String) {
             return None;
         }
-        let mut end = self.statement(at).end;
+        let mut end = self.statement(at).end.max(self.past(next));
         if (title..end).rev().take(8).any(|it| self.code(it) == "do") {
             end = self.block_end(end);
         }

@@ -52,6 +52,13 @@ impl<'a, T> Found<'a, T> {
 impl<'a, T> Difference<'a, T> {
     /// Without what stayed in place, or moved within a file or between files.
     pub fn of(pairs: &'a [Pair], find: impl Fn(&'a Listing) -> Vec<Found<'a, T>>) -> Self {
+        let mut difference = Self::with_moves(pairs, find);
+        difference.cancel_moved();
+        difference
+    }
+
+    /// Without what stayed with its owner.
+    pub fn with_moves(pairs: &'a [Pair], find: impl Fn(&'a Listing) -> Vec<Found<'a, T>>) -> Self {
         let [gone, new] = [Side::Before, Side::After].map(|side| {
             let found = pairs.iter().enumerate().flat_map(|(file, pair)| {
                 let place = move |it: Found<'a, T>| Found { file, hunk: pair.hunk_at(side, it.line), ..it };
@@ -62,9 +69,14 @@ impl<'a, T> Difference<'a, T> {
         let mut difference = Self { gone, new };
         difference.cancel(|it| (it.file, it.owner, it.hunk, it.key.clone()));
         difference.cancel(|it| (it.file, it.owner, it.key.clone()));
-        difference.cancel(|it| (it.file, it.key.clone()));
-        difference.cancel(|it| it.key.clone());
         difference
+    }
+
+    /// Takes out, and returns, the pairs that are the same code in two places.
+    pub fn cancel_moved(&mut self) -> Vec<[Found<'a, T>; 2]> {
+        let mut moved = self.cancel(|it| (it.file, it.key.clone()));
+        moved.extend(self.cancel(|it| it.key.clone()));
+        moved
     }
 
     /// Takes out, and returns, the pairs that agree on a key.

@@ -19,7 +19,8 @@ pub(super) fn find(code: &Listing) -> Vec<Found<'_, bool>> {
         let line_end = (at + 1..code.tokens.len()).take(40).find(|it| code.tokens[*it].starts_line);
         let shown = Found::at(code, start..line_end.unwrap_or(code.statement(at).end), is_always);
         // A skip that passes from one test to another is news; one whose reason is reworded is not.
-        Found { key: vec![word, shown.owner.rsplit('.').next().unwrap_or_default()], ..shown }
+        let owner = code.owner(at).name.as_str();
+        Found { owner, key: vec![word, owner.rsplit('.').next().unwrap_or_default()], ..shown }
     });
     skips.collect()
 }

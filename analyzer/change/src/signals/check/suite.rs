@@ -7,6 +7,9 @@ use crate::signals::listing::Listing;
 use crate::signals::matching::{Difference, Found};
 use crate::signals::pair::Pair;
 
+/// The share of its tokens that a test takes from the one that it was split off.
+const SPLIT_OFF: f32 = 0.8;
+
 /// A file's position, and the name of a unit in it.
 type Place<'a> = (usize, &'a str);
 
@@ -22,7 +25,7 @@ struct Suite<'a> {
 
 pub(super) fn flags<'a>(files: &'a [Pair<'a>]) -> Vec<Flag> {
     let mut suite = Suite::follow(files);
-    let mut assertions = Difference::of(files, assertions::find);
+    let mut assertions = suite.changed_assertions();
     // An assertion that moves to another test often gains that test's title as its message.
     assertions.cancel_edited(|old, new| {
         old.file == new.file
@@ -62,6 +65,27 @@ impl<'a> Suite<'a> {
         followed.extend(tests.cancel_edited(|_, _| true));
         let successors = followed.iter().map(|[old, new]| ((old.file, old.owner), (new.file, new.owner)));
         Self { files, successors: successors.collect(), tests, flags: Vec::new(), closed: BTreeSet::new() }
+    }
+
+    /// An assertion has moved into a new test only if that test was split off: most of it is the old one's.
+    fn changed_assertions(&self) -> Difference<'a, bool> {
+        let mut assertions = Difference::with_moves(self.files, assertions::find);
+        let fresh = by(&self.tests.new, |it| (it.file, it.owner));
+        let mut origins: BTreeMap<Place, BTreeSet<&str>> = BTreeMap::new();
+        for [old, new] in assertions.cancel_moved() {
+            let Some(test) = fresh.get(&(new.file, new.owner)) else { continue };
+            let origin = origins.entry((old.file, old.owner)).or_insert_with(|| {
+                let code = &self.files[old.file].before;
+                let units = code.units.iter().filter(|it| it.name == old.owner);
+                units.flat_map(|it| it.tokens.clone()).filter_map(|at| code.essence(at)).collect()
+            });
+            let inherited = test[0].key.iter().filter(|it| origin.contains(*it)).count();
+            if (inherited as f32) < SPLIT_OFF * test[0].key.len() as f32 {
+                assertions.gone.push(old);
+            }
+        }
+        assertions.gone.sort_by_key(|it| (it.file, it.line));
+        assertions
     }
 
     fn flag<T>(&mut self, signal: Signal, detail: String, found: &[&Found<T>]) {

@@ -16,7 +16,8 @@ pub(super) fn silences(code: &Listing) -> Vec<Found<'_>> {
     let idle = code.handlers.iter().filter(|it| is_idle(code, it.body.clone()));
     let handlers = idle.map(|it| {
         let end = it.body.end + usize::from(code.before(it.body.start, 1) == "{");
-        Found { key: Found::at(code, it.head.clone(), ()).key, ..Found::at(code, it.head.start..end, ()) }
+        let words = it.head.clone().filter(|at| code.is(*at, TokenKind::Word));
+        Found { key: words.map(|at| code.code(at)).collect(), ..Found::at(code, it.head.start..end, ()) }
     });
     let discards = (0..code.tokens.len()).filter_map(|at| discard(code, at));
     handlers.chain(discards.map(|it| Found::at(code, it, ()))).collect()
