@@ -151,4 +151,6 @@ fn a_silence_that_widens_is_new() {
     let before = "try:\n    g()\nexcept KeyError:\n    pass\n";
     let report = report(&change(&[("a.py", before, &before.replace("KeyError", "Exception"))]), "delta");
     assert_eq!(column(&report["silenced"], "what"), ["except Exception: pass"]);
+    let [old, new] = ["IOError", "OSError"].map(|name| before.replace("KeyError", name));
+    assert_eq!(change(&[("a.py", old, new)]).gb(&["delta", "--brief"]).stdout, "");
 }

@@ -17,7 +17,7 @@ pub(super) fn silences(code: &Listing) -> Vec<Found<'_>> {
     let handlers = idle.map(|it| {
         let end = it.body.end + usize::from(code.before(it.body.start, 1) == "{");
         let words = it.head.clone().filter(|at| code.is(*at, TokenKind::Word));
-        Found { key: words.map(|at| code.code(at)).collect(), ..Found::at(code, it.head.start..end, ()) }
+        Found { key: words.map(|at| usual_name(code.code(at))).collect(), ..Found::at(code, it.head.start..end, ()) }
     });
     let discards = (0..code.tokens.len()).filter_map(|at| discard(code, at));
     handlers.chain(discards.map(|it| Found::at(code, it, ()))).collect()
@@ -29,6 +29,11 @@ pub(super) fn broad(code: &Listing) -> Vec<Found<'_>> {
     let broad = code.handlers.iter().filter(|it| catches_all(code, it));
     let hiding = broad.filter(|it| !is_idle(code, it.body.clone()) && !raises(it));
     hiding.map(|it| Found::at(code, it.head.clone(), ())).collect()
+}
+
+/// Python has several names for one error, and upgrade tools swap them.
+fn usual_name(error: &str) -> &str {
+    if among(error, "IOError EnvironmentError WindowsError") { "OSError" } else { error }
 }
 
 fn is_idle(code: &Listing, mut body: Range<usize>) -> bool {
