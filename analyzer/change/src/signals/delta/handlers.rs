@@ -17,7 +17,10 @@ pub(super) fn silences(code: &Listing) -> Vec<Found<'_>> {
     let handlers = idle.map(|it| {
         let end = it.body.end + usize::from(code.before(it.body.start, 1) == "{");
         let words = it.head.clone().filter(|at| code.is(*at, TokenKind::Word));
-        Found { key: words.map(|at| usual_name(code.code(at))).collect(), ..Found::at(code, it.head.start..end, ()) }
+        Found {
+            key: words.map(|at| usual_name(code.code(at))).collect(),
+            ..Found::at(code, it.head.start..end, ())
+        }
     });
     let discards = (0..code.tokens.len()).filter_map(|at| discard(code, at));
     handlers.chain(discards.map(|it| Found::at(code, it, ()))).collect()
