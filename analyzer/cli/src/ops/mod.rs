@@ -19,6 +19,7 @@ mod repro;
 mod show;
 mod status;
 pub mod symbols;
+mod tests;
 mod unpacked;
 
 use crate::dispatch::Entry;
@@ -41,4 +42,5 @@ pub const TABLE: &[Entry] = &[
     Entry::of::<graph::Graph>(),
     Entry::of::<symbols::Symbols>(),
     Entry::of::<calls::Calls>(),
+    Entry::of::<tests::Tests>(),
 ];

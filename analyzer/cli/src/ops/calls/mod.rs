@@ -81,6 +81,8 @@ pub struct Anchor {
     pub symbol: Card,
     pub callers: Vec<Neighbour>,
     pub possible_callers: Vec<Neighbour>,
+    /// The test files from which calls lead to it.
+    pub tests: Vec<String>,
 }
 
 impl Anchor {
@@ -95,7 +97,8 @@ impl Anchor {
     fn of(graph: &SymbolGraph, symbol: SymbolId) -> Option<Self> {
         let Neighbours { certain, possible } =
             neighbours::around(graph, &[symbol], 1, Direction::Callers).pop()?;
-        Some(Self { symbol: Card::of(graph, symbol), callers: certain, possible_callers: possible })
+        let tests = gb_change::selection::tests_reaching(graph, symbol);
+        Some(Self { symbol: Card::of(graph, symbol), callers: certain, possible_callers: possible, tests })
     }
 
     /// The card, and at most `rows` of each group of callers.

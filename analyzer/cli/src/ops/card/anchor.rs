@@ -108,7 +108,23 @@ impl InCode {
         if let Some(anchor) = &self.anchor {
             out.end().styled(DIM, localised("In today's code", "En el código de hoy")).end();
             anchor.text(CALLERS_SHOWN, out);
+            write_tests(&anchor.tests, out);
         }
+    }
+}
+
+fn write_tests(tests: &[String], out: &mut Text) {
+    if tests.is_empty() {
+        out.styled(WARN, localised("no test is seen to reach it", "no se ve ningún test que llegue a él"))
+            .end();
+        return;
+    }
+    out.line(format!("{} ({})", localised("reached by tests", "tests que llegan a él"), tests.len()));
+    for test in tests.iter().take(CALLERS_SHOWN) {
+        out.push("  ").line(test);
+    }
+    if tests.len() > CALLERS_SHOWN {
+        out.styled(DIM, format!("  +{} {}", tests.len() - CALLERS_SHOWN, localised("more", "más"))).end();
     }
 }
 

@@ -1,0 +1,132 @@
+//! Which test files really ran which Python functions, and for how long that stays true.
+
+mod fingerprint;
+mod record;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use gb_graph::symbols::{Reach, SymbolId};
+use gb_syntax::Language;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use fingerprint::{Fingerprint, key};
+pub use record::record;
+
+use crate::selection::climb::{Affected, Climber};
+use crate::selection::python;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Learned {
+    files: BTreeMap<String, Fingerprint>,
+    other_files: u64,
+    /// The functions that ran during an import, or outside any test.
+    shared: BTreeSet<String>,
+    /// Only the files whose tests all passed, and launched nothing.
+    tests: BTreeMap<String, BTreeSet<String>>,
+}
+
+fn place(root: &Path) -> Option<PathBuf> {
+    Some(gb_core::folders::cache()?.join("learned").join(format!("{}.json", gb_core::project::slug(root))))
+}
+
+impl Learned {
+    pub fn load(root: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(place(root)?).ok()?).ok()
+    }
+
+    fn save(&self, root: &Path) -> io::Result<()> {
+        let path = place(root).ok_or_else(|| io::Error::other("there is no cache folder"))?;
+        gb_core::platform::create_private_folder(path.parent().unwrap_or(&path))?;
+        fs::write(path, serde_json::to_vec(self)?)
+    }
+
+    /// For each test whose record decides, the changed function that it runs, if any. An error says
+    /// why the record decides nothing.
+    pub fn answers(
+        &self,
+        climber: &Climber,
+        seeds: &[Affected],
+    ) -> Result<BTreeMap<&str, Option<SymbolId>>, String> {
+        let (graph, project) = (climber.graph, climber.project());
+        let mut changed = BTreeMap::new();
+        for seed in seeds {
+            let Affected::Use(symbol) = *seed else {
+                return Err(format!("{} changed outside its functions", project[seed.file()].path));
+            };
+            let is_seen = |it: &String| {
+                it.strip_prefix(&project[symbol.file].path).is_some_and(|it| it.starts_with(':'))
+            };
+            if !self.tests.values().flatten().any(is_seen) {
+                return Err(format!("no test was seen to run {}", project[symbol.file].path));
+            }
+            if is_below_a_cache(climber, symbol) {
+                return Err(format!("a cache may hide who uses {}", graph.qual(symbol)));
+            }
+            changed.insert(key(graph, symbol), symbol);
+        }
+        if fingerprint::of_other_files(project) != self.other_files
+            || self.files.keys().any(|it| project.file_at(it).is_none())
+        {
+            return Err("files have gone, or files other than Python's have changed".into());
+        }
+        let (mut edited, mut reshaped) = (BTreeSet::new(), Vec::new());
+        for file in project.file_ids().filter(|&it| project[it].language == Language::Python) {
+            let (text, then) = (climber.text(file), self.files.get(&project[file].path));
+            if then.is_some_and(|it| it.whole == xxh3_64(text.as_bytes())) {
+                continue;
+            }
+            let now = Fingerprint::of(graph, file, text);
+            match then.filter(|then| then.outline == now.outline) {
+                Some(then) => edited.extend(
+                    now.bodies
+                        .into_iter()
+                        .filter(|(key, hash)| then.bodies.get(key) != Some(hash))
+                        .map(|it| it.0),
+                ),
+                None => {
+                    reshaped.push((Affected::Load(file), ""));
+                    edited.extend(then.into_iter().flat_map(|it| it.bodies.keys().cloned()));
+                }
+            }
+        }
+        if let Some(function) = changed.keys().chain(&edited).find(|it| self.shared.contains(*it)) {
+            return Err(format!("{function} runs during an import"));
+        }
+        let stale = climber.climb(&reshaped);
+        let mut answers = BTreeMap::new();
+        for (path, ran) in &self.tests {
+            let runs = changed.iter().find(|(key, _)| ran.contains(*key)).map(|(_, symbol)| *symbol);
+            let holds =
+                ran.is_disjoint(&edited) && project.file_at(path).is_some_and(|it| !stale.reaches(it));
+            if runs.is_some() || holds {
+                answers.insert(path.as_str(), runs);
+            }
+        }
+        Ok(answers)
+    }
+}
+
+/// A memoised function runs for the first test that needs it, and the others use its result unseen.
+fn is_below_a_cache(climber: &Climber, symbol: SymbolId) -> bool {
+    let (mut pending, mut seen) = (vec![symbol], BTreeSet::from([symbol]));
+    while let Some(symbol) = pending.pop() {
+        let text = climber.text(symbol.file);
+        let is_cache =
+            |it: &String| (it.contains("cache") || it.contains("memo")) && !it.contains("property");
+        let mut body = python::bodies(climber.graph, symbol, text).into_iter().flatten();
+        let lines: Vec<&str> = text.lines().collect();
+        let keeps_state = body.any(|it| {
+            let line = lines.get(it as usize - 1).map_or("", |it| it.trim_start());
+            line.starts_with("global ") || line.to_lowercase().contains("cache[")
+        });
+        if keeps_state || python::decorators(climber.graph, symbol, text).iter().any(is_cache) {
+            return true;
+        }
+        let calls = climber.calls_of(symbol).iter().filter(|it| it.reach == Reach::Certain);
+        pending.extend(calls.map(|it| it.caller).filter(|&it| !climber.graph.is_test(it) && seen.insert(it)));
+    }
+    false
+}

@@ -1,0 +1,217 @@
+//! From what was touched to everything whose behaviour may differ because of it.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use gb_graph::symbols::{Call, Reach, SymbolGraph, SymbolId, SymbolKind};
+use gb_graph::{FileId, Project};
+use gb_syntax::Language;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::loads::Loads;
+use super::python;
+use super::words::{Place, Words};
+use crate::suite::Suite;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Affected {
+    /// Running a function, or using a class and its instances.
+    Use(SymbolId),
+    /// Loading a file, and so anything in it.
+    Load(FileId),
+}
+
+/// One link of the chain from a change to a test.
+#[derive(Debug, Clone, Serialize)]
+pub struct Step {
+    pub symbol: String,
+    pub file: String,
+    /// What ties it to the step before.
+    pub how: &'static str,
+}
+
+pub(crate) struct Climber<'a> {
+    pub graph: &'a SymbolGraph<'a>,
+    pub(super) words: Words,
+    pub(super) loads: Loads,
+    callers: FxHashMap<SymbolId, Vec<Call>>,
+    subclasses: FxHashMap<SymbolId, Vec<SymbolId>>,
+    bases: FxHashMap<SymbolId, Vec<SymbolId>>,
+    lists_subclasses: bool,
+}
+
+pub(crate) struct Wave {
+    causes: FxHashMap<Affected, (Option<Affected>, &'static str)>,
+    /// For each file, the first thing in it that was reached.
+    firsts: Vec<Option<Affected>>,
+}
+
+type Reached = Vec<(Affected, &'static str)>;
+
+impl Affected {
+    pub fn file(self) -> FileId {
+        match self {
+            Self::Use(symbol) => symbol.file,
+            Self::Load(file) => file,
+        }
+    }
+}
+
+impl<'a> Climber<'a> {
+    pub fn new(graph: &'a SymbolGraph<'a>, suite: &Suite) -> Self {
+        let words = Words::of(graph.project());
+        let mut climber = Self {
+            graph,
+            loads: Loads::of(graph.project(), suite, &words),
+            lists_subclasses: words.mentions.contains_key("__subclasses__"),
+            words,
+            callers: FxHashMap::default(),
+            subclasses: FxHashMap::default(),
+            bases: FxHashMap::default(),
+        };
+        for call in graph.census(true).calls {
+            climber.callers.entry(call.callee).or_default().push(call);
+        }
+        for (class, base) in graph.extends() {
+            climber.subclasses.entry(base).or_default().push(class);
+            climber.bases.entry(class).or_default().push(base);
+        }
+        climber
+    }
+
+    pub fn project(&self) -> &'a Project {
+        self.graph.project()
+    }
+
+    pub fn text(&self, file: FileId) -> &str {
+        &self.words.texts[file.index()]
+    }
+
+    pub fn calls_of(&self, symbol: SymbolId) -> &[Call] {
+        self.callers.get(&symbol).map_or(&[], Vec::as_slice)
+    }
+
+    /// Breadth first, so that each chain is a shortest one. There is no limit of depth.
+    pub fn climb(&self, seeds: &[(Affected, &'static str)]) -> Wave {
+        let mut wave = Wave { causes: FxHashMap::default(), firsts: vec![None; self.project().files.len()] };
+        let mut pending: VecDeque<_> = seeds.iter().map(|&(seed, how)| (seed, None, how)).collect();
+        while let Some((affected, cause, how)) = pending.pop_front() {
+            let Entry::Vacant(entry) = wave.causes.entry(affected) else { continue };
+            entry.insert((cause, how));
+            wave.firsts[affected.file().index()].get_or_insert(affected);
+            let loading = |files: &[(FileId, &'static str)]| -> Reached {
+                files.iter().map(|&(file, how)| (Affected::Load(file), how)).collect()
+            };
+            let mut next = match affected {
+                Affected::Use(symbol) => self.users(symbol),
+                Affected::Load(file) => loading(self.loads.loaders(file)),
+            };
+            next.extend(loading(self.loads.tied(affected.file())));
+            let unseen = next.into_iter().filter(|(it, _)| !wave.causes.contains_key(it));
+            pending.extend(unseen.map(|(next, how)| (next, Some(affected), how)));
+        }
+        wave
+    }
+
+    /// What runs a line: a function, or else the loading of its file.
+    pub fn at(&self, (file, line): Place) -> Affected {
+        self.running(self.graph.enclosing(file, line))
+    }
+
+    fn running(&self, symbol: SymbolId) -> Affected {
+        match self.graph.kind(symbol) {
+            SymbolKind::Function | SymbolKind::Method => Affected::Use(symbol),
+            SymbolKind::Module | SymbolKind::Class => Affected::Load(symbol.file),
+        }
+    }
+
+    fn users(&self, symbol: SymbolId) -> Reached {
+        let (graph, load) = (self.graph, Affected::Load(symbol.file));
+        if self.project()[symbol.file].language != Language::Python {
+            return vec![(load, "holds it")];
+        }
+        let mut users = Reached::new();
+        for call in self.calls_of(symbol) {
+            let is_subclassing = self.bases.get(&call.caller).is_some_and(|it| it.contains(&symbol))
+                && graph.line(call.caller) == call.line;
+            let how = match call.reach {
+                _ if is_subclassing => continue,
+                Reach::Certain => "calls it",
+                Reach::Possible(_) => "may call it",
+                Reach::Mentioned => "names it",
+            };
+            users.push((self.running(call.caller), how));
+            if self.is_in_a_header(call) {
+                users.push((Affected::Load(call.caller.file), "runs it in a decorator or a default"));
+            }
+        }
+        users.extend(
+            self.subclasses.get(&symbol).into_iter().flatten().map(|&it| (Affected::Use(it), "extends it")),
+        );
+        let owner = graph.owner(symbol).filter(|&it| graph.kind(it) == SymbolKind::Class);
+        // A library, an operator or `getattr` may call any method, but only on an object that was made.
+        users.extend(owner.map(|class| (Affected::Use(class), "is its class")));
+        let decorators = python::decorators(graph, symbol, self.text(symbol.file));
+        if users.is_empty() && !decorators.iter().any(|it| it.contains("fixture")) {
+            users.push((load, "holds it, and no call of it is in sight"));
+        }
+        if decorators.iter().any(|it| python::may_register(it)) {
+            users.push((load, "hands it to a decorator, which may register it"));
+        }
+        if graph.kind(symbol) == SymbolKind::Class && self.is_registered_by_a_base(symbol) {
+            users.push((load, "defines it, which its base class may take note of"));
+        }
+        if owner.is_none() {
+            let name = graph.name(symbol);
+            if name.starts_with("__") || name.starts_with("pytest_") || name.starts_with("test") {
+                users.push((load, "holds it, and it is called by its name alone"));
+            }
+            let mentions = self.words.mentions.get(name).into_iter().flatten();
+            users.extend(mentions.map(|&place| (self.at(place), "mentions its name")));
+            let lookups = self.words.reflections.get(&symbol.file).into_iter().flatten();
+            users.extend(lookups.map(|&place| (self.at(place), "may look it up by name")));
+        }
+        users
+    }
+
+    /// Asking for a fixture is written in the header too, and runs nothing at import.
+    fn is_in_a_header(&self, call: &Call) -> bool {
+        let bodies = || python::bodies(self.graph, call.caller, self.text(call.caller.file));
+        !self.graph.is_test(call.callee) && !bodies().iter().any(|body| body.contains(&call.line))
+    }
+
+    fn is_registered_by_a_base(&self, class: SymbolId) -> bool {
+        let mut lineage = vec![class];
+        let mut next = 0;
+        while let Some(&class) = lineage.get(next) {
+            let bases = self.bases.get(&class).into_iter().flatten();
+            lineage.extend(Vec::from_iter(bases.filter(|it| !lineage.contains(it)).copied()));
+            next += 1;
+        }
+        let takes_note = |&it: &SymbolId| python::notes_subclasses(self.graph, it, self.text(it.file));
+        self.lists_subclasses && lineage.len() > 1 || lineage.iter().any(takes_note)
+    }
+}
+
+impl Wave {
+    pub fn reaches(&self, file: FileId) -> bool {
+        self.firsts[file.index()].is_some()
+    }
+
+    /// From the seed to a file. Empty if the file is not reached.
+    pub fn chain(&self, graph: &SymbolGraph, file: FileId) -> Vec<Step> {
+        let links = std::iter::successors(self.firsts[file.index()], |it| self.causes[it].0);
+        let step = |affected: Affected| Step {
+            symbol: graph.qual(match affected {
+                Affected::Use(symbol) => symbol,
+                Affected::Load(file) => SymbolId::module(file),
+            }),
+            file: graph.project()[affected.file()].path.clone(),
+            how: self.causes[&affected].1,
+        };
+        let mut steps: Vec<Step> = links.map(step).collect();
+        steps.reverse();
+        steps
+    }
+}

@@ -1,0 +1,226 @@
+//! The test files that a change can affect. Whatever cannot be accounted for selects them all.
+
+pub(crate) mod climb;
+mod doubt;
+mod loads;
+mod opaque;
+pub(crate) mod python;
+mod touched;
+mod words;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use gb_graph::symbols::{SymbolGraph, SymbolId};
+use gb_graph::{FileId, LoadError, LoadOptions, Origin, Project};
+use gb_syntax::Language;
+
+pub use climb::Step;
+use climb::{Affected, Climber, Wave};
+pub use doubt::Doubt;
+
+use crate::diff::{Diff, Scope, Side};
+use crate::learn::Learned;
+use crate::paths;
+use crate::suite::{Suite, is_javascript};
+
+/// Folders of programs that people run, and that no framework loads into a test.
+const STANDALONE: &[&str] = &["examples", "example", "docs", "doc", "benchmarks", "benchmark", "bench"];
+
+pub struct Selection {
+    pub suite: Suite,
+    /// Each selected file, with the chain that leads to it. A chain is empty when all are selected.
+    pub tests: BTreeMap<String, Vec<Step>>,
+    /// Set when the whole suite is selected.
+    pub doubt: Option<Doubt>,
+    pub symbols: BTreeSet<String>,
+    /// The tests that are selected whatever changed.
+    pub opaque: BTreeSet<String>,
+    pub is_empty_change: bool,
+    pub used_learning: bool,
+    pub warnings: Vec<String>,
+}
+
+/// The languages for which `bench/selection.py` finds no miss.
+fn is_measured(language: Language) -> bool {
+    matches!(language, Language::Python | Language::Go) || is_javascript(language)
+}
+
+pub(crate) fn load(root: &Path, origin: &Origin) -> Result<Project, LoadError> {
+    let options = LoadOptions { origin: origin.clone(), include_nested: true, symbols: true, progress: None };
+    Project::load(root, &options)
+}
+
+impl Selection {
+    /// Fails only when the root cannot be read.
+    pub fn of(root: &Path, scope: &Scope) -> Result<Self, LoadError> {
+        let diff = Diff::read(root, scope);
+        let project = load(root, diff.as_ref().map_or(&Origin::Disk, |it| &it.after))?;
+        let mut selection = Self {
+            suite: Suite::of(&project),
+            tests: BTreeMap::new(),
+            doubt: None,
+            symbols: BTreeSet::new(),
+            opaque: BTreeSet::new(),
+            is_empty_change: diff.as_ref().is_ok_and(|it| it.files.is_empty() && it.outside.is_empty()),
+            used_learning: false,
+            warnings: Vec::new(),
+        };
+        if !selection.is_empty_change {
+            let diff = diff.map_err(|error| Doubt::UnreadableRange(error.0));
+            selection.doubt = diff.and_then(|diff| selection.narrow(&diff, &project)).err();
+        }
+        if selection.doubt.is_some() {
+            selection.tests = selection.suite.tests.iter().map(|it| (it.path.clone(), Vec::new())).collect();
+        }
+        Ok(selection)
+    }
+
+    fn narrow(&mut self, diff: &Diff, project: &Project) -> Result<(), Doubt> {
+        let older =
+            load(&diff.root, &diff.before).map_err(|error| Doubt::UnreadableRange(error.to_string()))?;
+        let (before, after) = (SymbolGraph::new(&older), SymbolGraph::new(project));
+        for (graph, side) in [(&before, Side::Before), (&after, Side::After)] {
+            self.symbols
+                .extend(diff.files.iter().flat_map(|it| it.touched(graph, side)).map(|it| graph.qual(it)));
+        }
+        if let Some(path) = diff.outside.first() {
+            return Err(Doubt::OutsideRoot(path.clone()));
+        }
+        let mut seeds = touched::seeds(diff, &after, Side::After)?;
+        let mut older_seeds = Vec::new();
+        for seed in touched::seeds(diff, &before, Side::Before)? {
+            // A function that only changed inside has the callers that it had.
+            match touched::counterpart(seed, &before, &after) {
+                Some(same) => seeds.push(same),
+                None => older_seeds.push(seed),
+            }
+        }
+        if self.suite.python.collects_doctests {
+            return Err(Doubt::Doctests);
+        }
+        if let Some(broken) = after.broken_imports().first() {
+            return Err(Doubt::BrokenImport(format!("{}:{}", project[broken.file].path, broken.line)));
+        }
+        let climber = Climber::new(&after, &self.suite);
+        let mut verdict = self.add_reached(&climber, &seeds);
+        if !older_seeds.is_empty() {
+            verdict = verdict.and(self.add_reached(&Climber::new(&before, &Suite::of(&older)), &older_seeds));
+        }
+        if self.tests.is_empty() {
+            verdict = verdict.and(Err(Doubt::NoTestReached));
+        }
+        self.add_opaque(&climber);
+        if older_seeds.is_empty() && self.apply_learning(&climber, &seeds, verdict.is_err()) {
+            return Ok(());
+        }
+        verdict
+    }
+
+    fn add_reached(&mut self, climber: &Climber, seeds: &[Affected]) -> Result<(), Doubt> {
+        let project = climber.project();
+        let wave = climber.climb(&Vec::from_iter(seeds.iter().map(|&it| (it, touched::CHANGED))));
+        for test in &self.suite.tests {
+            if let Some(file) = project.file_at(&test.path).filter(|&it| wave.reaches(it)) {
+                self.tests.entry(test.path.clone()).or_insert_with(|| wave.chain(climber.graph, file));
+            }
+        }
+        let is_loaded = climber.loads.loaded_by(&Suite::of(project));
+        let is_unseen = |&file: &FileId| {
+            let is_changed = seeds.iter().any(|it| it.file() == file);
+            wave.reaches(file) && !is_loaded[file.index()] && (is_changed || !is_standalone(climber, file))
+        };
+        project
+            .file_ids()
+            .find(is_unseen)
+            .map_or(Ok(()), |it| Err(Doubt::LoadedUnseen(project[it].path.clone())))
+    }
+
+    fn add_opaque(&mut self, climber: &Climber) {
+        let wave = climber.climb(&opaque::seeds(climber));
+        for test in &self.suite.tests {
+            let chain = match test.file {
+                None => alone(&test.path, "was not read"),
+                Some(_) if !is_measured(test.language) => {
+                    alone(&test.path, "is in a language that is never narrowed")
+                }
+                Some(file) if wave.reaches(file) => wave.chain(climber.graph, file),
+                Some(_) => continue,
+            };
+            self.opaque.insert(test.path.clone());
+            self.tests.entry(test.path.clone()).or_insert(chain);
+        }
+    }
+
+    /// Replaces the graph's answer for each test whose recorded run still holds.
+    fn apply_learning(&mut self, climber: &Climber, seeds: &[Affected], graph_selects_all: bool) -> bool {
+        let Some(learned) = Learned::load(&climber.project().root) else { return false };
+        let answers = match learned.answers(climber, seeds) {
+            Ok(answers) => answers,
+            Err(why) => {
+                self.warnings.push(format!("what --learn recorded is not used: {why}"));
+                return false;
+            }
+        };
+        let mut tests = BTreeMap::new();
+        for test in &self.suite.tests {
+            let chain = match answers.get(test.path.as_str()) {
+                Some(Some(symbol)) => {
+                    let file = climber.project()[symbol.file].path.clone();
+                    let changed = Step { symbol: climber.graph.qual(*symbol), file, how: touched::CHANGED };
+                    Some([vec![changed], alone(&test.path, "ran it under --learn")].concat())
+                }
+                Some(None) => None,
+                None => (self.tests.get(&test.path).cloned()).or_else(|| {
+                    graph_selects_all.then(|| alone(&test.path, "has no recorded run that holds"))
+                }),
+            };
+            tests.extend(chain.map(|chain| (test.path.clone(), chain)));
+        }
+        // An empty selection would pass without running anything.
+        self.used_learning = !tests.is_empty();
+        if self.used_learning {
+            self.opaque.retain(|it| !answers.contains_key(it.as_str()));
+            self.tests = tests;
+        }
+        self.used_learning
+    }
+}
+
+/// The test files from which a chain of calls, certain or possible, leads to a symbol.
+pub fn tests_reaching(graph: &SymbolGraph, symbol: SymbolId) -> Vec<String> {
+    let project = graph.project();
+    let suite = Suite::of(project);
+    if suite.tests.is_empty() {
+        return Vec::new();
+    }
+    let climber = Climber::new(graph, &suite);
+    let mut reached = BTreeSet::from([symbol]);
+    let mut pending = vec![symbol];
+    while let Some(callee) = pending.pop() {
+        pending.extend(climber.calls_of(callee).iter().map(|it| it.caller).filter(|&it| reached.insert(it)));
+    }
+    // Top-level code runs in whoever loads its file.
+    let loaded = reached.iter().filter(|it| **it == SymbolId::module(it.file));
+    let wave: Wave = climber.climb(&Vec::from_iter(loaded.map(|it| (Affected::Load(it.file), ""))));
+    let is_test = |it: SymbolId| project[it.file].language != Language::Rust || graph.is_test(it);
+    let files: BTreeSet<FileId> = reached.into_iter().filter(|&it| is_test(it)).map(|it| it.file).collect();
+    let tests = suite
+        .tests
+        .into_iter()
+        .filter(|it| it.file.is_some_and(|it| files.contains(&it) || wave.reaches(it)));
+    tests.map(|it| it.path).collect()
+}
+
+fn alone(path: &str, how: &'static str) -> Vec<Step> {
+    vec![Step { symbol: path.to_owned(), file: path.to_owned(), how }]
+}
+
+fn is_standalone(climber: &Climber, id: FileId) -> bool {
+    let (file, text) = (&climber.project()[id], climber.text(id));
+    file.language == Language::Go
+        || file.path.split_once('/').is_some_and(|(top, _)| STANDALONE.contains(&top))
+        || matches!(paths::name(&file.path), "setup.py" | "noxfile.py" | "__main__.py")
+        || file.is_test && paths::name(&file.path).starts_with("test_")
+        || text.starts_with("#!")
+}

@@ -1,0 +1,145 @@
+//! Which tests a change selects.
+
+use super::*;
+
+/// Whether breaking `lib.one` selects a test that is added with these files.
+#[track_caller]
+fn assert_reached_through(files: &[(&str, &str)]) {
+    let sandbox = shop(files);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_it.py", "tests/test_one.py"]);
+}
+
+#[test]
+fn a_function_selects_its_own_tests_and_says_why() {
+    let sandbox = shop(&[]);
+    assert_selects(&sandbox, &[]);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_one.py"]);
+    assert_eq!(report(&sandbox, &["--worktree"])["symbols"], serde_json::json!(["lib.one"]));
+    let why = sandbox.gb(&["tests", "--worktree", "--why", "tests/test_one.py"]).stdout;
+    assert!(
+        why.ends_with("  lib.one changed  lib.py\n  tests.test_one.test_one calls it  tests/test_one.py\n"),
+        "{why}"
+    );
+    assert_eq!(sandbox.gb(&["tests", "--worktree", "--why", "lib.py"]).code, Some(2));
+    assert_eq!(sandbox.gb(&["tests", "--worktree", "--brief"]).stdout.lines().count(), 1);
+}
+
+#[test]
+fn a_test_may_be_a_method_and_live_anywhere() {
+    let test = "import lib\n\nclass TestIt:\n    def test_it(self):\n        assert lib.one()\n";
+    let sandbox = shop(&[("app/it_test.py", test)]);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["app/it_test.py", "tests/test_one.py"]);
+}
+
+#[test]
+fn the_configuration_says_what_a_test_is() {
+    let config = "[pytest]\ntestpaths = qa\npython_files =\n    check_*.py\n";
+    let sandbox = shop(&[("pytest.ini", config), ("qa/check_it.py", SHOP[3].1)]);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["qa/check_it.py"]);
+}
+
+#[test]
+fn a_method_is_reached_on_a_value_of_unknown_type() {
+    let class = "import lib\n\nclass K:\n    def m(self):\n        return lib.one()\n";
+    let test = "import pickle\nimport k\n\ndef test_it():\n    assert pickle.loads(b'').m()\n";
+    assert_reached_through(&[("k.py", class), ("tests/test_it.py", test)]);
+}
+
+#[test]
+fn a_method_that_only_a_library_calls_is_reached_through_its_class() {
+    let class =
+        "import lib\n\nclass K:\n    def write(self, text):\n        lib.one()\n\nclass Sub(K):\n    pass\n";
+    let test = "from k import Sub\n\ndef test_it():\n    print(file=Sub())\n";
+    assert_reached_through(&[("k.py", class), ("tests/test_it.py", test)]);
+}
+
+#[test]
+fn a_fixture_leads_to_its_users() {
+    let conftest = "import pytest\nimport lib\n\n@pytest.fixture\ndef number():\n    return lib.one()\n";
+    for test in [
+        "def test_it(number):\n    assert number\n",
+        "import pytest\npytestmark = pytest.mark.usefixtures('number')\n",
+    ] {
+        assert_reached_through(&[("tests/conftest.py", conftest), ("tests/test_it.py", test)]);
+    }
+}
+
+#[test]
+fn dynamic_dispatch_widens() {
+    let test = ("tests/test_it.py", "from k import go\n\ndef test_it():\n    assert go('o' + 'ne')\n");
+    for module in [
+        "import lib\n\ndef go(name):\n    return getattr(lib, name)()\n",
+        "from lib import one\n\ndef go(name):\n    return globals()[name]()\n",
+        "import lib\nALL = {'a': lib.one}\n\ndef go(name):\n    return ALL[name]()\n",
+        "import lib\nimport hub\n\n@hub.on\ndef handler():\n    lib.one()\n\ndef go(name):\n    hub.fire()\n",
+        "import importlib\n\ndef go(name):\n    return importlib.import_module(name)\n",
+    ] {
+        assert_reached_through(&[("k.py", module), test]);
+    }
+}
+
+#[test]
+fn a_default_argument_runs_at_import() {
+    let module = "import lib\n\ndef a(\n    x=lib.one(),\n):\n    return x\n\ndef b():\n    return a()\n\ndef c():\n    return 1\n";
+    let test = "from k import c\n\ndef test_it():\n    assert c()\n";
+    let sandbox = shop(&[
+        ("k.py", module),
+        ("tests/test_it.py", test),
+        ("tests/test_b.py", "import k\n\ndef test_b():\n    k.b()\n"),
+    ]);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_b.py", "tests/test_it.py", "tests/test_one.py"]);
+}
+
+#[test]
+fn a_declared_edge_is_followed() {
+    assert_reached_through(&[(".gb-boundaries", "tests.test_it => lib\n"), ("tests/test_it.py", SHOP[5].1)]);
+}
+
+#[test]
+fn a_test_that_launches_programs_is_always_added() {
+    assert_reached_through(&[("tests/test_it.py", "import subprocess\n")]);
+}
+
+#[test]
+fn a_constant_and_a_function_select_the_tests_of_both() {
+    let test = "from rates import VAT\n\ndef test_it():\n    assert VAT == 21\n";
+    let sandbox = shop(&[("rates.py", "VAT = 21\n"), ("tests/test_it.py", test)]);
+    edit(&sandbox, "rates.py", "21", "4");
+    edit(&sandbox, "lib.py", "return 2", "return 0");
+    assert_selects(&sandbox, &["tests/test_it.py", "tests/test_two.py"]);
+}
+
+#[test]
+fn what_cannot_be_accounted_for_selects_everything() {
+    for (path, text, reason) in [
+        ("app.cfg", "a = 2\n", "app.cfg is not source"),
+        ("logo.png", "\0\0", "logo.png is not source"),
+        ("tests/conftest.py", "x = 1\n", "sets up the tests"),
+        ("lib.py", "def one(:\n", "does not parse"),
+        ("lib.py", "def one():\n    return 1\n", "import is broken"),
+        ("plugin.py", "x = 1\n", "no test imports"),
+        ("tool.rb", "puts 1\n", "not been measured for ruby"),
+    ] {
+        let sandbox = shop(&[("app.cfg", "a = 1\n")]);
+        sandbox.write(path, text);
+        assert_all(&report(&sandbox, &["--worktree"]), reason);
+    }
+}
+
+#[test]
+fn a_manual_mock_selects_the_tests_of_its_module() {
+    let sandbox = committed(&[
+        ("package.json", r#"{"scripts": {"test": "jest"}}"#),
+        ("src/db.js", "exports.read = () => 1;\n"),
+        ("src/__mocks__/db.js", "exports.read = () => 2;\n"),
+        ("src/db.test.js", "jest.mock('./db');\nconst db = require('./db');\n"),
+        ("src/other.test.js", "test('a', () => {});\n"),
+    ]);
+    edit(&sandbox, "src/__mocks__/db.js", "2", "3");
+    assert_selects(&sandbox, &["src/db.test.js"]);
+}

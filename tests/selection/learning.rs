@@ -1,0 +1,46 @@
+//! `--learn`.
+
+use super::*;
+
+const PICK: &str = "import lib\n\n\ndef pick(first):\n    return lib.one() if first else lib.two()\n";
+const FIRST: &str = "from pick import pick\n\n\ndef test_it():\n    assert pick(True)\n";
+
+fn learned(more: &[(&str, &str)]) -> Sandbox {
+    let second = FIRST.replace("True", "False");
+    let sandbox = shop(
+        &[&[("pick.py", PICK), ("tests/test_a.py", FIRST), ("tests/test_b.py", &second)], more].concat(),
+    );
+    let run = run(&sandbox, &["--learn"]);
+    assert_eq!(run.code, Some(0), "{run:?}");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    sandbox
+}
+
+#[test]
+fn a_record_narrows_until_the_code_takes_another_way() {
+    let sandbox = learned(&[]);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_one.py"]);
+    edit(&sandbox, "lib.py", "return 0", "return 1");
+    edit(&sandbox, "pick.py", "if first", "if not first");
+    sandbox.commit("swap");
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py", "tests/test_one.py"]);
+}
+
+#[test]
+fn a_session_fixture_counts_for_each_of_its_users() {
+    let conftest = "import pytest\nimport lib\n\n@pytest.fixture(scope='session')\ndef number():\n    return lib.one()\n";
+    let user = "def test_it(number):\n    assert number\n";
+    let sandbox =
+        learned(&[("tests/conftest.py", conftest), ("tests/test_x.py", user), ("tests/test_y.py", user)]);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_one.py", "tests/test_x.py", "tests/test_y.py"]);
+}
+
+#[test]
+fn a_function_that_runs_at_import_is_left_to_the_graph() {
+    let sandbox = learned(&[("pick.py", &format!("{PICK}\nONE = lib.one()\n"))]);
+    edit(&sandbox, "lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py", "tests/test_one.py"]);
+}

@@ -1,0 +1,70 @@
+//! `gb tests`, through the real binary and real runners.
+
+mod choosing;
+mod history;
+mod learning;
+mod running;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use support::{Run, Sandbox};
+
+const LIB: &str = "LIMIT = 3\n\n\ndef one():\n    return 1\n\n\ndef two():\n    return 2\n";
+const SHOP: &[(&str, &str)] = &[
+    (".gitignore", "__pycache__\n"),
+    ("pytest.ini", "[pytest]\npythonpath = .\n"),
+    ("lib.py", LIB),
+    ("tests/test_one.py", "from lib import one\n\n\ndef test_one():\n    assert one() == 1\n"),
+    ("tests/test_two.py", "from lib import two\n\n\ndef test_two():\n    assert two() == 2\n"),
+    ("tests/test_apart.py", "def test_apart():\n    assert len([0]) == 1\n"),
+];
+
+fn committed(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::with(files);
+    sandbox.commit("start");
+    sandbox
+}
+
+fn shop(more: &[(&str, &str)]) -> Sandbox {
+    committed(&[SHOP, more].concat())
+}
+
+fn edit(sandbox: &Sandbox, path: &str, from: &str, to: &str) {
+    let text = std::fs::read_to_string(sandbox.project.join(path)).unwrap();
+    assert!(text.contains(from), "{path} lacks {from}");
+    sandbox.write(path, text.replace(from, to));
+}
+
+fn report(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+    let run = sandbox.gb(&[&["tests", "--json"], arguments].concat());
+    assert_eq!(run.code, Some(0), "{run:?}");
+    run.json()
+}
+
+#[track_caller]
+fn assert_selects(sandbox: &Sandbox, tests: &[&str]) {
+    let report = report(sandbox, &["--worktree"]);
+    assert_eq!((&report["tests"], &report["todo"]), (&tests.into(), &false.into()), "{report:#}");
+}
+
+#[track_caller]
+fn assert_all(report: &Value, reason: &str) {
+    assert_eq!((&report["todo"], &report["n_tests"]), (&true.into(), &report["total_tests"]), "{report:#}");
+    assert!(report["motivo"].as_str().unwrap().contains(reason), "{report:#}");
+}
+
+/// `gb tests` with a Python that has pytest.
+fn with_pytest(sandbox: &Sandbox, arguments: &[&str]) -> std::process::Command {
+    let tools = std::env::var_os("GB_TEST_TOOLS").map(PathBuf::from);
+    let tools = tools.unwrap_or_else(|| std::env::home_dir().unwrap().join(".cache/gb-test-tools"));
+    let mut command = sandbox.gb_command(&[&["tests"], arguments].concat());
+    command.env("VIRTUAL_ENV", tools.join("frameworks")).env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+    command
+}
+
+fn run(sandbox: &Sandbox, arguments: &[&str]) -> Run {
+    Run::of(&mut with_pytest(sandbox, arguments))
+}
