@@ -3,12 +3,15 @@
 A break raises on entry, so it can fail exactly the test files that enter the function. Those are found
 without gb, by running each test file apart with a probe at that same place in every function.
 
-    python bench/selection.py [PROJECT...]     GB_BENCH_EXPLAIN=1 lists each miss
+    python bench/selection.py [PROJECT...]
+
+GB_BENCH_EXPLAIN=1 lists each miss, and GB_BENCH_SECONDS limits the time spent on each project's breaks.
 """
 
 from __future__ import annotations
 
 import ast
+import itertools
 import json
 import os
 import random
@@ -17,6 +20,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -40,8 +44,10 @@ ROUTER_NEEDS = [
     "proxyquire@2.1.3",
     "rfdc@1.4.1",
 ]
+JS_RUNNERS = ["vitest@2.1.8", "jest@29.7.0"]
 OPENS_FUNCTION = re.compile(
-    r"(func .*|.*\bfunction\b[ \w]*\(.*\).*|  (async )?(?!if|for|while|switch|constructor)#?\w+\(.*\)[^=]*) \{$"
+    r"(func .*|.*\bfunction\b[ \w]*\(.*\).*|  (async )?(?!if|for|while|switch|constructor)#?\w+ ?\(.*\)[^=]*)"
+    r"(?<!interface)(?<!struct)(?<![:&|,]) \{$"
 )
 STATEMENTS = {
     ".py": ("gb_probe({})", "raise RuntimeError('broken')"),
@@ -70,9 +76,22 @@ class Entry:
     indent: str
 
 
+def zod() -> Path:
+    """Zod's version 3, with its tests pointed at the source and not at the published build."""
+
+    def arrange(folder: Path) -> None:
+        source = npm_source("zod", "3.25.76") / "src" / "v3"
+        shutil.copytree(source, folder / "src", ignore=shutil.ignore_patterns("benchmarks"))
+        (folder / "package.json").write_text('{"type": "module", "scripts": {"test": "vitest run"}}')
+        for test in (folder / "src" / "tests").glob("*.ts"):
+            test.write_text(test.read_text().replace('"zod/v3"', '"../index.js"'))
+
+    return fetched("zod-source", ["3.25.76"], arrange)
+
+
 PROJECTS = {
     "click": Project(
-        "Python", lambda: python_source("click", "8.1.7"), ["src/**/*.py"], "tests/test_*.py", 150
+        "Python", lambda: python_source("click", "8.1.7"), ["src/**/*.py"], "tests/test_*.py", 200
     ),
     "rich": Project("Python", lambda: debian_source("rich"), ["rich/*.py"], "tests/test_*.py", 50),
     "find-my-way": Project(
@@ -83,13 +102,13 @@ PROJECTS = {
         50,
         lambda: node_modules("find-my-way", *ROUTER_NEEDS),
     ),
-    "query-core": Project(
+    "zod": Project(
         "TypeScript",
-        lambda: npm_source("@tanstack/query-core", "5.62.7"),
-        ["src/*.ts"],
-        "src/__tests__/*.test.tsx",
+        zod,
+        ["src/*.ts", "src/helpers/*.ts"],
+        "src/tests/*.test.ts",
         50,
-        lambda: node_modules("selection", "vitest@2.1.8", "jest@29.7.0"),
+        lambda: node_modules("selection", *JS_RUNNERS),
     ),
     "goldmark": Project(
         "Go",
@@ -138,11 +157,12 @@ def probe(root: Path, project: Project, functions: list[Entry], log: Path) -> No
     elif project.language == "JavaScript":
         calls = {test: ["node", test] for test in tests}
     elif project.language == "TypeScript":
-        calls = {"": ["node_modules/.bin/vitest", "run", "--testTimeout=1000", "src/"]}
+        calls = {"": ["node_modules/.bin/vitest", "run", "--pool=threads"]}
     else:
         for folder, source in {(root / it.file).parent: root / it.file for it in functions}.items():
             clause = re.findall(r"(?m)^package \w+", source.read_text())[0]
             (folder / "gb_probe.go").write_text(f"{clause}\n{(PROBES / 'probe.go.in').read_text()}")
+        run(["go", "build", "./..."], cwd=root)
         folders = {os.path.dirname(it) for it in tests if not it.startswith("_")}
         calls = {
             "|".join(it for it in tests if os.path.dirname(it) == folder): [
@@ -200,7 +220,10 @@ def measure(name: str, project: Project, scratch: Path, learn: bool) -> list[obj
         )
     sample = random.Random(0).sample(sorted(entered), min(project.breaks, len(entered)))
     misses = selected = wanted = total = whole = 0
-    for number in sample:
+    deadline = time.monotonic() + float(os.environ.get("GB_BENCH_SECONDS", "inf"))
+    breaks = 0
+    for number in itertools.takewhile(lambda _: time.monotonic() < deadline, sample):
+        breaks += 1
         entry = functions[number]
         original = (root / entry.file).read_bytes()
         insert(root, entry, STATEMENTS[Path(entry.file).suffix][1])
@@ -218,7 +241,7 @@ def measure(name: str, project: Project, scratch: Path, learn: bool) -> list[obj
     return [
         project.language,
         label,
-        len(sample),
+        breaks,
         misses,
         f"{selected / total:.0%}",
         f"{wanted / total:.0%}",

@@ -2,9 +2,9 @@
 
 pub mod diff;
 pub mod git;
-pub mod signals;
 pub mod learn;
 mod paths;
 pub mod run;
 pub mod selection;
+pub mod signals;
 pub mod suite;

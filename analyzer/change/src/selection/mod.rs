@@ -22,7 +22,7 @@ pub use doubt::Doubt;
 use crate::diff::{Diff, Scope, Side};
 use crate::learn::Learned;
 use crate::paths;
-use crate::suite::{Suite, is_javascript};
+use crate::suite::Suite;
 
 /// Folders of programs that people run, and that no framework loads into a test.
 const STANDALONE: &[&str] = &["examples", "example", "docs", "doc", "benchmarks", "benchmark", "bench"];
@@ -41,9 +41,9 @@ pub struct Selection {
     pub warnings: Vec<String>,
 }
 
-/// The languages for which `bench/selection.py` finds no miss.
+/// The languages for which `bench/selection.py` has seen narrowing, and no miss.
 fn is_measured(language: Language) -> bool {
-    matches!(language, Language::Python | Language::Go) || is_javascript(language)
+    matches!(language, Language::Python | Language::JavaScript | Language::Go)
 }
 
 pub(crate) fn load(root: &Path, origin: &Origin) -> Result<Project, LoadError> {
@@ -218,9 +218,16 @@ fn alone(path: &str, how: &'static str) -> Vec<Step> {
 
 fn is_standalone(climber: &Climber, id: FileId) -> bool {
     let (file, text) = (&climber.project()[id], climber.text(id));
+    // A test that loads a sample by itself is opaque; Django loads a test's apps for it.
+    let uses_django = || {
+        let mut imports = climber.project().files.iter().flat_map(|it| &it.facts.imports);
+        imports.any(|it| it.specifier.starts_with("django"))
+    };
     file.language == Language::Go
         || file.path.split_once('/').is_some_and(|(top, _)| STANDALONE.contains(&top))
-        || matches!(paths::name(&file.path), "setup.py" | "noxfile.py" | "__main__.py")
-        || file.is_test && paths::name(&file.path).starts_with("test_")
+        || matches!(paths::name(&file.path), "setup.py" | "noxfile.py" | "__main__.py" | "example.js")
+        || file.is_test
+            && file.language == Language::Python
+            && (paths::name(&file.path).starts_with("test_") || !uses_django())
         || text.starts_with("#!")
 }
