@@ -70,7 +70,7 @@ impl Site<'_> {
                 Some((call, files)) => Some(self.javascript(call, files)),
                 None => suite.javascript.has_script.then(|| Job::new("npm", &["test"], self.folder, ANY)),
             },
-            Go => self.has("go.mod").then(|| self.go(files)),
+            Go => self.has("go.mod").then(|| self.go(suite, files)),
             _ => self.whole(language),
         };
         job.or_else(|| self.make()).ok_or_else(|| {
@@ -163,10 +163,19 @@ impl Site<'_> {
         job
     }
 
-    fn go(self, files: Option<&[&str]>) -> Job {
+    fn go(self, suite: &Suite, files: Option<&[&str]>) -> Job {
         let mut job = Job::new("go", &["test"], self.folder, Ran(r"^ok\s[^\[]*$"));
         let packages = |files: &[&str]| files.iter().map(|it| format!("./{}", paths::folder(it))).collect();
-        job.command.args(files.map_or_else(|| BTreeSet::from(["./...".to_owned()]), packages));
+        // `./...` stops at another module. Named, its packages run in a workspace, and fail aloud outside one.
+        let is_nested = |path: &&str| {
+            Path::new(path)
+                .ancestors()
+                .any(|it| it != Path::new("") && self.folder.join(it).join("go.mod").exists())
+        };
+        let tests = suite.tests.iter().filter(|it| it.language == Go).map(|it| &*it.path);
+        let nested: BTreeSet<String> = packages(&tests.filter(is_nested).collect::<Vec<_>>());
+        job.command
+            .args(files.map_or_else(|| nested.into_iter().chain(["./...".to_owned()]).collect(), packages));
         job
     }
 }

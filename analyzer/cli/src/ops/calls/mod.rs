@@ -4,6 +4,7 @@ mod hook;
 mod neighbours;
 mod text;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use gb_graph::symbols::{SymbolGraph, SymbolId};
@@ -19,6 +20,9 @@ use crate::operation::{Format, Operation, Report};
 use crate::text::Text;
 
 const SUGGESTIONS: usize = 5;
+/// Finding every test that reaches a symbol resolves every call, which in a larger project is a wait.
+const FILES_SEARCHED_WHOLE: usize = 500;
+const NEAREST_TESTS_DEPTH: usize = 4;
 
 /// Show a symbol, who calls it and what it calls
 #[derive(clap::Args)]
@@ -83,6 +87,8 @@ pub struct Anchor {
     pub possible_callers: Vec<Neighbour>,
     /// The test files from which calls lead to it.
     pub tests: Vec<String>,
+    /// Only those fewest calls away are listed.
+    pub tests_are_nearest: bool,
 }
 
 impl Anchor {
@@ -97,8 +103,17 @@ impl Anchor {
     fn of(graph: &SymbolGraph, symbol: SymbolId) -> Option<Self> {
         let Neighbours { certain, possible } =
             neighbours::around(graph, &[symbol], 1, Direction::Callers).pop()?;
-        let tests = gb_change::selection::tests_reaching(graph, symbol);
-        Some(Self { symbol: Card::of(graph, symbol), callers: certain, possible_callers: possible, tests })
+        let is_large = graph.project().files.len() > FILES_SEARCHED_WHOLE;
+        let nearest = is_large.then(|| nearest_tests(graph, symbol, &certain, &possible)).flatten();
+        let tests_are_nearest = nearest.is_some();
+        let tests = nearest.unwrap_or_else(|| gb_change::selection::tests_reaching(graph, symbol));
+        Some(Self {
+            symbol: Card::of(graph, symbol),
+            callers: certain,
+            possible_callers: possible,
+            tests,
+            tests_are_nearest,
+        })
     }
 
     /// The card, and at most `rows` of each group of callers.
@@ -106,6 +121,35 @@ impl Anchor {
         text::write_card(&self.symbol, out);
         text::write_callers(&self.callers, &self.possible_callers, rows, out);
     }
+}
+
+/// The test files among the nearest callers that hold any, if those are a few calls away.
+fn nearest_tests(
+    graph: &SymbolGraph,
+    symbol: SymbolId,
+    certain: &[Neighbour],
+    possible: &[Neighbour],
+) -> Option<Vec<String>> {
+    let cards = certain.iter().chain(possible).map(|neighbour| &neighbour.card);
+    let mut files: BTreeSet<String> =
+        cards.filter(|card| card.test).map(|card| card.file.to_string()).collect();
+    let mut level = vec![symbol];
+    for _ in 0..NEAREST_TESTS_DEPTH {
+        if !files.is_empty() || level.is_empty() {
+            break;
+        }
+        level = graph
+            .callers(&level)
+            .iter()
+            .map(|call| call.caller)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
+        files.extend(
+            level.iter().filter(|it| graph.is_test(**it)).map(|it| Card::of(graph, *it).file.to_string()),
+        );
+    }
+    (!files.is_empty()).then(|| files.into_iter().collect())
 }
 
 fn file_in(project: &Project, file: &Path) -> Option<gb_graph::FileId> {

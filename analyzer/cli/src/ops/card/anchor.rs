@@ -108,18 +108,22 @@ impl InCode {
         if let Some(anchor) = &self.anchor {
             out.end().styled(DIM, localised("In today's code", "En el código de hoy")).end();
             anchor.text(CALLERS_SHOWN, out);
-            write_tests(&anchor.tests, out);
+            write_tests(anchor, out);
         }
     }
 }
 
-fn write_tests(tests: &[String], out: &mut Text) {
+fn write_tests(Anchor { tests, tests_are_nearest, .. }: &Anchor, out: &mut Text) {
     if tests.is_empty() {
         out.styled(WARN, localised("no test is seen to reach it", "no se ve ningún test que llegue a él"))
             .end();
         return;
     }
-    out.line(format!("{} ({})", localised("reached by tests", "tests que llegan a él"), tests.len()));
+    let heading = match tests_are_nearest {
+        true => localised("nearest tests that reach it", "tests más cercanos que llegan a él"),
+        false => localised("reached by tests", "tests que llegan a él"),
+    };
+    out.line(format!("{heading} ({})", tests.len()));
     for test in tests.iter().take(CALLERS_SHOWN) {
         out.push("  ").line(test);
     }
