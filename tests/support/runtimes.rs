@@ -17,18 +17,27 @@ pub fn tools() -> PathBuf {
     std::env::var_os("GB_TEST_TOOLS").map_or_else(usual, PathBuf::from)
 }
 
-/// `program` from each installed version of a package, or else the one on `PATH`.
+/// `program` from each version of a package that `tests/versions` says we support.
 pub fn versions(package: &str, program: &str) -> Vec<PathBuf> {
-    let folders = fs::read_dir(tools()).into_iter().flatten().flatten();
-    let own =
-        folders.filter(|folder| folder.file_name().to_string_lossy().starts_with(&format!("{package}-")));
-    let mut programs: Vec<_> =
-        own.map(|folder| folder.path().join(program)).filter(|it| it.is_file()).collect();
-    programs.sort();
-    if programs.is_empty() {
-        programs.push(Path::new(program).file_name().unwrap().into());
-    }
-    programs
+    let found = installed("supported", package, program);
+    if found.is_empty() { vec![Path::new(program).file_name().unwrap().into()] } else { found }
+}
+
+/// `program` from each older version, on which a hook must do no harm.
+pub fn old_versions(package: &str, program: &str) -> Vec<PathBuf> {
+    installed("old", package, program)
+}
+
+/// A version that is missing fails the test, unless `GB_TEST_FEWER_VERSIONS` allows it outside CI.
+fn installed(kind: &str, package: &str, program: &str) -> Vec<PathBuf> {
+    let rows = include_str!("../versions").lines().map(|row| Vec::from_iter(row.split_whitespace()));
+    let row =
+        { rows }.find(|row| row.starts_with(&[kind, package])).expect("tests/versions has a row for it");
+    let programs = row[2..].iter().map(|version| tools().join(format!("{package}-{version}")).join(program));
+    let (found, missing): (Vec<_>, Vec<_>) = programs.partition(|program| program.is_file());
+    let may_shrink = std::env::var_os("GB_TEST_FEWER_VERSIONS").is_some() && std::env::var_os("CI").is_none();
+    assert!(missing.is_empty() || may_shrink, "tests/run has not installed {missing:?}");
+    found
 }
 
 /// What a program left behind when it ran observed.
