@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
+use crate::budget::{self, Share};
 use crate::frames::{self, Sources};
 use crate::record::{Failure, Frame, Record, SCHEMA};
 use crate::redact::{Names, Redactor};
@@ -12,7 +14,7 @@ use crate::settings::{self, Limits};
 use crate::storm::{self, Admission, Site};
 use crate::text::{prefix, printable, shorten};
 use crate::value::{Kind, Notation, Reader, Walker};
-use crate::{argv, folders, group, platform, project, store, traceback};
+use crate::{argv, debug, folders, group, platform, project, store, traceback};
 
 const TRACEBACK_CHARS: usize = 32_000;
 const ARGV_WORDS: usize = 256;
@@ -23,6 +25,10 @@ pub struct Capture {
     names: Names,
     sources: Sources,
     site: Option<Site>,
+    /// The budget is spent, so variables are only searched for secrets.
+    is_lean: bool,
+    /// Since when the budget is owed this capture's time.
+    unpaid_since: Option<Instant>,
     pub limits: Limits,
     pub walker: Walker,
 }
@@ -38,25 +44,49 @@ impl Capture {
     /// `None` when capture is switched off, has nowhere to write, or would run out of memory.
     pub fn begin() -> Option<Self> {
         if settings::switch("GB_DISABLE") {
+            debug!("core", "a failure is left alone: GB_DISABLE is set");
             return None;
         }
         let mut limits = Limits::from_environment();
         // A failed allocation would abort the host, which may well be dying of a lack of memory.
         let has_room = |bytes| std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
         if !has_room(24 << 20) {
+            debug!("core", "memory is short: few frames are kept, or none");
             limits = Limits { frames: limits.frames.min(4), depth: 0, ..Limits::default() };
             has_room(512 << 10).then_some(())?;
         }
-        Some(Self::with(folders::history()?, limits))
+        let Some(home) = folders::history() else {
+            debug!("core", "a failure is left alone: there is no home folder, and GB_HOME is not set");
+            return None;
+        };
+        Some(Self::with(home, limits))
     }
 
     /// As [`Self::begin`], for a failure that a process can live through and meet again.
     /// `None` also when it has been met so often that it is only counted.
+    /// The time until it is saved, or [set aside](Self::set_aside), comes out of the budget.
     pub fn begin_at(site: Site) -> Option<Self> {
-        if storm::counted(site) {
+        Self::begin_repeat(site, false)
+    }
+
+    /// As [`Self::begin_at`], for a hook that has the locals of only some occurrences.
+    /// The first that `brings_values` gets a whole record, however many came before it.
+    pub fn begin_repeat(site: Site, brings_values: bool) -> Option<Self> {
+        if storm::count(site, brings_values) {
             return None;
         }
-        Some(Self { site: Some(site), ..Self::begin()? })
+        let (unpaid_since, is_lean) = (Some(Instant::now()), !Share::FAILURES.has_room());
+        Some(Self { site: Some(site), is_lean, unpaid_since, ..Self::begin()? })
+    }
+
+    /// For a failure that ends the process: the program's work is over, so no budget applies.
+    pub fn ending_the_process(self) -> Self {
+        Self { is_lean: false, ..self }
+    }
+
+    /// Pays for the time so far, when the capture will be saved later or never.
+    pub fn set_aside(&mut self) {
+        self.unpaid_since.take().inspect(|since| budget::spend(since.elapsed()));
     }
 
     pub fn with(home: PathBuf, limits: Limits) -> Self {
@@ -68,6 +98,8 @@ impl Capture {
             names,
             sources: Sources::default(),
             site: None,
+            is_lean: false,
+            unpaid_since: None,
         }
     }
 
@@ -89,7 +121,7 @@ impl Capture {
         // The budget goes first to where the failure happened.
         for (frame, handle) in stack.iter_mut().rev() {
             let Some(variables) = variables(reader, handle) else { continue };
-            if frames::keeps_values(frame, has_own_frame, &self.limits) {
+            if !self.is_lean && frames::keeps_values(frame, has_own_frame, &self.limits) {
                 self.walker.fill(reader, frame, variables);
             } else {
                 self.walker.search(reader, frame, variables);
@@ -113,6 +145,7 @@ impl Capture {
         for (name, handle) in variables {
             let is_local = frame.values.as_ref().is_some_and(|locals| locals.contains_key(&name));
             if !is_local
+                && !self.is_lean
                 && frame.globals.len() < self.limits.locals
                 && line.split(is_boundary).any(|word| word == name)
             {
@@ -126,8 +159,26 @@ impl Capture {
 
     /// Completes, redacts and stores a failure that has just happened. What the record leaves unsaid
     /// about its process is taken from this one.
-    pub fn save(mut self, mut record: Record) -> io::Result<Saved> {
+    pub fn save(mut self, record: Record) -> io::Result<Saved> {
+        self.unpaid_since = self.unpaid_since.or(self.site.map(|_| Instant::now()));
+        let what = format!("{} from {}", prefix(&record.failure.exception.type_name, 80), record.source);
+        let saved = self.store(record);
+        self.set_aside();
+        match &saved {
+            Ok(saved) => debug!("core", "{what} is in the history as {}", saved.id),
+            Err(error) => debug!("core", "{what} is not recorded in {}: {error}", self.home.display()),
+        }
+        saved
+    }
+
+    fn store(&mut self, mut record: Record) -> io::Result<Saved> {
         record.ts = store::now();
+        if self.is_lean && !record.failure.has_values() {
+            record.values_missing = Some(budget::SPENT.to_owned());
+        }
+        if let Some(reason) = &record.values_missing {
+            debug!("core", "values are missing: {reason}");
+        }
         if is_swallowed(&record.source) && !settings::captures_swallowed() {
             return Err(io::Error::other("GB_CAPTURE=uncaught leaves it out"));
         }
@@ -191,10 +242,10 @@ impl Capture {
     fn prepare(&self, record: &mut Record, mut redactor: Redactor) {
         record.schema = SCHEMA;
         shorten(&mut record.traceback, TRACEBACK_CHARS + Limits::LOOKAHEAD_CHARS);
-        record.failure.visit(&mut |exception, _, _| {
+        record.failure.visit(&mut |exception, frames, _| {
             shorten(&mut exception.message, Limits::MESSAGE_READ);
+            frames.iter_mut().for_each(frames::revive_values);
         });
-        record.failure.visit(&mut |_, frames, _| frames.iter_mut().for_each(frames::revive_values));
         redactor.redact_record(record);
         self.cut_to_size(record);
         record.group = record.group.take().or_else(|| Some(group::of(record)));
@@ -305,12 +356,12 @@ impl Saved {
     }
 }
 
-/// Runs a hook's work so that a panic neither reaches the host nor prints on its stderr.
+/// Runs a hook's work so that a panic neither reaches the host nor prints on its stderr. The debug log has it.
 pub fn guarded<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
     static SILENCED: AtomicBool = AtomicBool::new(false);
     // Each hook library has its own copy of the standard library, so the host's panics are untouched.
     if !SILENCED.swap(true, Ordering::Relaxed) {
-        panic::set_hook(Box::new(|_| {}));
+        panic::set_hook(Box::new(debug::log_panic));
     }
     panic::catch_unwind(AssertUnwindSafe(work)).ok().flatten()
 }

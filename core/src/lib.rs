@@ -4,10 +4,12 @@
 //! it to [`Capture::save`]. Nothing here starts a thread or a process, or waits for a lock.
 
 mod argv;
+pub mod budget;
 mod capture;
+pub mod debug;
 pub mod folders;
 mod frames;
-mod group;
+pub mod group;
 pub mod platform;
 pub mod project;
 pub mod record;

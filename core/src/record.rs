@@ -153,6 +153,10 @@ pub struct Frame {
     /// Tells later whether the file has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file_hash: Option<String>,
+    /// The hook sees this frame in only some occurrences of a failure, so it has no part in the group.
+    #[serde(skip_serializing)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub is_incidental: bool,
     /// Values that are searched for secrets and never stored.
     #[serde(skip_serializing)]
     pub unkept: Vec<(String, Value)>,
@@ -205,6 +209,10 @@ impl Failure {
     /// else the innermost frame.
     pub fn blamed_frame(&self) -> Option<&Frame> {
         own_frame(&self.frames).or_else(|| self.exception.own_related_frame()).or(self.frames.last())
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.blamed_frame().is_some_and(|frame| frame.values.is_some())
     }
 
     /// `file:line` of the failure.

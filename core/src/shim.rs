@@ -91,7 +91,14 @@ pub fn save(
     draft: &str,
     ask: impl FnMut(Handle, Reach) -> Option<String>,
 ) -> Option<Saved> {
-    let Draft { thrown, aborts, mut record } = serde_json::from_str(draft).ok()?;
+    // The error's own text could quote a value.
+    let refuse = |error: &serde_json::Error| {
+        crate::debug!("core", "a draft is refused: {:?} error at column {}", error.classify(), error.column())
+    };
+    let Draft { thrown, aborts, mut record } = serde_json::from_str(draft).inspect_err(refuse).ok()?;
+    if record.survived == Some(false) {
+        capture = capture.ending_the_process();
+    }
     let mut room = Limits::ALL_RELATED;
     record.failure = read(&mut capture, &mut Asker(ask), thrown, &record.language, &mut room);
     let survived = record.survived;

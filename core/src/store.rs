@@ -114,7 +114,7 @@ pub fn append_line(path: &Path, value: &impl Serialize) -> io::Result<()> {
     file.write_all(&line)
 }
 
-fn refuse_past_limit(size: u64) -> io::Result<()> {
+pub(crate) fn refuse_past_limit(size: u64) -> io::Result<()> {
     if platform::may_grow_to(size) { Ok(()) } else { Err(io::ErrorKind::FileTooLarge.into()) }
 }
 

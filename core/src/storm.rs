@@ -8,14 +8,15 @@ use std::fs::{File, OpenOptions, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::budget::{self, Share};
 use crate::record::Record;
-use crate::{platform, store, text};
+use crate::{debug, platform, store, text};
 
 pub const TALLIES: &str = "repeats";
 /// Whole records of one failure from one process; after them, one each `PAUSE`.
@@ -27,6 +28,8 @@ const DAY_MS: i64 = 86_400_000;
 const SITES_REMEMBERED: usize = 4096;
 /// Every tally has this size, so that one write replaces it.
 const TALLY_BYTES: usize = 192;
+/// How often a count is written once the budget has no room to write each.
+const BATCH: Duration = Duration::from_millis(100);
 /// A stuck lock costs the count, never the program.
 const LOCK_PATIENCE: Duration = Duration::from_millis(200);
 
@@ -56,6 +59,30 @@ struct Seen {
     tally: PathBuf,
     whole: u32,
     last_whole: Instant,
+    has_values: bool,
+    /// Repeats that the tally lacks, and the process that met them: a forked child inherits the number.
+    unwritten: (u64, u32),
+    last_written: Instant,
+}
+
+impl Seen {
+    fn is_storm(&self, brings_values: bool) -> bool {
+        let enough = if Share::FAILURES.has_room() { WHOLE_PER_PROCESS } else { 1 };
+        let is_first_with_values = brings_values && !self.has_values && self.whole < WHOLE_PER_DAY;
+        self.whole >= enough && self.last_whole.elapsed() < PAUSE && !is_first_with_values
+    }
+
+    fn take_unwritten(&mut self) -> u64 {
+        let (count, process) = std::mem::take(&mut self.unwritten);
+        if count > 0 && process == std::process::id() { count } else { 0 }
+    }
+
+    fn write_unwritten(&mut self) {
+        let count = self.take_unwritten();
+        if count > 0 {
+            update(&self.tally, false, |tally| tally.repeat(count));
+        }
+    }
 }
 
 static SITES: Mutex<BTreeMap<Site, Seen>> = Mutex::new(BTreeMap::new());
@@ -68,10 +95,44 @@ pub(crate) enum Admission {
 
 /// Counts one more occurrence, if this process has had its share of whole records of it.
 pub fn counted(site: Site) -> bool {
-    let is_storm = |seen: &&Seen| seen.whole >= WHOLE_PER_PROCESS && seen.last_whole.elapsed() < PAUSE;
-    let tally = with_sites(|sites| Some(sites.get(&site).filter(is_storm)?.tally.clone()));
-    // With no tally to add to, the history has been deleted, and it starts again with a whole record.
-    tally.is_some_and(|path| update(&path, false, Tally::repeat).is_some())
+    count(site, false)
+}
+
+/// The first occurrence that `brings_values` is never only counted.
+pub(crate) fn count(site: Site, brings_values: bool) -> bool {
+    let due = with_sites(|sites| {
+        let seen = sites.get_mut(&site).filter(|seen| seen.is_storm(brings_values))?;
+        let repeats = seen.take_unwritten() + 1;
+        if Share::COUNTS.has_room() || seen.last_written.elapsed() > BATCH {
+            seen.last_written = Instant::now();
+            return Some(Some((seen.tally.clone(), repeats)));
+        }
+        static AT_EXIT: Once = Once::new();
+        AT_EXIT.call_once(|| platform::at_exit(write_all_unwritten));
+        seen.unwritten = (repeats, std::process::id());
+        Some(None)
+    });
+    match due {
+        // With no tally to add to, the history has been deleted, and it starts again with a whole record.
+        Some(Some((path, repeats))) => {
+            budget::timed(|| update(&path, false, |it| it.repeat(repeats))).is_some()
+        }
+        batched => batched.is_some(),
+    }
+}
+
+extern "C" fn write_all_unwritten() {
+    crate::guarded(|| with_sites(|sites| Some(std::mem::take(sites))).map(forget));
+}
+
+fn forget(mut sites: BTreeMap<Site, Seen>) {
+    sites.values_mut().for_each(Seen::write_unwritten);
+}
+
+/// Whether this process has yet to store the failure with the values of the frame that is blamed for it.
+pub fn lacks_values(site: Site) -> bool {
+    with_sites(|sites| sites.get(&site).map(|seen| !seen.has_values && seen.whole < WHOLE_PER_DAY))
+        .unwrap_or(true)
 }
 
 /// Decides whether a finished record is stored or only counted.
@@ -87,7 +148,7 @@ pub(crate) fn admit(home: &Path, record: &Record, site: Option<Site>) -> Admissi
         let companion = store::path_of(home, record).with_file_name(format!("{}.json", tally.last_id));
         // The newest record may still be on its way to the disk.
         if tally.whole_that_day >= WHOLE_PER_DAY && (tally.repeats > 0 || companion.exists()) {
-            tally.repeat();
+            tally.repeat(1);
             return Admission::CountedWith(tally.last_id.clone());
         }
         tally.whole_that_day += 1;
@@ -96,10 +157,23 @@ pub(crate) fn admit(home: &Path, record: &Record, site: Option<Site>) -> Admissi
     });
     with_sites(|sites| {
         if sites.len() >= SITES_REMEMBERED {
-            sites.clear();
+            forget(std::mem::take(sites));
         }
-        let whole = sites.get(&site?).map_or(0, |seen| seen.whole).saturating_add(1);
-        sites.insert(site?, Seen { tally: path, whole, last_whole: Instant::now() })
+        let mut earlier = sites.remove(&site?);
+        earlier.as_mut().map(Seen::write_unwritten);
+        let whole = earlier.as_ref().map_or(0, |seen| seen.whole).saturating_add(1);
+        if whole == WHOLE_PER_PROCESS {
+            debug!(
+                "core",
+                "{} has {whole} records; its repeats are only counted", record.failure.exception.type_name
+            );
+        }
+        let has_values = earlier.is_some_and(|seen| seen.has_values) || record.failure.has_values();
+        let now = Instant::now();
+        sites.insert(
+            site?,
+            Seen { tally: path, whole, last_whole: now, has_values, unwritten: (0, 0), last_written: now },
+        )
     });
     admission.unwrap_or(Admission::Whole)
 }
@@ -131,8 +205,8 @@ impl Tally {
         file.read(&mut bytes).ok().and_then(|_| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
 
-    fn repeat(&mut self) {
-        self.repeats = self.repeats.saturating_add(1);
+    fn repeat(&mut self, times: u64) {
+        self.repeats = self.repeats.saturating_add(times);
         self.last_repeat_ms = Timestamp::now().as_millisecond();
     }
 }

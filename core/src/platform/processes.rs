@@ -35,15 +35,19 @@ pub fn print_at_exit(text: String) {
         let _ =
             PENDING.try_lock().map(|mut text| io::stderr().write_all(std::mem::take(&mut *text).as_bytes()));
     }
-    #[allow(unsafe_code)]
-    unsafe extern "C" {
-        // The C library runs it when this library is unloaded, if that comes first.
-        safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
-    }
     if let Ok(mut pending) = PENDING.try_lock() {
         pending.push_str(&text);
-        atexit(print);
+        at_exit(print);
     }
+}
+
+/// The C library runs the callback when this library is unloaded, if that comes first.
+pub fn at_exit(callback: extern "C" fn()) {
+    #[allow(unsafe_code)]
+    unsafe extern "C" {
+        safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
+    }
+    atexit(callback);
 }
 
 pub fn parent_process_id() -> Option<u32> {
