@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::record::{Exception, Frame, Record, own_frame};
+use crate::record::{Exception, Frame, Record, own_frames};
 use crate::text::digest;
 
 /// Built from what stays when lines move: types, functions and the text of lines. Messages are left out,
 /// since they quote values.
 ///
-/// The part before a dash says where it failed, and is all that release 1.0 stored. The part after it
-/// says which of the project's code led there.
+/// The part before a dash says where it failed, and the part after it which of the project's code led there.
 pub(crate) fn of(record: &Record) -> String {
     let project = record.process.project.as_deref().unwrap_or_default();
     let Exception { chain, members, .. } = &record.failure.exception;
@@ -26,14 +25,9 @@ pub(crate) fn of(record: &Record) -> String {
     }
 }
 
-/// The part of a group that is the same whoever called the code that failed.
-pub fn site_of(group: &str) -> &str {
-    group.split_once('-').map_or(group, |(site, _)| site)
-}
-
 fn site(exception: &Exception, frames: &[Frame], project: &str) -> String {
     let mut site = format!("{}\n", exception.type_name);
-    if let Some(frame) = own_frame(frames).or(frames.last()) {
+    if let Some(frame) = own_frames(frames).next().or(frames.last()) {
         site += &format!("{}\n{:?}\n{}\n", file(frame, project), frame.function, line(frame));
     }
     // One call into a library can fail in many ways, but a runaway recursion ends anywhere.
@@ -45,7 +39,7 @@ fn site(exception: &Exception, frames: &[Frame], project: &str) -> String {
 /// The project's lines that led to its innermost frame. Each counts once and in no order, so that the
 /// depth of a recursion makes no difference.
 fn callers(exception: &Exception, frames: &[Frame], project: &str) -> String {
-    let mut own = frames.iter().rev().filter(|frame| !frame.is_library && frame.file.is_some());
+    let mut own = own_frames(frames);
     let Some(innermost) = own.next().filter(|_| !is_overflow(exception)) else { return String::new() };
     let is_recursive = |frame: &Frame| {
         !name(frame).is_empty() && (&frame.file, &frame.function) == (&innermost.file, &innermost.function)

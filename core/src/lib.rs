@@ -9,7 +9,7 @@ mod capture;
 pub mod debug;
 pub mod folders;
 mod frames;
-pub mod group;
+mod group;
 pub mod platform;
 pub mod project;
 pub mod record;

@@ -211,6 +211,12 @@ impl Failure {
         own_frame(&self.frames).or_else(|| self.exception.own_related_frame()).or(self.frames.last())
     }
 
+    /// The project's frame above the blamed one.
+    pub fn caller(&self) -> Option<&Frame> {
+        let blamed = own_frame(&self.frames)?;
+        own_frames(&self.frames).skip_while(|frame| !std::ptr::eq(*frame, blamed)).find(|it| it.place() != blamed.place())
+    }
+
     pub fn has_values(&self) -> bool {
         self.blamed_frame().is_some_and(|frame| frame.values.is_some())
     }
@@ -221,9 +227,20 @@ impl Failure {
     }
 }
 
-/// The innermost frame that is not a library's.
+/// The innermost frame that is not a library's, in a file if one is: a template or `eval` has none to open.
 pub fn own_frame(frames: &[Frame]) -> Option<&Frame> {
-    frames.iter().rfind(|frame| !frame.is_library && frame.file.is_some())
+    own_frames(frames).find(|frame| frame.is_in_a_file()).or_else(|| own_frames(frames).next())
+}
+
+/// The frames that are not a library's, innermost first.
+pub fn own_frames(frames: &[Frame]) -> impl Iterator<Item = &Frame> {
+    frames.iter().rev().filter(|frame| !frame.is_library && frame.file.is_some())
+}
+
+/// Whether a runtime's name for some code says that it was typed, piped in or made at run time.
+pub fn is_generated(place: &str) -> bool {
+    ["<", "[eval", "[stdin", "(eval", "[string \""].iter().any(|opening| place.starts_with(opening))
+        || place.contains(" : eval()'d code")
 }
 
 impl Exception {
@@ -255,6 +272,10 @@ impl Frame {
     pub fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
         Some(self.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
+    }
+
+    pub fn is_in_a_file(&self) -> bool {
+        self.file.as_deref().is_some_and(|file| !is_generated(file))
     }
 
     pub fn failing_line(&self) -> Option<&str> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Record, null_as_default};
+use crate::record::{Frame, Record, null_as_default};
 use crate::{platform, project, text};
 
 pub const INDEX: &str = "index.jsonl";
@@ -31,6 +31,8 @@ pub struct Entry {
     pub project: Option<String>,
     #[serde(rename = "where")]
     pub place: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
     #[serde(default, deserialize_with = "null_as_default")]
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,6 +55,7 @@ impl Entry {
             message: text::prefix(&exception.message, INDEXED_MESSAGE_CHARS).to_owned(),
             project: record.process.project.clone(),
             place: record.failure.place(),
+            caller: record.failure.caller().and_then(Frame::place),
             path: path.to_string_lossy().into_owned(),
             group: record.group.clone(),
             commit: record.process.commit.clone(),

@@ -51,6 +51,8 @@ fn spanish_covers_the_notice_the_console_tests_and_check() {
         "gb prune --max-size 0",
     ] {
         let run = sandbox.shell(&format!("export GB_LANG=es_ES.UTF-8; {line}"));
+        let has_spoken = !run.stdout.is_empty() || !run.stderr.is_empty();
+        faults.extend((!has_spoken).then(|| format!("{line}: says nothing")));
         // Without the program's own lines, commands to type, and the words of the system or of a parser.
         let is_ours = |line: &&str| !line.contains('│') && !line.contains("ValueError");
         for said in run.stdout.lines().chain(run.stderr.lines()).filter(is_ours) {

@@ -98,3 +98,32 @@ fn follow_prints_failures_as_they_arrive() {
     follower.wait().unwrap();
     assert!(line.starts_with("{\"id\":\"20990101T000000-eeeeee\""), "{line}");
 }
+
+#[test]
+fn prune_removes_only_records_whatever_a_damaged_line_names() {
+    let sandbox = shop();
+    let (history, outside) = (sandbox.history(), sandbox.write("../outside/folder/x.json", "mine"));
+    std::os::unix::fs::symlink(outside.parent().unwrap(), history.join("errors/link")).unwrap();
+    let spared = [outside.clone(), sandbox.write(history.join("x.json"), ""), history.join("usos.jsonl")];
+    let inside = ["errors", "errors/link/x.json", "errors/../x.json", "usos.jsonl", "../outside/folder/x.json", ""];
+    for path in inside.map(|it| history.join(it)).into_iter().chain([outside]) {
+        let line = serde_json::json!({"id": "x", "ts": "2020-01-01T00:00:00Z", "path": path});
+        gb_core::store::append_line(&history.join("index.jsonl"), &line).unwrap();
+    }
+    let run = sandbox.gb(&["prune", "--older-than", "1d"]);
+    assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
+    assert!(ids(&sandbox).is_empty() && spared.iter().all(|path| path.exists()));
+}
+
+#[test]
+fn imports_that_run_at_once_take_each_capture_once() {
+    let line = shop().gb(&["export", "aaaaaa"]).stdout;
+    let sandbox = Sandbox::new();
+    sandbox.write("export", String::from_iter((0..200).map(|it| line.replace("aaaaaa", &format!("{it:06}")))));
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| assert_eq!(sandbox.gb(&["import", "export"]).code, Some(0)));
+        }
+    });
+    assert_eq!(sandbox.gb(&["list", "--all", "--json"]).json()[0]["count"], 200);
+}

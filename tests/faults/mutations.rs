@@ -39,6 +39,9 @@ const PIECES: &[&str] = &[
     "99999999999999999999",
 ];
 
+/// Ends the whole line when any `gb` in it aborts or is killed, wherever it stands.
+const STRICT_GB: &str = r#"gb() { command gb "$@" && return; local status=$?; ((status == 1)) || exit $status; return 1; }"#;
+
 /// Where, how much goes, and which replacement comes.
 type Edit = (Index, usize, Index);
 
@@ -99,7 +102,7 @@ fn survives(sandbox: &Sandbox, spoil: impl Fn(&[Vec<Edit>]), lines: &[&str]) {
     let outcome = TestRunner::new(config).run(&copies, |Unprinted(copies)| {
         spoil(&copies);
         for line in lines {
-            let run = sandbox.shell(line);
+            let run = sandbox.shell(&format!("{STRICT_GB}; {line}"));
             prop_assert!(
                 matches!(run.code, Some(0 | 1)) && !run.stderr.contains("panicked"),
                 "{line}: {run:?}"
@@ -149,7 +152,8 @@ fn records_and_their_value_trees() {
             String::from_iter((0..COPIES).map(|it| record.replace(&id, &format!("{}{it:06}", &id[..16]))));
         sandbox.write("../export", lines_of(&records, copies));
     };
-    let each = r#"for id in $(ls "$GB_HOME"/errors/*/ | grep -o '^.*-0000[0-9][159]'); do gb show $id --full; gb repro $id; done >/dev/null; :"#;
+    let each = r#"ids=$(ls "$GB_HOME"/errors/*/ | grep -o '^.*-0000[0-9][159]') || exit 3
+        for id in $ids; do gb show $id --full; gb repro $id; done >/dev/null"#;
     survives(&sandbox, spoil, &[&["gb import ../export --json", each], READERS].concat());
 }
 
@@ -165,7 +169,7 @@ fn the_index_the_logs_and_the_crashes_of_0_7() {
             sandbox.write(&log, lines_of(&fs::read_to_string(&log).unwrap(), copies));
         }
     };
-    survives(&sandbox, spoil, &[READERS, &["gb prune --older-than 1d --json"]].concat());
+    survives(&sandbox, spoil, &[READERS, &["gb prune --max-size 4k --json", "gb prune --max-size 0 --json"]].concat());
 }
 
 #[test]

@@ -63,7 +63,10 @@ fn a_rebuilt_binary_is_not_asked_for_lines() {
         sandbox.project.join("app"),
     )
     .unwrap();
-    assert!(last(&sandbox)["frames"].as_array().unwrap().iter().all(|frame| frame["line"].is_null()));
+    let record = last(&sandbox);
+    let frames = record["frames"].as_array().unwrap();
+    assert!(record["exception"]["type"] == "SIGSEGV" && frames.len() > 1, "{record:#}");
+    assert!(frames.iter().all(|frame| frame["line"].is_null()), "{record:#}");
 }
 
 #[test]

@@ -92,7 +92,9 @@ fn called<'a>(
 pub fn run(table: &[Entry], groups: &[Group]) -> u8 {
     let mut gb = command_line(table, groups);
     let matches = gb.get_matches_mut();
-    let outcome = match called(table, groups, &matches) {
+    let call = called(table, groups, &matches);
+    crate::debug::begin(call.map(|(entry, _)| entry.name).or(matches.subcommand_name()).unwrap_or_default());
+    let outcome = match call {
         Some((entry, arguments)) => (entry.execute)(arguments),
         None if matches.subcommand_name() == Some("mcp") => {
             crate::history::attend("mcp");
@@ -101,10 +103,12 @@ pub fn run(table: &[Entry], groups: &[Group]) -> u8 {
         None if matches.get_flag("tools-json") => print(&mcp::schemas(table), false).map(|()| 0),
         None => print(&gb.render_help().to_string(), false).map(|()| 0),
     };
-    outcome.unwrap_or_else(|failure| {
+    let exit_code = outcome.unwrap_or_else(|failure| {
         notify(&failure.message);
         failure.exit_code
-    })
+    });
+    gb_core::debug!("gb", "it exits with {exit_code}");
+    exit_code
 }
 
 fn command<O: Operation>() -> Command {
@@ -210,6 +214,7 @@ fn write(output: &str, colour: bool) -> io::Result<()> {
 
 /// Says something on stderr. With stderr closed there is nobody left to tell.
 pub fn notify(message: &str) {
+    crate::debug::log_notice(message);
     let mut text = Text::new(false);
     for (index, line) in message.lines().enumerate() {
         text.push(if index == 0 { "gb: " } else { "    " }).line(line);

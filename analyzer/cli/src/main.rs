@@ -3,6 +3,7 @@
 mod age;
 mod agent_hook;
 mod change;
+mod debug;
 mod dispatch;
 mod failure;
 mod history;

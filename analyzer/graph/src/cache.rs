@@ -119,12 +119,13 @@ impl Log {
         let Some(path) = self.path.as_deref().filter(|_| !added.is_empty()) else { return };
         let live_bytes = self.used_bytes.load(Relaxed) + added.iter().map(Vec::len).sum::<usize>();
         let is_bloated = self.length > 2 * live_bytes + SLACK;
-        let _ = if is_bloated || self.is_damaged.load(Relaxed) {
+        let saved = if is_bloated || self.is_damaged.load(Relaxed) {
             self.rewrite(path, &added)
         } else {
             let log = OpenOptions::new().append(true).open(path);
             log.and_then(|mut log| added.iter().try_for_each(|record| log.write_all(record)))
         };
+        gb_core::debug!("graph", "{} facts were not cached, and go to {}: {saved:?}", added.len(), path.display());
     }
 
     fn rewrite(&self, path: &Path, added: &[Vec<u8>]) -> io::Result<()> {

@@ -17,6 +17,9 @@ pub struct Group {
     /// Where it last happened.
     #[serde(rename = "where")]
     pub place: Option<String>,
+    /// The project's line that called there, which tells apart failures of one place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
     pub project: Option<String>,
     pub count: u64,
     pub first_ts: String,
@@ -34,9 +37,7 @@ pub struct Group {
 
 /// A failure of code that was typed or piped in, and so cannot be opened again.
 pub fn is_ephemeral(place: Option<&str>) -> bool {
-    place.is_some_and(|place| {
-        place.starts_with('<') || place.starts_with("[eval") || place.starts_with("[stdin")
-    })
+    place.is_some_and(gb_core::record::is_generated)
 }
 
 impl History {
@@ -66,6 +67,7 @@ impl History {
             let group = Group {
                 type_name: last.type_name.clone(),
                 place: last.place.clone(),
+                caller: last.caller.clone(),
                 project,
                 count: rows.iter().map(|row| row.count).sum::<u64>() + tally.map_or(0, |tally| tally.repeats),
                 first_ts: first.ts.clone(),

@@ -1,10 +1,11 @@
 //! Merges an export from elsewhere, and anchors it in a local checkout.
 
 use std::collections::HashSet;
+use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::Path;
 
-use gb_core::Capture;
+use gb_core::{Capture, platform};
 use gb_core::record::{Record, SCHEMA};
 use gb_core::settings::{Limits, localised};
 use serde::Serialize;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use crate::lines::LONGEST_LINE;
 use crate::{Error, History, Scope};
 
+const LOCK: &str = "import.lock";
 const PROBLEMS_NAMED: usize = 20;
 
 #[derive(Default, Serialize, schemars::JsonSchema)]
@@ -41,12 +43,17 @@ impl History {
         checkout: Option<&Path>,
         outcome: &mut Imported,
     ) -> Result<(), Error> {
+        let unreadable = |source| Error::Unreadable { path: name.into(), source };
+        // A pipe's writer may take its time, and others need not wait for that.
+        if input.fill_buf().map_err(unreadable)?.is_empty() {
+            return Ok(());
+        }
+        let _turn = self.wait_for_other_imports();
         let mut known: HashSet<String> =
             self.entries(&Scope::default())?.into_iter().map(|entry| entry.id).collect();
         // What the other machine chose to keep is kept.
         let limits = Limits { frames: 2000, locals: 2000, all_frames: true, ..Limits::from_environment() };
         let capture = Capture::with(self.home.clone(), limits);
-        let unreadable = |source| Error::Unreadable { path: name.into(), source };
         for number in 1.. {
             let mut line = Vec::new();
             match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(unreadable)? as u64 {
@@ -83,6 +90,13 @@ impl History {
             }
         }
         Ok(())
+    }
+
+    /// Two imports of one file would each find its captures missing. Where there can be no lock, there is no wait.
+    fn wait_for_other_imports(&self) -> Option<File> {
+        platform::create_private_folder(&self.home).ok()?;
+        let lock = platform::open_private(File::options().append(true).create(true), &self.home.join(LOCK)).ok()?;
+        lock.lock().ok().map(|()| lock)
     }
 }
 

@@ -100,10 +100,16 @@ impl History {
 
     /// The index names the place where a record was written, and the history may have moved since.
     pub fn file_of(&self, entry: &Entry) -> PathBuf {
-        let mut names = entry.path.rsplit(['/', '\\']).filter(|name| *name != "..");
-        let (file, folder) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
-        let here = self.home.join(RECORDS).join(folder).join(file);
-        if here.exists() || !Path::new(&entry.path).exists() { here } else { PathBuf::from(&entry.path) }
+        let written = PathBuf::from(&entry.path);
+        self.place_of(entry).filter(|here| here.exists() || !written.exists()).unwrap_or(written)
+    }
+
+    /// Where the entry's file would be in this history.
+    pub(crate) fn place_of(&self, entry: &Entry) -> Option<PathBuf> {
+        let mut names = entry.path.rsplit(['/', '\\']);
+        let mut next = || names.next().filter(|name| Path::new(name).file_name().is_some_and(|it| it == *name));
+        let (file, folder) = (next()?, next()?);
+        Some(self.home.join(RECORDS).join(folder).join(file))
     }
 
     /// The index, once the records that it had lost are in it again.

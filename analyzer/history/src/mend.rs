@@ -49,6 +49,7 @@ impl History {
         let is_listed = summary.lister();
         lost.retain(|entry| !is_listed(&entry.id));
         let adopted = || lines::rewrite(&self.home.join(INDEX), |listed| in_time_order(listed, &lost));
+        gb_core::debug!("history", "{} records that the index lacks go back in it", lost.len());
         if !lost.is_empty() && adopted().is_ok() { lost.len() } else { 0 }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::path::PathBuf;
 
 use gb_core::store::{Entry, INDEX};
 use gb_core::storm::Tally;
@@ -31,8 +32,7 @@ impl History {
     pub fn prune(&self, pruning: &Pruning, dry_run: bool) -> Result<Pruned, Error> {
         let mut entries = self.entries(&pruning.scope)?;
         entries.sort_by_cached_key(|entry| time_of(&entry.ts));
-        let sizes: Vec<u64> =
-            entries.iter().map(|entry| self.file_of(entry).metadata().map_or(0, |file| file.len())).collect();
+        let sizes: Vec<u64> = entries.iter().map(|entry| self.own_record(entry).map_or(0, |(_, size)| size)).collect();
         let (total, mut freed_bytes) = (sizes.iter().sum::<u64>(), 0);
         let (mut doomed, mut kept) = (Vec::new(), Vec::new());
         for (entry, size) in entries.iter().zip(sizes) {
@@ -74,13 +74,15 @@ impl History {
         [INDEX, READINGS].into_iter().try_for_each(|log| self.drop_lines(log, &ids))?;
         let _ = fs::remove_file(self.home.join(SUMMARY));
         let living: HashSet<_> = kept.iter().map(|entry| (&entry.project, &entry.group)).collect();
+        // One record that will not go is no reason to keep the others.
+        let mut outcome = Ok(());
         for entry in doomed {
-            // A copied history names the original's files, which are not ours to remove.
-            if let Some(file) =
-                Some(self.file_of(entry)).filter(|file| file.starts_with(&self.home) && file.exists())
-            {
-                fs::remove_file(&file).map_err(|source| Error::Unwritable { path: file.clone(), source })?;
-                file.parent().map(fs::remove_dir);
+            if let Some((path, _)) = self.own_record(entry) {
+                let removed = fs::remove_file(&path);
+                path.parent().map(fs::remove_dir);
+                outcome = outcome.and(removed.map_err(|source| Error::Unwritable { path, source }));
+            } else {
+                gb_core::debug!("history", "only the line of {} goes: it names no record of this history", entry.id);
             }
             if let Some(group) =
                 entry.group.as_ref().filter(|_| !living.contains(&(&entry.project, &entry.group)))
@@ -88,6 +90,15 @@ impl History {
                 let _ = fs::remove_file(Tally::path(&self.home, entry.project.as_deref(), group));
             }
         }
-        Ok(())
+        outcome
+    }
+
+    /// The entry's record and its size, if it lies in this history. A damaged line may name any path,
+    /// and a copied history names the original's files.
+    fn own_record(&self, entry: &Entry) -> Option<(PathBuf, u64)> {
+        let path = self.place_of(entry)?;
+        let (folder, file) = (path.parent()?.symlink_metadata().ok()?, path.symlink_metadata().ok()?);
+        let is_its_own = path.file_name()?.to_str()?.strip_suffix(".json")? == entry.id;
+        (is_its_own && folder.is_dir() && file.is_file()).then_some((path, file.len()))
     }
 }

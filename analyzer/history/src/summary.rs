@@ -15,7 +15,7 @@ use crate::{Entry, Error, History, lines, time_of};
 
 pub(crate) const SUMMARY: &str = "index.summary";
 /// Raise it when the same logs would give another summary.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 /// With this many new lines to read, saving the summary again is worth its cost.
 const LINES_WORTH_SAVING: usize = 256;
 const LARGEST_SUMMARY: u64 = 1 << 30;
@@ -53,6 +53,7 @@ pub(crate) struct Row {
     pub last: Moment,
     pub last_id: String,
     pub place: Option<String>,
+    pub caller: Option<String>,
     pub message: String,
     pub latest: Vec<u64>,
 }
@@ -124,6 +125,8 @@ impl Summary {
                 let tables = tables.get_or_insert_with(|| Tables::of(self));
                 self.add(entry, start, tables);
                 count += 1;
+            } else {
+                gb_core::debug!("history", "the damaged line at byte {start} of {INDEX} is passed over");
             }
         })?;
         self.index = Progress::of(&index, end);
@@ -167,6 +170,7 @@ impl Summary {
                 last: moment.clone(),
                 last_id: String::new(),
                 place: None,
+                caller: None,
                 message: String::new(),
                 latest: Vec::new(),
             });
@@ -184,6 +188,7 @@ impl Summary {
         }
         if micros >= row.last.micros {
             (row.last, row.last_id, row.place, row.message) = (moment, entry.id, entry.place, entry.message);
+            row.caller = entry.caller;
         }
     }
 }

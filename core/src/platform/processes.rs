@@ -23,6 +23,7 @@ pub fn find_program(names: &[impl AsRef<OsStr>]) -> Option<PathBuf> {
 
 /// `git` in a folder, such that it neither takes the index's lock nor fetches a missing object.
 pub fn git(folder: &Path) -> Command {
+    crate::debug!("git", "it is started in {}", folder.display());
     let mut command = Command::new("git");
     command.current_dir(folder).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_NO_LAZY_FETCH", "1");
     command

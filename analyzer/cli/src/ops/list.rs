@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::path::Path;
 
 use gb_core::settings::localised;
@@ -170,7 +171,11 @@ impl Report for Listing {
     fn text(&self, out: &mut Text) {
         let is_empty = match &self.rows {
             Rows::Groups(groups) => {
-                groups.iter().for_each(|group| group_row(out, group, &self.scope));
+                let mut at_each_place = HashMap::new();
+                groups.iter().for_each(|group| *at_each_place.entry((&group.type_name, &group.place)).or_insert(0) += 1);
+                for group in groups {
+                    group_row(out, group, &self.scope, at_each_place[&(&group.type_name, &group.place)] > 1);
+                }
                 groups.is_empty()
             }
             Rows::Arrival(entry) => return capture_row(out, entry, &self.scope),
@@ -187,11 +192,12 @@ impl Report for Listing {
     }
 }
 
-fn group_row(out: &mut Text, group: &Group, scope: &Scope) {
+fn group_row(out: &mut Text, group: &Group, scope: &Scope, shares_its_place: bool) {
     out.styled(BOLD, format!("{:>4}× ", group.count));
     headline(out, &group.type_name, &group.last_message);
     out.push("      ");
-    whereabouts(out, group.place.as_deref(), scope, &group.last_ts, &group.last_id);
+    let caller = group.caller.as_deref().filter(|_| shares_its_place);
+    whereabouts(out, group.place.as_deref(), caller, scope, &group.last_ts, &group.last_id);
     if let Some(commit) = &group.touched_by {
         out.push(format!(" · {} {},", localised("touched by", "tocada por"), short_commit(commit)));
     } else {
@@ -210,7 +216,7 @@ fn group_row(out: &mut Text, group: &Group, scope: &Scope) {
 fn capture_row(out: &mut Text, entry: &Entry, scope: &Scope) {
     headline(out, &entry.type_name, &entry.message);
     out.push("  ");
-    whereabouts(out, entry.place.as_deref(), scope, &entry.ts, &entry.id);
+    whereabouts(out, entry.place.as_deref(), None, scope, &entry.ts, &entry.id);
     out.end();
 }
 
@@ -220,8 +226,11 @@ fn headline(out: &mut Text, type_name: &str, message: &str) {
     out.styled(BAD, type_name).push(if message.is_empty() { "" } else { ": " }).line(message);
 }
 
-fn whereabouts(out: &mut Text, place: Option<&str>, scope: &Scope, ts: &str, id: &str) {
+fn whereabouts(out: &mut Text, place: Option<&str>, caller: Option<&str>, scope: &Scope, ts: &str, id: &str) {
     let project = scope.project.as_deref().and_then(Path::to_str);
     out.styled(NAME, place.map_or(localised("no place", "sin lugar"), |place| within(place, project)));
+    if let Some(caller) = caller {
+        out.push(localised(" from ", " desde ")).styled(NAME, within(caller, project));
+    }
     out.push(format!(" · {} · {id}", ago(ts)));
 }

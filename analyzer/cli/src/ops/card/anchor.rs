@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use gb_core::record::{Frame, Record};
+use gb_core::record::{Frame, Record, own_frames};
 use gb_core::settings::localised;
 use gb_core::source::SourceFile;
 use gb_graph::LoadOptions;
+use gb_syntax::Language;
 use serde::Serialize;
 
 use crate::history::{short_commit, within};
@@ -38,8 +39,13 @@ enum FileState {
 
 impl InCode {
     pub fn of(record: &Record) -> Option<Self> {
-        let frame = record.failure.blamed_frame().filter(|frame| !frame.is_library)?;
-        let named = frame.file.as_deref().filter(|file| !gb_history::is_ephemeral(Some(file)))?;
+        let blamed = record.failure.blamed_frame().filter(|frame| !frame.is_library)?;
+        // A template's file has no symbols, and the code that rendered it has.
+        let is_code = |frame: &&Frame| frame.file.as_deref().and_then(Language::of_path).is_some();
+        let is_template = |frame: &Frame| frame.file.as_deref().is_some_and(|it| Path::new(it).extension().is_some()) && !is_code(&frame);
+        let renderer = own_frames(&record.failure.frames).find(is_code).filter(|_| is_template(blamed));
+        let frame = renderer.unwrap_or(blamed);
+        let named = frame.file.as_deref().filter(|_| frame.is_in_a_file())?;
         let project = record.process.project.as_deref();
         // A runtime that names only the file, or a path of the machine that built it.
         let file = Path::new(project.or(record.process.cwd.as_deref()).unwrap_or(".")).join(named);
