@@ -31,10 +31,10 @@ pub struct Entry {
     pub project: Option<String>,
     #[serde(rename = "where")]
     pub place: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub caller: Option<String>,
     #[serde(default, deserialize_with = "null_as_default")]
     pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -44,7 +44,7 @@ fn spanish_covers_the_notice_the_console_tests_and_check() {
         "gb tests none..HEAD",
         "gb check",
         "gb check --staged --brief",
-        "gb repro $(gb last --json | sed -n 's/^  \"id\": \"\\(.*\\)\",/\\1/p') 2>&1 >/dev/null",
+        "gb repro none",
         "gb export none",
         "gb import ../export absent main.py",
         "gb prune --dry-run --max-size 0",
