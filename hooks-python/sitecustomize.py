@@ -1,33 +1,37 @@
-"""Arms a Python that gb-run started, through PYTHONPATH, and then steps aside."""
+"""Arms a Python that gb-run started, through PYTHONPATH, and then steps aside.
 
-import _imp
+Any Python may read this file, so it keeps to the syntax of 2.7.
+"""
+
 import os
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # No descriptor has this number. The runner reads what is written to it, as the tracer.
 NOWHERE = 1 << 30
 
+try:
+    is_cpython = sys.version_info[:2] >= (3, 9) and sys.implementation.name == "cpython"
+    if is_cpython and "t" not in getattr(sys, "abiflags", ""):
+        import _imp
 
-def arm() -> None:
-    folder = os.path.dirname(__file__)
-    try:
-        if sys.version_info >= (3, 9) and sys.implementation.name == "cpython":  # noqa: UP036
-            import _galaxy_brain
+        import _galaxy_brain
 
-            faults: Any = _imp.create_builtin(_galaxy_brain.Namespace(name="faulthandler"))
-            _imp.exec_builtin(faults)
-            if not faults.is_enabled():
-                faults.enable(NOWHERE)
-    except Exception:
-        pass
-    sys.path[:] = [entry for entry in sys.path if entry != folder]
+        faults = _imp.create_builtin(_galaxy_brain.Namespace(name="faulthandler"))
+        _imp.exec_builtin(faults)
+        if not faults.is_enabled():
+            faults.enable(NOWHERE)
+    elif os.path.isabs(os.environ.get("GB_DEBUG", "")):
+        import time
 
+        with open(os.environ["GB_DEBUG"], "a") as log:
+            moment = time.strftime("%Y-%m-%dT%H:%M:%S.000+00:00 ", time.gmtime())
+            reason = "it needs CPython 3.9 or later, not free-threaded"
+            log.write(moment + str(os.getpid()) + " python: it is not armed: " + reason + "\n")
+except Exception:
+    pass
+folder = os.path.dirname(__file__)
+sys.path[:] = [entry for entry in sys.path if entry != folder]
 
-arm()
 # The environment's own, if it has one. Python expects the error if it has none.
 ours = sys.modules.pop("sitecustomize")
 import sitecustomize  # noqa: E402, F401

@@ -22,6 +22,7 @@ macro_rules! built {
 /// The package `_galaxy_brain`.
 pub(crate) static PYTHON: Files = &[
     ("__init__.py", source!("hooks-python/_galaxy_brain/__init__.py")),
+    ("debugging.py", source!("hooks-python/_galaxy_brain/debugging.py")),
     ("watching.py", source!("hooks-python/_galaxy_brain/watching.py")),
     ("listening.py", source!("hooks-python/_galaxy_brain/listening.py")),
     ("patches.py", source!("hooks-python/_galaxy_brain/patches.py")),

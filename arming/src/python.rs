@@ -10,7 +10,8 @@ use crate::{Error, carried, find_program};
 
 /// The name that 0.7 used, so that writing ours replaces its hook.
 const PTH: &str = "galaxybrain.pth";
-const PTH_LINE: &str = "import _galaxy_brain\n";
+/// It says nothing if the package has been deleted, or if this Python cannot read it.
+const PTH_LINE: &str = "import sys;exec('try:import _galaxy_brain\\nexcept Exception:0')\n";
 const PACKAGE: &str = "_galaxy_brain";
 /// Holds how many folders had to be made above the package, so that leaving removes them.
 const FOLDERS_MADE: &str = "folders-made";
@@ -96,10 +97,12 @@ impl Python {
 
     pub fn state(&self) -> State {
         let pth = self.pth();
-        match fs::read(&pth) {
+        let package = pth.with_file_name(PACKAGE);
+        match fs::read(&pth).map(gb_core::source::decode) {
             Err(_) => State::Off,
-            Ok(line) if line != PTH_LINE.as_bytes() => State::Legacy,
-            Ok(_) if carried::are_in(carried::PYTHON, &pth.with_file_name(PACKAGE)) => State::On,
+            Ok(line) if !line.contains(PACKAGE) => State::Legacy,
+            Ok(_) if !package.join("__init__.py").exists() => State::Off,
+            Ok(line) if line == PTH_LINE && carried::are_in(carried::PYTHON, &package) => State::On,
             Ok(_) => State::Outdated,
         }
     }

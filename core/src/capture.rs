@@ -22,7 +22,6 @@ const ARGV_WORDS: usize = 256;
 /// One failure on its way to the history.
 pub struct Capture {
     home: PathBuf,
-    names: Names,
     sources: Sources,
     site: Option<Site>,
     /// The budget is spent, so variables are only searched for secrets.
@@ -90,17 +89,20 @@ impl Capture {
     }
 
     pub fn with(home: PathBuf, limits: Limits) -> Self {
-        let names = Names::from_environment();
         Self {
             home,
             limits,
-            walker: Walker::new(limits, names.clone()),
-            names,
+            walker: Walker::new(limits, Names::from_environment()),
             sources: Sources::default(),
             site: None,
             is_lean: false,
             unpaid_since: None,
         }
+    }
+
+    /// Takes a name that the program's authors marked as sensitive for a secret's, all over this record.
+    pub fn mark_name(&mut self, name: &str) {
+        self.walker.names.mark(name);
     }
 
     pub fn home(&self) -> &Path {
@@ -190,7 +192,7 @@ impl Capture {
                 break record.id;
             }
         };
-        let mut redactor = Redactor::new(self.names.clone());
+        let mut redactor = Redactor::new(self.walker.names.clone());
         redactor.learn_environment();
         self.prepare(&mut record, redactor);
         match storm::admit(&self.home, &record, self.site) {
@@ -211,7 +213,7 @@ impl Capture {
             return Err(io::Error::other(format!("{:?} is not the id of a capture", record.id)));
         }
         self.trim_frames(&mut record);
-        self.prepare(&mut record, Redactor::new(self.names.clone()));
+        self.prepare(&mut record, Redactor::new(self.walker.names.clone()));
         store::append(&self.home, &record)
     }
 

@@ -13,7 +13,8 @@ use crate::value::{Kind, Notation, Value};
 /// Returns how many went.
 pub(crate) fn trim<T>(frames: &mut Vec<T>, limit: usize, frame_of: impl Fn(&mut T) -> &mut Frame) -> usize {
     let excess = frames.len().saturating_sub(limit);
-    let mut innermost = |is_it: fn(&Frame) -> bool| frames.iter_mut().rposition(|frame| is_it(frame_of(frame)));
+    let mut innermost =
+        |is_it: fn(&Frame) -> bool| frames.iter_mut().rposition(|frame| is_it(frame_of(frame)));
     let own = innermost(|it| !it.is_library && it.is_in_a_file()).or_else(|| innermost(|it| !it.is_library));
     if let Some(own) = own.filter(|own| *own < excess && limit > 1) {
         frame_of(&mut frames[own]).gap = excess - own;

@@ -214,7 +214,9 @@ impl Failure {
     /// The project's frame above the blamed one.
     pub fn caller(&self) -> Option<&Frame> {
         let blamed = own_frame(&self.frames)?;
-        own_frames(&self.frames).skip_while(|frame| !std::ptr::eq(*frame, blamed)).find(|it| it.place() != blamed.place())
+        own_frames(&self.frames)
+            .skip_while(|frame| !std::ptr::eq(*frame, blamed))
+            .find(|it| it.place() != blamed.place())
     }
 
     pub fn has_values(&self) -> bool {

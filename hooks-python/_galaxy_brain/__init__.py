@@ -16,6 +16,7 @@ Namespace = type(sys.implementation)
 library = None
 stdlib = os.__file__
 is_wanted = os.environ.get("GB_DISABLE", "").strip().lower() in ("", "0", "false", "no", "off")
+is_logging = "GB_DEBUG" in os.environ
 # Python takes longer to shut down while anything holds this module.
 del os
 # Untouched address space, given back to load the library into when the program has run out.
@@ -47,15 +48,21 @@ def native() -> "Any":
     return library
 
 
-def observe(
-    source: "str", error: "Any", about: "Any", prints: "bool", report: "Any", *arguments: "Any"
-) -> "Any":
-    # `prints` says that `report` will ask the exception for its message.
+def log(line: "str", error: "Any" = None) -> None:
+    if is_logging:
+        try:
+            __import__("_galaxy_brain.debugging").debugging.write(line, error)
+        except Exception:
+            pass
+
+
+def observing(source: "str", error: "Any", about: "Any", prints: "bool", report: "Any") -> "Any":
+    # Yields `report` for the caller to run. `prints` says that it will ask the exception for its message.
     listener = notice = None
     try:
         if native().is_new(source, error, about):
             try:
-                writers = prints and sys.getprofile() is None and library.message_writers(error)
+                writers = prints and library.message_writers(error)
                 if writers:
                     from _galaxy_brain.listening import Listener
 
@@ -63,18 +70,26 @@ def observe(
             finally:
                 if listener is None:
                     notice = library.capture(source, error, about, [])
-    except Exception:
-        pass
+    except Exception as fault:
+        log("a failure is not recorded", fault)
     try:
-        return report(*arguments)
+        yield report
     finally:
         try:
             if listener is not None:
                 notice = library.capture(source, error, about, listener.stop())
             if notice:
                 library.announce(notice)
-        except Exception:
-            pass
+        except Exception as fault:
+            log("a failure is not recorded", fault)
+
+
+def observe(
+    source: "str", error: "Any", about: "Any", prints: "bool", report: "Any", *arguments: "Any"
+) -> "Any":
+    for step in observing(source, error, about, prints, report):
+        outcome = step(*arguments)
+    return outcome
 
 
 def excepthook(kind: "Any", error: "Any", traceback: "Any", /) -> "Any":
@@ -102,7 +117,8 @@ def find_spec(name: "str", path: "Any" = None, target: "Any" = None) -> "Any":
         return None
     try:
         return watcher().find_spec(name, path, target)
-    except Exception:
+    except Exception as fault:
+        log(name + " is not watched", fault)
         return None
 
 
@@ -128,7 +144,16 @@ if is_wanted:
         if sys.version_info < (3, 10):
             watched.add("atexit")
     atexit.register(at_exit)
-    finder = Namespace(find_spec=find_spec)
+    # Like Python's own finders, a function can be hashed and has a name.
+    finder: "Any" = find_spec
+    finder.find_spec = find_spec
     sys.meta_path.insert(0, finder)
     if not watched.isdisjoint(sys.modules):
         watcher().patch_those_loaded()
+if is_logging:
+    log("it is armed" if is_wanted else "it is not armed: GB_DISABLE is set")
+    try:
+        # Now, so that both halves of the hook log to one file if the program changes its folder.
+        is_wanted and native()
+    except Exception as fault:
+        log("its library does not load", fault)

@@ -5,7 +5,7 @@ No patch stands between the program and an exception on its way up, where it wou
 
 import sys
 
-from _galaxy_brain import atexit, observe
+from _galaxy_brain import atexit, log, observe, observing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,60 +38,96 @@ def replace(owner: "Any", name: str, ours: "Any") -> None:
     setattr(owner, name, ours)
 
 
+def redirect(function: "Any", name: str, owner: type, ours: property) -> None:
+    """Makes one function use our property where it used an attribute. Its frame and its lines stay its own."""
+    while hasattr(function, "__wrapped__"):
+        function = function.__wrapped__
+    names = list(function.__code__.co_names)
+    names[names.index(name)] = "_galaxy_brain_" + name
+    setattr(owner, "_galaxy_brain_" + name, ours)
+    function.__code__ = function.__code__.replace(co_names=tuple(names))
+
+
 def patch_logging(logging: "Any") -> None:
-    """How Django, Flask, uvicorn, Celery and asyncio report what they catch."""
-    from types import FunctionType
+    """How Django, Flask, uvicorn, Celery and asyncio report what they catch.
 
-    call_handlers = logging.Logger.callHandlers
+    Handlers count frames to find who logged, so none of ours may be on the stack while they run.
+    """
+    from _functools import partial  # type: ignore[import-not-found]
 
-    def observed(logger: "Any", record: "Any") -> "Any":
+    def call_handlers(logger: "Any") -> "Any":
+        original = logger.callHandlers
         try:
-            error = record.exc_info and record.levelno >= logging.ERROR and record.exc_info[1]
+            record = sys._getframe(1).f_locals["record"]
+            if not record.exc_info or record.levelno < logging.ERROR or record.exc_info[1] is None:
+                return original
+            error = record.exc_info[1]
             # Celery logs a copy that it can pickle, while it still handles the original.
-            if isinstance(error, BaseException) and error.__traceback__ is None:
+            if error.__traceback__ is None:
                 error = sys.exc_info()[1]
-            source, place = (
-                "task" if record.name == "asyncio" else "logging",
-                (record.pathname, record.lineno),
-            )
-        except Exception:
-            error = None
-        if error is None or error is False:
-            return call_handlers(logger, record)
-        return observe_within(source, error, place, True, call_handlers, logger, record)
+            source, place = "task" if record.name == "asyncio" else "logging", (record.pathname, record.lineno)
+            steps = observing(source, error, place, True, partial(original, record))
+        except Exception as fault:
+            log("a log record is left alone", fault)
+            return original
+        # Built-in functions have no frames, and the generator is suspended while they run its step.
+        return partial(next, filter(None, map(partial.__call__, steps)))
 
-    # A handler finds who logged by passing over the frames of logging's file, as loguru's does.
-    file = call_handlers.__code__.co_filename
-    observed.__code__ = observed.__code__.replace(co_filename=file)
-    observe_within = FunctionType(observe.__code__.replace(co_filename=file), observe.__globals__)
-    replace(logging.Logger, "callHandlers", observed)
+    redirect(logging.Logger.handle, "callHandlers", logging.Logger, property(call_handlers))
 
 
 def patch_futures(futures: "Any") -> None:
-    """A future's error is collected when something reads it. One that nothing has read by its end is lost."""
+    """A future's error is collected when something reads it. One that nothing has read by its end is lost.
+
+    A failed future keeps its error aside until the first reading, so that other futures cost nothing.
+    """
     from _weakref import ref
 
-    uncollected: dict[int, Any] = {}
+    aside = "_galaxy_brain_uncollected"
+    waiting: dict[Any, None] = {}
 
-    def read(future: "Any") -> "Any":
-        uncollected.pop(id(future), None)
-        return vars(future)["_exception"]
+    class Uncollected:
+        def __init__(self, error: "Any") -> None:
+            self.error, self.reference = error, ref(self)
+            waiting[self.reference] = None
 
-    def write(future: "Any", error: "Any") -> None:
-        vars(future)["_exception"] = error
-        if error is not None:
-            uncollected[id(future)] = ref(future)
+        def collect(self) -> bool:
+            return waiting.pop(self.reference, True) is None
 
-    def end(future: "Any") -> None:
-        if uncollected and uncollected.pop(id(future), None):
-            observe("future", vars(future)["_exception"], None, False, bool)
+        def __del__(self) -> None:
+            if self.collect():
+                observe("future", self.error, None, False, bool)
+
+    class FirstReading:
+        """Python asks it only when the future has no attribute of that name."""
+
+        def __get__(self, future: "Any", owner: "Any" = None) -> "Any":
+            fields = getattr(future, "__dict__", {})
+            kept = fields.get(aside)
+            if kept is not None:
+                kept.collect()
+                fields.setdefault("_exception", kept.error)
+                fields.pop(aside, None)
+            if "_exception" in fields:
+                return fields["_exception"]
+            whose = f"type object {owner.__name__!r}" if future is None else f"{owner.__name__!r} object"
+            raise AttributeError(f"{whose} has no attribute '_exception'")
+
+    def put_aside(future: "Any", error: "Any") -> None:
+        future._exception = error
+        owners = [owner for owner in type(future).__mro__ if "_exception" in vars(owner)]
+        if error is not None and owners == [futures.Future] and "_exception" in vars(future):
+            vars(future)[aside] = Uncollected(error)
+            del vars(future)["_exception"]
 
     def end_all() -> None:
-        for reference in list(uncollected.values()):
-            end(reference())
+        for reference in list(waiting):
+            kept = reference()
+            if kept is not None:
+                kept.__del__()
 
-    futures.Future._exception = property(read, write)
-    futures.Future.__del__ = end
+    redirect(futures.Future.set_exception, "_exception", futures.Future, property(fset=put_aside))
+    futures.Future._exception = FirstReading()
     atexit.register(end_all)
 
 

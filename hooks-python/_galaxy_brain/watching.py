@@ -21,6 +21,7 @@ def find_spec(name: str, path: "Any", target: "Any") -> "Any":
     loader = spec.loader
     # Only a loader that is this module's alone can be touched. Others keep to themselves.
     if vars(loader).get("name") != name:
+        hook.log(f"{name} is not watched: its loader is shared")
         return None
 
     def exec_module(module: "Any") -> None:
@@ -45,12 +46,13 @@ def with_our_atexit(spec: "Any") -> "Any":
 
 def patch(name: str, module: "Any") -> None:
     if name != "threading" and os.environ.get("GB_CAPTURE", "").strip().lower() == "uncaught":
-        return
+        return hook.log(f"{name} is not watched: GB_CAPTURE=uncaught")
     try:
         PATCHES[name](module)
-    except Exception:
-        # Another version, or the project's own module of that name: it stays unobserved.
-        pass
+        hook.log(f"{name} is watched")
+    except Exception as fault:
+        # Another version, or the project's own module of that name.
+        hook.log(f"{name} is not watched", fault)
 
 
 def patch_those_loaded() -> None:

@@ -3,8 +3,10 @@
 use gb_core::Capture;
 use gb_core::record::{Exception, Failure, Frame, Relation};
 use gb_core::settings::Limits;
+use gb_core::value::{Reader, Value};
 use pyo3::prelude::*;
 
+use crate::marks::Sensitive;
 use crate::message::Messages;
 use crate::stack::{self, Libraries};
 use crate::values::Values;
@@ -106,8 +108,11 @@ impl<'a, 'py> Exceptions<'a, 'py> {
 
     fn read_with_members(&mut self, error: &Object<'py>) -> Failure {
         self.seen.push(error.clone());
-        let mut failure = Failure { exception: self.describe(error), ..Failure::default() };
-        self.read_frames(error, &mut failure);
+        let (frames, frames_trimmed) = stack::frames(self.values, error, &self.libraries);
+        let sensitive = Sensitive::in_stack(frames.iter().map(|(_, frame)| frame));
+        sensitive.names.iter().for_each(|name| self.capture.mark_name(name));
+        let mut failure = Failure { exception: self.describe(error), frames_trimmed, ..Failure::default() };
+        self.read_frames(error, frames, &sensitive, &mut failure);
         let (members, total) = members(self.values, error);
         for member in members {
             if self.has_room() {
@@ -137,13 +142,20 @@ impl<'a, 'py> Exceptions<'a, 'py> {
             let (fields, _) = self.values.fields(error, &lineage, self.capture.limits.locals);
             exception.values =
                 fields.into_iter().map(|(name, it)| (name, walker.copy(self.values, &it))).collect();
+            for name in self.values.marked_fields(error) {
+                exception.values.get_mut(&name).map(Value::mark);
+            }
         }
         exception
     }
 
-    fn read_frames(&mut self, error: &Object<'py>, failure: &mut Failure) {
-        let (mut frames, above) = stack::frames(self.values, error, &self.libraries);
-        failure.frames_trimmed = above;
+    fn read_frames(
+        &mut self,
+        error: &Object<'py>,
+        mut frames: Vec<(Frame, Object<'py>)>,
+        sensitive: &Sensitive<'py>,
+        failure: &mut Failure,
+    ) {
         if let Some(unparsed) = self.unparsed_line(error) {
             failure.exception.place = unparsed.place();
             // No frame ever ran there, and yet it is where the fault lies.
@@ -156,6 +168,10 @@ impl<'a, 'py> Exceptions<'a, 'py> {
         let handles = self.capture.read_stack(self.values, failure, frames, |_, frame| {
             spared.as_ref().is_none_or(|spared| !spared.is(frame)).then(|| stack::locals(frame))?
         });
+        for (frame, _) in failure.frames.iter_mut().zip(&handles).filter(|(_, it)| sensitive.hides_all_of(it))
+        {
+            frame.values.iter_mut().flatten().for_each(|(_, value)| value.mark());
+        }
         if let Some((frame, handle)) =
             failure.frames.iter_mut().zip(&handles).rfind(|(it, _)| it.values.is_some())
         {

@@ -6,6 +6,7 @@ mod class;
 mod exception;
 mod interruption;
 mod literal;
+mod marks;
 mod message;
 mod raw;
 mod sighting;
@@ -16,7 +17,7 @@ use std::cell::Cell;
 use std::io::Write;
 
 use gb_core::record::{Process, Record};
-use gb_core::{Capture, guarded, settings, storm};
+use gb_core::{Capture, debug, guarded, settings, storm};
 use pyo3::prelude::*;
 
 use exception::Exceptions;
@@ -27,6 +28,8 @@ type Object<'py> = Bound<'py, PyAny>;
 
 #[pymodule]
 fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // A relative path is taken from where the program stands now.
+    guarded(debug::file);
     module.add_function(wrap_pyfunction!(is_new, module)?)?;
     module.add_function(wrap_pyfunction!(capture, module)?)?;
     module.add_function(wrap_pyfunction!(message_writers, module)?)?;
@@ -39,10 +42,11 @@ fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
 fn is_new(source: &str, error: Object<'_>, about: Object<'_>) -> bool {
     guarded(|| {
         let sighting = Sighting::of(&error, source, &about)?;
-        Some(
-            !sighting.is_repeated_report(is_fatal(source))
-                && (is_fatal(source) || !storm::counted(sighting.site)),
-        )
+        if sighting.is_repeated_report(is_fatal(source)) {
+            debug!("python", "an exception from {source} is left alone: it was reported before");
+            return Some(false);
+        }
+        Some(is_fatal(source) || !storm::counted(sighting.site))
     })
     .unwrap_or(false)
 }
@@ -51,8 +55,8 @@ fn is_fatal(source: &str) -> bool {
     matches!(source, "excepthook" | "atexit" | "process")
 }
 
-/// Records a failure, and returns the notice to print. `heard` holds each frame of a `__str__`
-/// that Python ran, with what it returned.
+/// Records a failure, and returns the notice to print. `heard` holds each exception whose `__str__`
+/// Python ran, with what it returned.
 #[pyfunction(pass_module)]
 fn capture<'py>(
     module: &Bound<'py, PyModule>,
@@ -64,6 +68,7 @@ fn capture<'py>(
     thread_local!(static CAPTURING: Cell<bool> = const { Cell::new(false) });
     // The collector can run a failing finalizer in the middle of a capture.
     if CAPTURING.replace(true) {
+        debug!("python", "an exception from {source} is left alone: it came during another capture");
         return Ok(None);
     }
     let notice = guarded(|| {
@@ -98,14 +103,16 @@ fn capture<'py>(
 fn is_wanted<'py>(values: &mut Values<'py>, source: &str, error: &Object<'py>) -> bool {
     // A pool's worker has recorded the original, with its locals.
     let is_a_copy = exception::came_from_a_pool(values, error) && settings::captures_swallowed();
-    exception::is_failure(values, error)
-        && !is_a_copy
-        && match source {
-            "threading" => !settings::switch("GB_NO_THREADS"),
-            "atexit" => stack::reached_the_top(values, error),
-            "logging" | "task" | "future" | "pool" => raw::traceback(error).is_some(),
-            _ => true,
-        }
+    let reason = match source {
+        _ if !exception::is_failure(values, error) => "it is a request to stop",
+        _ if is_a_copy => "it is a copy of what a pool's worker has recorded",
+        "threading" if settings::switch("GB_NO_THREADS") => "GB_NO_THREADS is set",
+        "atexit" if !stack::reached_the_top(values, error) => "it did not end the program",
+        "logging" | "task" | "future" | "pool" if raw::traceback(error).is_none() => "it was never raised",
+        _ => return true,
+    };
+    debug!("python", "an exception from {source} is left alone: {reason}");
+    false
 }
 
 fn process(py: Python<'_>) -> Process {
@@ -122,13 +129,14 @@ fn process(py: Python<'_>) -> Process {
     }
 }
 
-/// The classes whose own `__str__` writes the message of this exception, or of one related to it.
+/// This exception and those related to it, each with the class whose own `__str__` writes its message.
 #[pyfunction]
-fn message_writers(error: Object<'_>) -> Vec<Object<'_>> {
+fn message_writers(error: Object<'_>) -> Vec<(Object<'_>, Object<'_>)> {
     guarded(|| {
         let mut values = Values::new(error.py())?;
         let family = exception::family(&mut values, &error);
-        Some(family.iter().filter_map(|member| message::own_writer(&mut values, member)).collect())
+        let with_writer = |member| message::own_writer(&mut values, &member).map(|writer| (member, writer));
+        Some(family.into_iter().filter_map(with_writer).collect())
     })
     .unwrap_or_default()
 }

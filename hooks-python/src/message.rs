@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 
 use crate::values::Values;
-use crate::{Object, literal, raw, stack};
+use crate::{Object, literal, raw};
 
 /// How far an exception that is given another as its argument is followed.
 const DEEPEST_WRAPPING: usize = 4;
@@ -21,7 +21,7 @@ pub fn own_writer<'py>(values: &mut Values<'py>, error: &Object<'py>) -> Option<
 pub struct Messages<'a, 'py> {
     pub values: &'a mut Values<'py>,
     pub walker: &'a mut Walker,
-    /// Each frame of a `__str__` that Python ran, with what it returned.
+    /// Each exception whose `__str__` Python ran, with what it returned.
     pub heard: &'a [(Object<'py>, Object<'py>)],
 }
 
@@ -72,9 +72,7 @@ impl<'py> Messages<'_, 'py> {
     }
 
     fn overheard(&mut self, error: &Object<'py>) -> Option<String> {
-        // A `__str__` that calls its parent's returns after it.
-        let (_, result) =
-            self.heard.iter().rfind(|(frame, _)| stack::receiver(frame).is_some_and(|it| it.is(error)))?;
+        let (_, result) = self.heard.iter().find(|(known, _)| known.is(error))?;
         Some(raw::text(result, Limits::MESSAGE_READ).unwrap_or_else(|| "<exception str() failed>".to_owned()))
     }
 
@@ -98,7 +96,7 @@ impl<'py> Messages<'_, 'py> {
     }
 }
 
-fn is_plain(object: &Object<'_>) -> bool {
+pub fn is_plain(object: &Object<'_>) -> bool {
     let is_text = object.is_exact_instance_of::<PyString>() || object.is_exact_instance_of::<PyBytes>();
     object.is_none()
         || literal::integer(object).is_some()

@@ -1,110 +1,156 @@
 //! Tells a new failure from a second report of one exception, as when it is logged and then raised again.
 //!
-//! Holding the exception would keep its frames alive, so it is known by addresses, which Python
-//! reuses. A reporter never reports one exception twice: when it seems to, that is a new occurrence.
+//! A reporter never reports one occurrence twice: when it seems to, the same object was raised again.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use gb_core::storm::Site;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyTraceback};
+use pyo3::types::{PyInt, PyList, PyString, PyTraceback, PyType, PyWeakrefReference};
 
-use crate::{Object, raw};
+use crate::{Object, message, raw};
 
 const REMEMBERED: usize = 32;
-const FRAMES_COMPARED: usize = 12;
+const FRAMES_COMPARED: usize = 64;
 const DEEPEST_STACK: usize = 100_000;
 
-pub struct Sighting {
+pub struct Sighting<'py> {
     /// The same for every occurrence of the failure.
     pub site: Site,
-    /// The same for every report of this occurrence.
-    occurrence: Site,
+    error: Object<'py>,
+    raised_at: Site,
     reporter: Site,
 }
 
 struct Seen {
-    occurrence: Site,
+    witness: Witness,
+    raised_at: Site,
     reporters: Vec<Site>,
     record: Option<PathBuf>,
+}
+
+/// Knows an exception again without keeping it, and so its frames, alive. Its address would not do:
+/// Python gives that to the next one.
+enum Witness {
+    Weak(Py<PyWeakrefReference>),
+    /// A built-in exception takes no weak reference. Its `__dict__` is its alone, and as a rule empty.
+    Fields(Py<PyAny>),
 }
 
 /// Only ever locked under the interpreter's own lock.
 static SEEN: Mutex<VecDeque<Seen>> = Mutex::new(VecDeque::new());
 
-impl Sighting {
-    pub fn of(error: &Object<'_>, source: &str, about: &Object<'_>) -> Option<Self> {
+impl<'py> Sighting<'py> {
+    pub fn of(error: &Object<'py>, source: &str, about: &Object<'py>) -> Option<Self> {
         raw::is_exception(error).then_some(())?;
-        let address = |object: &Object| object.as_ptr() as usize;
-        let entries = innermost_entries(error);
-        let place = |entry: &Object| {
-            let code = entry
-                .getattr(intern!(entry.py(), "tb_frame"))
-                .ok()?
-                .getattr(intern!(entry.py(), "f_code"))
-                .ok()?;
-            Some((
-                address(&code),
-                entry.getattr(intern!(entry.py(), "tb_lasti")).ok()?.extract::<i64>().ok()?,
-            ))
-        };
-        let places: Vec<_> = entries.iter().map(place).collect();
+        let (raised_at, path) = path_of(error);
         let root = std::iter::successors(raw::predecessor(error), raw::predecessor).take(10).last();
-        let root = root.map(|root| (address(&root.get_type()), innermost_entries(&root).back().map(place)));
-        let logged_at = raw::sequence(about, 2).map(|(parts, _)| {
-            parts
-                .iter()
-                .map(|it| {
-                    it.cast_exact::<PyInt>().ok().and_then(|line| line.extract().ok()).unwrap_or(address(it))
-                })
-                .collect::<Vec<_>>()
-        });
+        let root = root.map(|root| (name_of(&root.get_type()), path_of(&root)));
+        let logged_at = raw::sequence(about, 2).map(|(parts, _)| Vec::from_iter(parts.iter().map(content)));
         let test = raw::text(about, 500);
         Some(Self {
-            occurrence: Site::of((
-                std::process::id(),
-                address(error),
-                entries.back().map(address),
-                places.last(),
-            )),
-            site: Site::of((address(&error.get_type()), places, root, &test)),
+            site: Site::of((name_of(&error.get_type()), raised_at, path, root, &test)),
+            error: error.clone(),
+            raised_at: Site::of((std::process::id(), raised_at)),
             reporter: Site::of((source, logged_at, test)),
         })
     }
 
     pub fn is_repeated_report(&self, is_fatal: bool) -> bool {
         let Ok(mut seen) = SEEN.try_lock() else { return false };
-        let earlier = seen
-            .iter()
-            .position(|seen| seen.occurrence == self.occurrence)
-            .and_then(|position| seen.remove(position));
+        let earlier = seen.iter().position(|seen| self.is(seen)).and_then(|position| seen.remove(position));
         let current = earlier.filter(|earlier| !earlier.reporters.contains(&self.reporter));
         if let Some(record) = current.as_ref().and_then(|it| it.record.as_ref()).filter(|_| is_fatal) {
             let _ = gb_core::store::mark_fatal(record);
         }
         // What ends the process is always recorded whole, even if its first report was only counted.
         let is_repeated = current.as_ref().is_some_and(|it| it.record.is_some() || !is_fatal);
-        let mut current =
-            current.unwrap_or(Seen { occurrence: self.occurrence, reporters: Vec::new(), record: None });
-        current.reporters.push(self.reporter);
-        seen.push_front(current);
-        seen.truncate(REMEMBERED);
+        let first = || {
+            let witness = Witness::of(&self.error)?;
+            Some(Seen { witness, raised_at: self.raised_at, reporters: Vec::new(), record: None })
+        };
+        seen.retain(|seen| seen.witness.is_alive(self.error.py()));
+        if let Some(mut current) = current.or_else(first) {
+            current.reporters.push(self.reporter);
+            seen.push_front(current);
+            seen.truncate(REMEMBERED);
+        }
         is_repeated
     }
 
     pub fn was_stored_at(&self, path: &Path) {
-        if let Some(seen) = SEEN
-            .try_lock()
-            .ok()
-            .as_mut()
-            .and_then(|all| all.iter_mut().find(|it| it.occurrence == self.occurrence))
+        if let Some(seen) =
+            SEEN.try_lock().ok().as_mut().and_then(|all| all.iter_mut().find(|it| self.is(it)))
         {
             seen.record = Some(path.to_owned());
         }
     }
+
+    fn is(&self, seen: &Seen) -> bool {
+        seen.raised_at == self.raised_at && seen.witness.knows(&self.error)
+    }
+}
+
+impl Witness {
+    /// `None` when it would have to hold the program's objects. A second report is then a second record.
+    fn of(error: &Object<'_>) -> Option<Self> {
+        if let Ok(weak) = PyWeakrefReference::new(error) {
+            return Some(Self::Weak(weak.unbind()));
+        }
+        let is_notes = |value: &Object| {
+            value.cast_exact::<PyList>().is_ok_and(|notes| notes.iter().all(|note| message::is_plain(&note)))
+        };
+        let fields = raw::instance_dict(error)?;
+        let is_light = fields.iter().all(|(_, value)| message::is_plain(&value) || is_notes(&value));
+        is_light.then(|| Self::Fields(fields.into_any().unbind()))
+    }
+
+    fn knows(&self, error: &Object<'_>) -> bool {
+        match self {
+            Self::Weak(weak) => weak.bind(error.py()).upgrade().is_some_and(|it| it.is(error)),
+            Self::Fields(fields) => raw::instance_dict(error).is_some_and(|it| it.is(fields)),
+        }
+    }
+
+    fn is_alive(&self, py: Python<'_>) -> bool {
+        match self {
+            Self::Weak(weak) => weak.bind(py).upgrade().is_some(),
+            Self::Fields(fields) => raw::references(fields.bind(py)) > 1,
+        }
+    }
+}
+
+/// A file, a function and a line.
+type Place = [Option<isize>; 3];
+
+/// Where an exception was raised, and the places that it went through: each once, however deep a recursion.
+fn path_of(error: &Object<'_>) -> (Option<Place>, BTreeSet<Option<Place>>) {
+    let py = error.py();
+    let place = |entry: &Object| {
+        let code = entry.getattr(intern!(py, "tb_frame")).ok()?.getattr(intern!(py, "f_code")).ok()?;
+        let file = code.getattr(intern!(py, "co_filename"));
+        let parts = [file, code.getattr(intern!(py, "co_name")), entry.getattr(intern!(py, "tb_lineno"))];
+        Some(parts.map(|part| content(&part.ok()?)))
+    };
+    let entries = innermost_entries(error);
+    (entries.back().and_then(place), entries.iter().map(place).collect())
+}
+
+/// A hash of a text or a number, unless a class of the program's would compute it.
+fn content(object: &Object<'_>) -> Option<isize> {
+    let is_plain = object.is_exact_instance_of::<PyString>() || object.is_exact_instance_of::<PyInt>();
+    is_plain.then(|| object.hash().ok())?
+}
+
+/// Asked of `type` itself, so that no metaclass runs.
+fn name_of(class: &Bound<'_, PyType>) -> Option<isize> {
+    let py = class.py();
+    let attributes = py.get_type::<PyType>().getattr(intern!(py, "__dict__")).ok()?;
+    let descriptor = attributes.get_item(intern!(py, "__qualname__")).ok()?;
+    content(&descriptor.call_method1(intern!(py, "__get__"), (class,)).ok()?)
 }
 
 fn innermost_entries<'py>(error: &Object<'py>) -> VecDeque<Object<'py>> {

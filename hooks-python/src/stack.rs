@@ -140,12 +140,6 @@ pub fn globals<'py>(frame: &Object<'py>) -> Option<Vec<(String, Object<'py>)>> {
     Some(named.filter(|(name, _)| !raw::is_dunder(name)).collect())
 }
 
-/// The `self` of a method's frame.
-pub fn receiver<'py>(frame: &Object<'py>) -> Option<Object<'py>> {
-    let first = frame.getattr("f_code").ok()?.getattr("co_varnames").ok()?.get_item(0).ok()?;
-    frame.getattr("f_locals").ok()?.get_item(first).ok()
-}
-
 /// Whether the exception ended the main program. Test runners and debuggers also leave theirs in `sys.last_value`.
 pub fn reached_the_top<'py>(values: &mut Values<'py>, error: &Object<'py>) -> bool {
     let Some((frame, handle)) =

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::class::{Class, Classes, Lineage};
-use crate::{Object, literal, raw};
+use crate::{Object, literal, marks, raw};
 
 /// Longer integers take quadratic time to write, and Python may refuse to.
 const LARGEST_INT_BITS: u64 = 2000;
@@ -35,6 +35,10 @@ impl<'py> Reader for Values<'py> {
 
     fn same(&mut self, one: &Object<'py>, other: &Object<'py>) -> bool {
         one.is(other)
+    }
+
+    fn marked_fields(&mut self, object: &Object<'py>) -> Vec<String> {
+        marks::unshown_fields(self, object).unwrap_or_default()
     }
 }
 

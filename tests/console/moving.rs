@@ -105,7 +105,8 @@ fn prune_removes_only_records_whatever_a_damaged_line_names() {
     let (history, outside) = (sandbox.history(), sandbox.write("../outside/folder/x.json", "mine"));
     std::os::unix::fs::symlink(outside.parent().unwrap(), history.join("errors/link")).unwrap();
     let spared = [outside.clone(), sandbox.write(history.join("x.json"), ""), history.join("usos.jsonl")];
-    let inside = ["errors", "errors/link/x.json", "errors/../x.json", "usos.jsonl", "../outside/folder/x.json", ""];
+    let inside =
+        ["errors", "errors/link/x.json", "errors/../x.json", "usos.jsonl", "../outside/folder/x.json", ""];
     for path in inside.map(|it| history.join(it)).into_iter().chain([outside]) {
         let line = serde_json::json!({"id": "x", "ts": "2020-01-01T00:00:00Z", "path": path});
         gb_core::store::append_line(&history.join("index.jsonl"), &line).unwrap();
@@ -119,7 +120,8 @@ fn prune_removes_only_records_whatever_a_damaged_line_names() {
 fn imports_that_run_at_once_take_each_capture_once() {
     let line = shop().gb(&["export", "aaaaaa"]).stdout;
     let sandbox = Sandbox::new();
-    sandbox.write("export", String::from_iter((0..200).map(|it| line.replace("aaaaaa", &format!("{it:06}")))));
+    sandbox
+        .write("export", String::from_iter((0..200).map(|it| line.replace("aaaaaa", &format!("{it:06}")))));
     std::thread::scope(|scope| {
         for _ in 0..3 {
             scope.spawn(|| assert_eq!(sandbox.gb(&["import", "export"]).code, Some(0)));

@@ -40,7 +40,8 @@ const PIECES: &[&str] = &[
 ];
 
 /// Ends the whole line when any `gb` in it aborts or is killed, wherever it stands.
-const STRICT_GB: &str = r#"gb() { command gb "$@" && return; local status=$?; ((status == 1)) || exit $status; return 1; }"#;
+const STRICT_GB: &str =
+    r#"gb() { command gb "$@" && return; local status=$?; ((status == 1)) || exit $status; return 1; }"#;
 
 /// Where, how much goes, and which replacement comes.
 type Edit = (Index, usize, Index);
@@ -169,7 +170,11 @@ fn the_index_the_logs_and_the_crashes_of_0_7() {
             sandbox.write(&log, lines_of(&fs::read_to_string(&log).unwrap(), copies));
         }
     };
-    survives(&sandbox, spoil, &[READERS, &["gb prune --max-size 4k --json", "gb prune --max-size 0 --json"]].concat());
+    survives(
+        &sandbox,
+        spoil,
+        &[READERS, &["gb prune --max-size 4k --json", "gb prune --max-size 0 --json"]].concat(),
+    );
 }
 
 #[test]

@@ -5,7 +5,9 @@
 
 mod arming;
 mod capture;
+mod debugging;
 mod faults;
+mod identity;
 mod invisible;
 mod redaction;
 mod repro;

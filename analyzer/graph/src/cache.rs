@@ -125,7 +125,12 @@ impl Log {
             let log = OpenOptions::new().append(true).open(path);
             log.and_then(|mut log| added.iter().try_for_each(|record| log.write_all(record)))
         };
-        gb_core::debug!("graph", "{} facts were not cached, and go to {}: {saved:?}", added.len(), path.display());
+        gb_core::debug!(
+            "graph",
+            "{} facts were not cached, and go to {}: {saved:?}",
+            added.len(),
+            path.display()
+        );
     }
 
     fn rewrite(&self, path: &Path, added: &[Vec<u8>]) -> io::Result<()> {

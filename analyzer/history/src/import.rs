@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::Path;
 
-use gb_core::{Capture, platform};
 use gb_core::record::{Record, SCHEMA};
 use gb_core::settings::{Limits, localised};
+use gb_core::{Capture, platform};
 use serde::Serialize;
 
 use crate::lines::LONGEST_LINE;
@@ -95,7 +95,8 @@ impl History {
     /// Two imports of one file would each find its captures missing. Where there can be no lock, there is no wait.
     fn wait_for_other_imports(&self) -> Option<File> {
         platform::create_private_folder(&self.home).ok()?;
-        let lock = platform::open_private(File::options().append(true).create(true), &self.home.join(LOCK)).ok()?;
+        let lock =
+            platform::open_private(File::options().append(true).create(true), &self.home.join(LOCK)).ok()?;
         lock.lock().ok().map(|()| lock)
     }
 }

@@ -107,7 +107,8 @@ impl History {
     /// Where the entry's file would be in this history.
     pub(crate) fn place_of(&self, entry: &Entry) -> Option<PathBuf> {
         let mut names = entry.path.rsplit(['/', '\\']);
-        let mut next = || names.next().filter(|name| Path::new(name).file_name().is_some_and(|it| it == *name));
+        let mut next =
+            || names.next().filter(|name| Path::new(name).file_name().is_some_and(|it| it == *name));
         let (file, folder) = (next()?, next()?);
         Some(self.home.join(RECORDS).join(folder).join(file))
     }

@@ -32,7 +32,8 @@ impl History {
     pub fn prune(&self, pruning: &Pruning, dry_run: bool) -> Result<Pruned, Error> {
         let mut entries = self.entries(&pruning.scope)?;
         entries.sort_by_cached_key(|entry| time_of(&entry.ts));
-        let sizes: Vec<u64> = entries.iter().map(|entry| self.own_record(entry).map_or(0, |(_, size)| size)).collect();
+        let sizes: Vec<u64> =
+            entries.iter().map(|entry| self.own_record(entry).map_or(0, |(_, size)| size)).collect();
         let (total, mut freed_bytes) = (sizes.iter().sum::<u64>(), 0);
         let (mut doomed, mut kept) = (Vec::new(), Vec::new());
         for (entry, size) in entries.iter().zip(sizes) {
@@ -82,7 +83,11 @@ impl History {
                 path.parent().map(fs::remove_dir);
                 outcome = outcome.and(removed.map_err(|source| Error::Unwritable { path, source }));
             } else {
-                gb_core::debug!("history", "only the line of {} goes: it names no record of this history", entry.id);
+                gb_core::debug!(
+                    "history",
+                    "only the line of {} goes: it names no record of this history",
+                    entry.id
+                );
             }
             if let Some(group) =
                 entry.group.as_ref().filter(|_| !living.contains(&(&entry.project, &entry.group)))

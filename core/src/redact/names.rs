@@ -117,6 +117,10 @@ impl Names {
         Self { added: parse(added), exempt: parse(exempt) }
     }
 
+    pub fn mark(&mut self, name: &str) {
+        self.added.extend(Some(words(name)).filter(|it| !it.is_empty()));
+    }
+
     pub fn is_secret(&self, name: &str) -> bool {
         // The shell's working directory, not a password.
         if name.len() > LONGEST_NAME || name == "PWD" {

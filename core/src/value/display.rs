@@ -1,6 +1,6 @@
 //! A value as one line of text, in the notation of its language.
 
-use super::{Kind, REDACTED, Value};
+use super::{Kind, REDACTED, Rule, Value};
 use crate::text::{push_printable, shorten};
 
 pub struct Notation {
@@ -62,6 +62,8 @@ impl Line<'_> {
         let text = value.text.as_deref().unwrap_or_default();
         match value.kind {
             _ if self.out.len() > self.byte_limit => {}
+            // A hook may write a value into a message before redaction has seen it.
+            _ if value.redacted == Some(Rule::Marked) => self.push(REDACTED),
             Kind::String => self.quoted(text, false),
             Kind::Bytes => self.quoted(text, true),
             Kind::Redacted => self.push(REDACTED),

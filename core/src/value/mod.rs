@@ -78,6 +78,8 @@ pub enum Rule {
     Name,
     Structure,
     Echo,
+    /// The program's authors marked it as not to be shown.
+    Marked,
 }
 
 impl Value {
@@ -100,6 +102,18 @@ impl Value {
     /// States the real count of characters or children.
     pub fn with_length(self, length: usize) -> Self {
         Self { length: Some(length), ..self }
+    }
+
+    /// Asks redaction to hide a value that the program's authors marked as not to be shown.
+    pub fn mark(&mut self) {
+        if !self.tells_nothing() {
+            self.redacted = Some(Rule::Marked);
+        }
+    }
+
+    /// That a password is `None` is often the bug, and never a secret.
+    pub(crate) fn tells_nothing(&self) -> bool {
+        matches!(self.kind, Kind::Null | Kind::Bool | Kind::Definition | Kind::Unavailable | Kind::Redacted)
     }
 
     /// The content of a string or of bytes.

@@ -27,6 +27,11 @@ pub trait Reader {
 
     /// Whether two handles are one container.
     fn same(&mut self, one: &Self::Handle, other: &Self::Handle) -> bool;
+
+    /// The fields of an object that its authors marked as not to be shown.
+    fn marked_fields(&mut self, _object: &Self::Handle) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// How much of one value is wanted.
@@ -48,7 +53,7 @@ pub enum Children<H> {
 /// One failure's budget.
 pub struct Walker {
     limits: Limits,
-    names: Names,
+    pub(crate) names: Names,
     nodes: usize,
     bytes: usize,
 }
@@ -176,6 +181,12 @@ impl Walker {
                         value.fields.push((name, child(self, reader, &item, count.saturating_sub(index))));
                     }
                 }
+                let marked = if value.fields.is_empty() { Vec::new() } else { reader.marked_fields(handle) };
+                value
+                    .fields
+                    .iter_mut()
+                    .filter(|(name, _)| marked.contains(name))
+                    .for_each(|(_, it)| it.mark());
             }
         }
         value

@@ -172,7 +172,9 @@ impl Report for Listing {
         let is_empty = match &self.rows {
             Rows::Groups(groups) => {
                 let mut at_each_place = HashMap::new();
-                groups.iter().for_each(|group| *at_each_place.entry((&group.type_name, &group.place)).or_insert(0) += 1);
+                groups.iter().for_each(|group| {
+                    *at_each_place.entry((&group.type_name, &group.place)).or_insert(0) += 1
+                });
                 for group in groups {
                     group_row(out, group, &self.scope, at_each_place[&(&group.type_name, &group.place)] > 1);
                 }

@@ -135,7 +135,13 @@ impl Project {
         let (candidates, mut skipped) = selection::select(&tree, options.include_nested);
         let mut files = reading::read(&tree, &candidates, options, &mut skipped);
         skipped.sort();
-        gb_core::debug!("graph", "{} files of {} are read from {}", files.len(), tree.root().display(), tree.origin());
+        gb_core::debug!(
+            "graph",
+            "{} files of {} are read from {}",
+            files.len(),
+            tree.root().display(),
+            tree.origin()
+        );
         skipped.iter().for_each(|it| gb_core::debug!("graph", "{} is left out: {:?}", it.path, it.reason));
         let modules = naming::assign(&mut files);
         let (resolvers, layout) = Resolvers::new(&tree, &mut files);

@@ -42,7 +42,9 @@ impl InCode {
         let blamed = record.failure.blamed_frame().filter(|frame| !frame.is_library)?;
         // A template's file has no symbols, and the code that rendered it has.
         let is_code = |frame: &&Frame| frame.file.as_deref().and_then(Language::of_path).is_some();
-        let is_template = |frame: &Frame| frame.file.as_deref().is_some_and(|it| Path::new(it).extension().is_some()) && !is_code(&frame);
+        let is_template = |frame: &Frame| {
+            frame.file.as_deref().is_some_and(|it| Path::new(it).extension().is_some()) && !is_code(&frame)
+        };
         let renderer = own_frames(&record.failure.frames).find(is_code).filter(|_| is_template(blamed));
         let frame = renderer.unwrap_or(blamed);
         let named = frame.file.as_deref().filter(|_| frame.is_in_a_file())?;
