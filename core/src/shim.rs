@@ -3,12 +3,15 @@
 //! The shim describes the failure in JSON, with a number for each value. Core then asks it about
 //! the values that the budget has room for, one at a time.
 
+use std::path::Path;
+
 use serde::Deserialize;
 
+use crate::frames::Sources;
 use crate::record::{Exception, Failure, Frame, Record, Relation};
 use crate::settings::Limits;
 use crate::value::{Children, Reach, Reader, Value};
-use crate::{Capture, Saved};
+use crate::{Capture, Saved, group, project};
 
 /// Equal for one container, however it is reached.
 pub type Handle = u64;
@@ -17,6 +20,8 @@ type Named = Vec<(String, Handle)>;
 #[derive(Deserialize)]
 struct Draft {
     thrown: Thrown,
+    /// What every occurrence shows, for a hook whose frames differ from one to the next. It decides the group.
+    grouped_as: Option<Thrown>,
     /// The process will end without running what is left for its exit.
     #[serde(default)]
     aborts: bool,
@@ -50,6 +55,8 @@ struct DraftFrame {
     /// Variables of the scopes around the function.
     #[serde(default)]
     outer: Named,
+    /// In place of variables: the number of a [copy](copy_frames), and which of its frames this is.
+    copied: Option<(u32, usize)>,
     #[serde(flatten)]
     frame: Frame,
 }
@@ -85,22 +92,57 @@ impl<F: FnMut(Handle, Reach) -> Option<String>> Reader for Asker<F> {
     }
 }
 
-/// Stores a shim's draft and announces it. `ask` gives the JSON of one value.
-pub fn save(
-    mut capture: Capture,
-    draft: &str,
-    ask: impl FnMut(Handle, Reach) -> Option<String>,
-) -> Option<Saved> {
+fn parse<T: serde::de::DeserializeOwned>(draft: &str) -> Option<T> {
     // The error's own text could quote a value.
     let refuse = |error: &serde_json::Error| {
         crate::debug!("core", "a draft is refused: {:?} error at column {}", error.classify(), error.column())
     };
-    let Draft { thrown, aborts, mut record } = serde_json::from_str(draft).inspect_err(refuse).ok()?;
+    serde_json::from_str(draft).inspect_err(refuse).ok()
+}
+
+/// Copies the values of some frames at a throw, so that the shim need not hold the program's objects.
+/// They come back in their order, innermost first. Nothing in them is redacted yet.
+pub fn copy_frames(
+    mut capture: Capture,
+    frames: &str,
+    ask: impl FnMut(Handle, Reach) -> Option<String>,
+) -> Option<Vec<Frame>> {
+    capture.limits.frames = usize::MAX;
+    let thrown = Thrown { frames: parse(frames)?, ..Thrown::default() };
+    let mut frames = read(&mut capture, &mut Asker(ask), thrown, "", &mut 0, &|_, _| None).frames;
+    frames.reverse();
+    Some(frames)
+}
+
+/// Stores a shim's draft and announces it. `ask` gives the JSON of one value.
+pub fn save(
+    capture: Capture,
+    draft: &str,
+    ask: impl FnMut(Handle, Reach) -> Option<String>,
+) -> Option<Saved> {
+    save_with_copies(capture, draft, ask, &|_, _| None)
+}
+
+/// Finds a frame of a [copy](copy_frames), by the numbers in a draft.
+pub type Copies<'a> = &'a dyn Fn(u32, usize) -> Option<Frame>;
+
+/// As [`save`], for a draft whose values were copied earlier.
+pub fn save_with_copies(
+    mut capture: Capture,
+    draft: &str,
+    ask: impl FnMut(Handle, Reach) -> Option<String>,
+    copies: Copies,
+) -> Option<Saved> {
+    let Draft { thrown, grouped_as, aborts, mut record } = parse(draft)?;
     if record.survived == Some(false) {
         capture = capture.ending_the_process();
     }
-    let mut room = Limits::ALL_RELATED;
-    record.failure = read(&mut capture, &mut Asker(ask), thrown, &record.language, &mut room);
+    let (mut reader, limits) = (Asker(ask), capture.limits);
+    let mut failure_of = |thrown| {
+        read(&mut capture, &mut reader, thrown, &record.language, &mut { Limits::ALL_RELATED }, copies)
+    };
+    record.failure = failure_of(thrown);
+    record.group = grouped_as.map(|thrown| group_of(failure_of(thrown), &limits)).or(record.group);
     let survived = record.survived;
     let saved = capture.save(record).ok()?;
     if survived == Some(false) && !aborts {
@@ -111,12 +153,24 @@ pub fn save(
     Some(saved)
 }
 
+fn group_of(mut failure: Failure, limits: &Limits) -> String {
+    let (mut sources, cwd) = (Sources::default(), std::env::current_dir().ok());
+    let folder = cwd.as_deref().and_then(Path::to_str);
+    failure.visit(&mut |_, frames, _| frames.iter_mut().for_each(|it| sources.add_to(it, folder, limits)));
+    let file = failure.blamed_frame().filter(|it| !it.is_library).and_then(|it| it.file.as_deref());
+    let root = file.into_iter().chain(folder).find_map(|place| project::root(Path::new(place)));
+    let mut record = Record { failure, ..Record::default() };
+    record.process.project = root.map(|root| root.to_string_lossy().into_owned());
+    group::of(&record)
+}
+
 fn read(
     capture: &mut Capture,
     reader: &mut impl Reader<Handle = Handle>,
     thrown: Thrown,
     language: &str,
     room: &mut usize,
+    copies: Copies,
 ) -> Failure {
     let Thrown { type_name, module, mut message, place, frames_trimmed, members_trimmed, .. } = thrown;
     if let Some(handle) = thrown.value {
@@ -126,7 +180,14 @@ fn read(
     }
     let exception = Exception { type_name, module, message, place, members_trimmed, ..Exception::default() };
     let mut failure = Failure { exception, frames_trimmed, ..Failure::default() };
-    let stack = thrown.frames.into_iter().rev().map(|it| (it.frame, (it.variables, it.outer))).collect();
+    let with_copy = |DraftFrame { variables, outer, copied, mut frame }| {
+        if let Some(copy) = copied.and_then(|(number, position)| copies(number, position)) {
+            let Frame { values, values_trimmed, globals, unkept, .. } = copy;
+            frame = Frame { values, values_trimmed, globals, unkept, ..frame };
+        }
+        (frame, (variables, outer))
+    };
+    let stack = thrown.frames.into_iter().rev().map(with_copy).collect();
     let scopes = capture.read_stack(reader, &mut failure, stack, |_, (variables, _)| variables.clone());
     if let Some((frame, (_, outer))) =
         failure.frames.iter_mut().zip(scopes).rfind(|(it, _)| it.values.is_some())
@@ -144,14 +205,14 @@ fn read(
         }
         *room -= 1;
         let kind = member.kind.unwrap_or(Relation::Member);
-        exception.members.push(read(capture, reader, member, language, room).related_as(kind));
+        exception.members.push(read(capture, reader, member, language, room, copies).related_as(kind));
     }
     match thrown.cause {
         Some(_) if *room == 0 => exception.chain_trimmed = 1,
         Some(cause) => {
             *room -= 1;
             let kind = cause.kind.unwrap_or(Relation::Cause);
-            exception.push_cause(kind, read(capture, reader, *cause, language, room));
+            exception.push_cause(kind, read(capture, reader, *cause, language, room, copies));
         }
         None => {}
     }
