@@ -1,44 +1,156 @@
-"""What the Node hook costs, with and without locals, beside @sentry/node with local variables on."""
+"""What the Node hook costs, beside an unarmed Node and @sentry/node with local variables on.
+
+python bench/capture_node.py [NODE]
+"""
 
 from __future__ import annotations
 
+import os
+import socket
+import statistics
+import subprocess
 import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
-from common import WORK, Subject, exports, node_modules, side_by_side, table
+from common import REPO, WORK, Subject, exports, node_modules, run, side_by_side, table
+
+Variants = Mapping[str, Mapping[str, str]]
 
 SENTRY = """require("@sentry/node").init({ dsn: "http://key@localhost/1", includeLocalVariables: true,
   transport: () => ({ send: async () => ({}), flush: async () => true }) });
 """
+DOWN = "const down = (depth) => (depth ? down(depth - 1) + 1 : null.x);"
 # Sentry starts its inspector in a worker, so each loop waits for that first.
-PROGRAMS = {
+WHOLE_PROGRAMS = {
     "start-up": "",
     "300,000 awaits": "setTimeout(async () => { for (let n = 0; n < 3e5; n++) await null }, 300)",
     "100,000 caught throws": "setTimeout(() => { for (let n = 0; n < 1e5; n++) try { null.x } catch {} }, 300)",
+    "5,000 caught throws at depth 100": DOWN
+    + "setTimeout(() => { for (let n = 0; n < 5e3; n++) try { down(100) } catch {} }, 300)",
 }
+ONCE_BUSY = """const used = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
+const awaits = async (count) => { while (count--) await null };
+(async () => {
+  while (used() < 1400) await awaits(10_000);
+  const began = used();
+  await awaits(3e6);
+  console.log((used() - began) / 3);
+})();
+"""
+BUFFERS = """const kept = [];
+function work() { const buffer = Buffer.alloc(10 << 20); if (buffer.length) throw new Error("refused") }
+for (let n = 0; n < 100; n++) try { work() } catch (error) { %s }
+gc(); gc();
+const { arrayBuffers, heapUsed } = process.memoryUsage();
+console.log((arrayBuffers + heapUsed) / 2 ** 20);
+"""
+# Each prints its own figure.
+SELF_MEASURING = {
+    "a million awaits once busy, ms": ONCE_BUSY,
+    "MB alive after 100 throws beside 10 MB each": BUFFERS % "",
+    "the same, with the errors kept": BUFFERS % "kept.push(error)",
+}
+SERVERS = {"Express": "server.cjs", "Fastify": "fastify.cjs"}
+HEADERS = {"Authorization": "Bearer made-up-token", "Cookie": "sid=made-up", "X-Api-Key": "made-up-key"}
+BATCH = 100
+WARM_UP_SECONDS = 10
+LOAD_SECONDS = 25
+
+
+def whole_programs(node: str, variants: Variants) -> None:
+    rows = []
+    for name, program in WHOLE_PROGRAMS.items():
+        script = WORK / "program.js"
+        script.write_text(program)
+        subjects = {it: Subject([node, script], env=env) for it, env in variants.items()}
+        unarmed, *others = (it.cpu_ms for it in side_by_side(subjects, 3 if program else 15).values())
+        rows.append([name, f"{unarmed:.0f} ms", *(f"{it / unarmed:.2f}" for it in others)])
+    table("Processor time over that of an unarmed Node", ["program", *variants], rows)
+
+
+def self_measuring(node: str, variants: Variants) -> None:
+    rows = []
+    for name, program in SELF_MEASURING.items():
+        script = WORK / "program.js"
+        script.write_text(program)
+        command: list[str | Path] = [node, "--expose-gc", script]
+        rounds = [[float(run(command, env=env)) for env in variants.values()] for _ in range(5)]
+        rows.append([name, *(f"{statistics.median(it):.1f}" for it in zip(*rounds, strict=True))])
+    table("Medians", ["figure", *variants], rows)
+
+
+@contextmanager
+def serving(node: str, file: str, variables: Mapping[str, str]) -> Iterator[tuple[int, socket.socket]]:
+    """A server's process id, and a connection to it."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command: list[str | Path] = [node, REPO / "bench" / "servers" / file, str(port)]
+    with subprocess.Popen(command, env={**os.environ, **variables}) as process:
+        try:
+            while process.poll() is None:
+                with socket.socket() as connection:
+                    if connection.connect_ex(("127.0.0.1", port)) == 0:
+                        yield process.pid, connection
+                        return
+                time.sleep(0.1)
+            sys.exit(f"{file} ended before it listened")
+        finally:
+            process.kill()
+
+
+def ask(connection: socket.socket) -> None:
+    """One batch of pipelined requests, which leaves the processor to the server."""
+    headers = "".join(f"{name}: {value}\r\n" for name, value in HEADERS.items())
+    connection.sendall(f"GET /team HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode() * BATCH)
+    answers = b""
+    while answers.count(b"HTTP/1.1 ") < BATCH or not answers.endswith(b"}"):
+        answers += connection.recv(1 << 16) or sys.exit("a server hung up")
+    if answers.count(b"HTTP/1.1 200") != BATCH:
+        sys.exit(f"a server refused a request: {answers[:400]!r}")
+
+
+def processor_ns(pid: int) -> int:
+    return sum(int(it.read_text().split()[0]) for it in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+
+
+def servers(node: str, variants: Variants) -> None:
+    """The servers answer the same batches in turn, so that noise falls on all alike."""
+    modules = {"NODE_PATH": str(node_modules("servers", "express@5", "fastify@5"))}
+    rows = []
+    for name, file in SERVERS.items():
+        with ExitStack() as stack:
+            twins = [stack.enter_context(serving(node, file, {**it, **modules})) for it in variants.values()]
+            for seconds in (WARM_UP_SECONDS, LOAD_SECONDS):
+                before, requests = [processor_ns(pid) for pid, _ in twins], 0
+                ends = time.monotonic() + seconds
+                while time.monotonic() < ends:
+                    for _, connection in twins:
+                        ask(connection)
+                    requests += BATCH
+            unarmed, *others = (processor_ns(pid) - it for (pid, _), it in zip(twins, before, strict=True))
+        rows.append([name, f"{requests / unarmed * 1e9:,.0f}", *(f"{unarmed / it:.3f}" for it in others)])
+    table("Requests for each second of processor time, over unarmed", ["server", *variants], rows)
 
 
 def main() -> None:
-    """The argument is the Node to measure."""
     node = sys.argv[1] if len(sys.argv) > 1 else "node"
     preload = node_modules("sentry", "@sentry/node@9").parent / "sentry.cjs"
     preload.write_text(SENTRY)
     # Node reads these certificates at every start, which would hide what a hook adds.
-    clean = {"NODE_EXTRA_CA_CERTS": "", "NODE_OPTIONS": ""}
-    armed = {**clean, **exports()}
-    variants = {
-        "gb, no locals": {**armed, "GB_LOCALS": "0"},
-        "gb": armed,
-        "@sentry/node": {**clean, "NODE_OPTIONS": f"--require {preload}"},
+    unarmed = {"NODE_EXTRA_CA_CERTS": "", "NODE_OPTIONS": "", "NODE_ENV": ""}
+    armed = {**unarmed, **exports()}
+    twins = {"unarmed": unarmed, "gb": armed}
+    others = {
+        "gb, NODE_ENV=production": {**armed, "NODE_ENV": "production"},
+        "gb, GB_LOCALS=0": {**armed, "GB_LOCALS": "0"},
+        "@sentry/node": {**unarmed, "NODE_OPTIONS": f"--require {preload}"},
     }
-    rows = []
-    for name, program in PROGRAMS.items():
-        script = WORK / "program.js"
-        script.write_text(program)
-        subjects = {it: Subject([node, script], env=env) for it, env in {"clean": clean, **variants}.items()}
-        costs = side_by_side(subjects, 5 if program else 30)
-        ratios = [f"{costs[it].cpu_ms / costs['clean'].cpu_ms:.2f}" for it in variants]
-        rows.append([name, f"{costs['clean'].cpu_ms:.0f}", *ratios])
-    table("Processor time over that of an unobserved Node", ["program", "clean, ms", *variants], rows)
+    whole_programs(node, {**twins, **others})
+    self_measuring(node, twins)
+    servers(node, twins)
 
 
 if __name__ == "__main__":
