@@ -56,12 +56,12 @@ pub const RUNTIMES: &[Runtime] = &[
         arming: Arming::Variable { name: "NODE_OPTIONS", syntax: Syntax::Require, hook: "node/hook.cjs" },
         limits: &[
             (
-                "no locals for tools in node_modules, under NODE_ENV=production, or after a stack overflow; no #private fields",
-                "sin locales en herramientas de node_modules, con NODE_ENV=production o tras desbordar la pila; sin campos #privados",
+                "no locals for tools in node_modules or after a stack overflow; in a busy process or under NODE_ENV=production, only when a failure repeats; no #private fields",
+                "sin locales en herramientas de node_modules ni tras desbordar la pila; en un proceso ocupado o con NODE_ENV=production, solo si el fallo se repite; sin campos #privados",
             ),
             (
-                "with locals, Node heads an unhandled rejection with its own source line instead of the program's",
-                "con locales, Node encabeza un rechazo sin atender con una línea suya y no del programa",
+                "with locals, an error's stack is written at the throw: it lacks a later change of message, and the source line above a fatal rejection may differ",
+                "con locales, la pila de un error se escribe al lanzarlo: no recoge un cambio posterior del mensaje, y la línea de código sobre un rechazo fatal puede variar",
             ),
         ],
     },

@@ -1,178 +1,162 @@
 // Describes a failure to the addon, in core's protocol for shims.
 "use strict";
 
-const { types } = require("node:util");
 const { isMainThread, threadId } = require("node:worker_threads");
-const { isLibrary, parseStack, sourceMapper } = require("./places.cjs");
-const { Values, className, own, plain } = require("./values.cjs");
+const { addon } = require("./addon.cjs");
+const { familyOf, isError, messageOf, printedFrames, stackOf, typeOf } = require("./errors.cjs");
+const { log, swallow } = require("./log.cjs");
+const { OURS, draftOf, isLibrary, parseStack, sourceMapper } = require("./places.cjs");
+const { Values, className, isObject, json } = require("./values.cjs");
 
 /**
  * @typedef {{source: string, survived: boolean, test?: string}} Circumstances
  * @typedef {(thrown: unknown, circumstances: Circumstances) => void} Observe
+ * @typedef {import("./errors.cjs").Family} Family
+ * @typedef {import("./places.cjs").Place} Place
  * @typedef {import("./throws.cjs").Throws} Throws
- * @typedef {import("./throws.cjs").PausedFrame} PausedFrame
  */
 
-const MOST_RELATED = 24;
-const LONGEST_TEXT = 40_000;
-/** What Node wraps a CommonJS file in. */
-const WRAPPER = new Set(["exports", "require", "module", "__filename", "__dirname"]);
-const ERROR_PARTS = new Set(["name", "message", "stack", "cause", "errors"]);
-const stackGetter = Object.getOwnPropertyDescriptor(new Error(), "stack")?.get;
+const { uptime } = process;
 
-const addon = { exports: /** @type {any} */ ({}) };
-process.dlopen(addon, require("node:path").join(__dirname, "native.node"));
+const ERROR_PARTS = new Set(["name", "message", "stack", "cause", "errors"]);
 
 /** A listener may throw again what it was told of. @type {WeakMap<object, string>} */
 const firstSeenBy = new WeakMap();
 
-/** @param {unknown} value @returns {value is object} */
-const isObject = (value) => Object(value) === value && !types.isProxy(value);
-
-/** @param {unknown} value */
-const text = (value) => (typeof value === "string" ? value.slice(0, LONGEST_TEXT) : undefined);
-
-/** @param {unknown} thrown */
-function stackOf(thrown) {
-  const found = isObject(thrown) ? Object.getOwnPropertyDescriptor(thrown, "stack") : undefined;
-  return text(found?.get && found.get === stackGetter ? found.get.call(thrown) : found?.value);
+/** A file that does not parse is named above the message, and in no frame. @param {unknown} thrown */
+function unparsedFile(thrown) {
+  const found = className(thrown) === "SyntaxError" ? /^(\S.*\.[cm]?[jt]sx?):(\d+)\n/.exec(stackOf(thrown) ?? "") : null;
+  return found ? `    at ${found[1]}:${found[2]}:1\n` : "";
 }
 
-/** @param {unknown} thrown */
-function messageOf(thrown) {
-  const said = text(plain(thrown, "message"));
-  if (said !== undefined || !isObject(thrown)) return said;
-  // A DOMException keeps its message behind a getter, and has put it in its stack.
-  return /^[^:\n]*: ([^]*?)(\n {4}at |$)/.exec(stackOf(thrown) ?? "")?.[1];
-}
+/** @param {string} printed */
+const namesProject = (printed) => parseStack(printed).some(({ file }) => !isLibrary(file));
 
-/** The stack without its message, which may quote anything, other stacks included. @param {unknown} thrown */
-function printedFrames(thrown) {
-  const [stack, message] = [stackOf(thrown) ?? "", messageOf(thrown) ?? ""];
-  return stack.slice(stack.includes(message) ? stack.indexOf(message) + message.length : 0);
-}
+/** A frame with no values, and `new Cart`, `Cart.add` or `Object.add [as push]` with only its own name. @param {Place} place @returns {Place} */
+const bare = (place) => ({ ...place, copied: undefined, function: place.function?.replace(/^new | \[as .*/g, "").replace(/.*\./, "") });
 
 class Description {
   values = new Values();
-  #seen = new Set();
   #original = sourceMapper();
   #throws;
-  hasValues = false;
 
   /** @param {Throws | undefined} throws */
   constructor(throws) {
     this.#throws = throws;
   }
 
-  /** @param {unknown} thrown @returns {object} */
-  of(thrown) {
-    this.#seen.add(thrown);
-    const frames = this.#frames(thrown).map((frame) => this.#frame(frame));
-    const isError = isObject(thrown) && (types.isNativeError(thrown) || stackOf(thrown) !== undefined);
-    if (!isError) return { type: className(thrown), value: this.values.handle(thrown), frames };
-    const [cause, errors] = [plain(thrown, "cause"), plain(thrown, "errors")];
-    const members = isObject(errors) && Array.isArray(errors) ? errors : [];
-    const described = Array.from({ length: Math.min(members.length, MOST_RELATED) }, (_, index) => own(members, index)).flatMap(
-      (member) => this.#related(member) ?? [],
-    );
-    const name = text(plain(thrown, "name"));
+  /** @param {Family} family @returns {object} */
+  whole({ thrown, cause, members, membersTrimmed }) {
+    const [type, frames] = [typeOf(thrown), this.#frames(thrown)];
+    if (!isError(thrown)) return { type, value: this.values.handle(thrown), frames };
     return {
-      type: name && name !== "Error" ? name : className(thrown),
+      type,
       message: messageOf(thrown) ?? "",
       fields: this.values.named(thrown, Object.keys(thrown).filter((key) => !ERROR_PARTS.has(key))),
       frames,
-      members: described,
-      members_trimmed: members.length - described.length,
-      cause: cause === undefined ? undefined : this.#related(cause),
+      members: members.map((member) => this.whole(member)),
+      members_trimmed: membersTrimmed,
+      cause: cause && this.whole(cause),
     };
+  }
+
+  /** What decides the group. @param {Family} family @returns {object} */
+  identity({ thrown, cause, members: [member] }) {
+    const { printed, paused } = this.#identifying(thrown);
+    return {
+      type: typeOf(thrown),
+      frames: this.#drafts((paused ?? parseStack(printed)).map(bare)),
+      members: member && [this.identity(member)],
+      cause: cause && this.identity(cause),
+    };
+  }
+
+  /** The same as text, which is quick to make and at least as fine. @param {Family | undefined} family @returns {string} */
+  site(family) {
+    if (!family) return "";
+    const { printed, paused } = this.#identifying(family.thrown);
+    return `${typeOf(family.thrown)} ${printed} ${paused?.map(({ file, line, column }) => `${file}:${line}:${column}`)} (${this.site(family.members[0])}) (${this.site(family.cause)})`;
+  }
+
+  /** Whether the frame that a card blames has values. @param {Family} family @returns {boolean} */
+  hasValues({ thrown, cause, members }) {
+    if (this.#throws?.framesOf(thrown)) return true;
+    const related = [...members, ...(cause ? [cause] : [])];
+    return related.some((it) => this.hasValues(it)) && !namesProject(printedFrames(thrown));
+  }
+
+  /**
+   * The printed stack is there whether or not the inspector was on, so it identifies a failure.
+   * The throw does only when that stack names none of the project's code.
+   * @param {unknown} thrown
+   */
+  #identifying(thrown) {
+    const printed = unparsedFile(thrown) + printedFrames(thrown);
+    const paused = this.#throws?.framesOf(thrown);
+    return { printed, paused: paused && !namesProject(printed) ? paused : undefined };
   }
 
   /** @param {unknown} thrown */
-  #related(thrown) {
-    return this.#seen.has(thrown) || this.#seen.size > MOST_RELATED ? undefined : this.of(thrown);
-  }
-
-  /** @param {unknown} thrown @returns {PausedFrame[]} */
   #frames(thrown) {
     const printed = parseStack(printedFrames(thrown));
     const paused = this.#throws?.framesOf(thrown);
-    // A file that does not parse is named above the message, and in no frame.
-    const unparsed = className(thrown) === "SyntaxError" ? /^(\S.*\.[cm]?[jt]sx?):(\d+)\n/.exec(stackOf(thrown) ?? "") : null;
-    const unrun = unparsed ? parseStack(`    at ${unparsed[1]}:${unparsed[2]}:1`) : [];
     // The inspector sees every frame that is running, and none of those that await them.
-    const frames = paused ? [...paused, ...printed.filter((frame) => frame.isAsync)] : printed;
-    return [...unrun, ...frames.filter((frame) => !frame.file.startsWith(__dirname))].map(this.#original);
+    const ran = paused ? [...paused, ...printed.filter((frame) => frame.isAsync)] : printed;
+    return this.#drafts([...parseStack(unparsedFile(thrown)), ...ran]);
   }
 
-  /** @param {PausedFrame} frame */
-  #frame({ file, line, column, function: name, scopes }) {
-    /** @param {object[]} objects */
-    const variables = (objects) => {
-      const named = objects.flatMap((scope) => this.values.named(scope, Object.keys(scope).filter((it) => !WRAPPER.has(it))));
-      // An inner scope hides an outer one.
-      return [...new Map(named.reverse())].reverse();
-    };
-    const { self } = scopes ?? {};
-    const hasSelf = isObject(self) && self !== globalThis && (className(self) !== "Object" || (name && Object.keys(self).length > 0));
-    this.hasValues ||= Boolean(scopes);
-    return {
-      file,
-      line,
-      column,
-      function: name || "<anonymous>",
-      is_library: isLibrary(file),
-      variables: scopes && [...variables(scopes.own), ...(hasSelf ? [["this", this.values.handle(self)]] : [])],
-      outer: variables(scopes?.outer ?? []),
-    };
+  /** @param {Place[]} places */
+  #drafts(places) {
+    return places.filter(({ file }) => !file.startsWith(OURS)).map((place) => draftOf(this.#original(place)));
   }
 }
 
-/** JSON that owes nothing to the program's prototypes, and holds no lone surrogate. @param {unknown} data @returns {string} */
-function json(data) {
-  if (Array.isArray(data)) return `[${data.map(json).join(",")}]`;
-  if (!isObject(data)) return JSON.stringify(typeof data === "string" ? data.toWellFormed() : data);
-  const members = Object.entries(data).filter(([, value]) => value !== undefined);
-  return `{${members.map(([key, value]) => `"${key}":${json(value)}`).join(",")}}`;
+/** Whether this report is of a failure that is already recorded. @param {unknown} thrown @param {Circumstances} circumstances */
+function isEcho(thrown, { source, survived, test }) {
+  const reporter = `${source} ${test}`;
+  if (isObject(thrown) && (firstSeenBy.get(thrown) ?? reporter) !== reporter) return true;
+  if (isObject(thrown)) firstSeenBy.set(thrown, reporter);
+  const identity = stackOf(thrown) ?? (isObject(thrown) ? Object.keys(thrown).join() : typeof thrown);
+  if (!isMainThread && !survived) addon().leaveWorker(identity);
+  return isMainThread && addon().cameFromWorker(identity);
 }
 
 /** @param {unknown} thrown @param {Circumstances} circumstances @param {Throws | string} throws or why there are none */
 function capture(thrown, circumstances, throws) {
-  const reporter = `${circumstances.source} ${circumstances.test}`;
-  if (isObject(thrown) && (firstSeenBy.get(thrown) ?? reporter) !== reporter) return;
-  if (isObject(thrown)) firstSeenBy.set(thrown, reporter);
-  const identity = stackOf(thrown) ?? (isObject(thrown) ? Object.keys(thrown).join() : typeof thrown);
-  if (isMainThread && addon.exports.cameFromWorker(identity)) return;
-  if (!isMainThread && !circumstances.survived) addon.exports.leaveWorker(identity);
+  const began = uptime();
+  if (isEcho(thrown, circumstances)) return log(`a failure from ${circumstances.source} is left alone: it is already recorded`);
 
   const watched = typeof throws === "string" ? undefined : throws;
   const description = new Description(watched);
-  const draft = () => {
-    let described;
-    const describe = () => (described = description.of(thrown));
-    if (watched) watched.unwatched(describe);
-    else describe();
+  const family = familyOf(thrown);
+  const site = `${circumstances.test} ${description.site(family)}`;
+  const hasValues = description.hasValues(family);
+  const describe = () => {
+    const [whole, identity] = [description.whole(family), description.identity(family)];
     return json({
       ...circumstances,
       survived: circumstances.survived || !isMainThread,
-      language: /"file":"[^"]*\.[cm]?tsx?"/.test(json(described)) ? "ts" : "js",
+      language: /"file":"[^"]*\.[cm]?tsx?"/.test(json(whole)) ? "ts" : "js",
       thread: isMainThread ? "main" : `worker ${threadId}`,
       traceback: stackOf(thrown),
-      values_missing: description.hasValues ? undefined : (watched?.whyMissing() ?? throws),
+      values_missing: hasValues ? undefined : (watched?.whyMissing(thrown, circumstances.survived) ?? throws),
       process: { argv: process.argv.slice(process.argv.length > 1 ? 1 : 0), runtime: `node ${process.version}`, executable: process.execPath },
-      thrown: described,
+      thrown: whole,
+      grouped_as: identity,
     });
   };
-  const place = watched?.framesOf(thrown)?.[0];
-  const site = `${circumstances.test} ${className(thrown)} ${place?.file}:${place?.line} ${printedFrames(thrown)} ${printedFrames(plain(thrown, "cause"))}`;
-  /** @type {(...question: Parameters<Values["read"]>) => string} */
-  const read = (...question) => {
+  const draft = () => {
     try {
-      return json(description.values.read(...question));
-    } catch {
+      return watched ? watched.unwatched(describe) : describe();
+    } catch (error) {
+      swallow(error, "describing a failure");
       return "";
     }
   };
-  addon.exports.capture(site, draft, read);
+  addon().spendOnCount(uptime() - began);
+  addon().capture(site, hasValues, draft, description.values.answer);
+  watched?.failed(thrown, site, hasValues, circumstances.survived);
 }
 
 module.exports = { capture };
+//# sourceURL=galaxy-brain:capture.cjs

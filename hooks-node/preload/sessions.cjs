@@ -1,19 +1,22 @@
+// The program's own inspector sessions.
+//
 // While a session from another thread or process is connected, Node holds each pause until that session
 // resumes it, which a profiler never does. So our pauses end before such a session begins.
 "use strict";
 
 const inspector = require("node:inspector");
+const { swallow } = require("./log.cjs");
 
 const STOP = "galaxy-brain.stop";
 
-/** @param {any} owner @param {string} name @param {() => void} before */
+/** @param {any} owner @param {string} name @param {(first: unknown) => void} before */
 function precede(owner, name, before) {
   owner[name] = new Proxy(owner[name], {
     apply(original, self, given) {
       try {
-        before();
-      } catch {
-        // The program's own call then fails, or not, as it would have.
+        before(given[0]);
+      } catch (error) {
+        swallow(error, `preparing for the program's call of ${name}`);
       }
       return Reflect.apply(original, self, given);
     },
@@ -24,6 +27,11 @@ function precede(owner, name, before) {
 function giveWay(stop) {
   Object.defineProperty(process, Symbol.for(STOP), { value: stop });
   precede(inspector, "open", stop);
+}
+
+/** @param {() => void} listener */
+function whenCoverageStarts(listener) {
+  precede(inspector.Session.prototype, "post", (method) => method === "Profiler.startPreciseCoverage" && listener());
 }
 
 /** In a worker. The main thread takes our request first, even if it is paused by then. */
@@ -37,4 +45,5 @@ function announceSessions() {
   });
 }
 
-module.exports = { announceSessions, giveWay };
+module.exports = { announceSessions, giveWay, whenCoverageStarts };
+//# sourceURL=galaxy-brain:sessions.cjs

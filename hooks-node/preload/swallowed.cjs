@@ -57,3 +57,4 @@ function nameOf(test) {
 }
 
 module.exports = { watchExpress, watchTests };
+//# sourceURL=galaxy-brain:swallowed.cjs

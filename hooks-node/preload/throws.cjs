@@ -1,123 +1,102 @@
-// Keeps the variables of the frames that threw, through an inspector session inside the process.
+// Copies the variables of the frames that throw, while the inspector pauses there.
 //
 // Whether a throw will be caught is often unknown when it happens: Node's own loader catches what an ES
-// module throws. So every throw is paused on, under a budget, and only the uncaught ones past it.
+// module throws. So every throw is paused on, for as long as the budget has room.
 "use strict";
 
-const inspector = require("node:inspector");
-const { isLibrary, pathOf } = require("./places.cjs");
+const { url } = require("node:inspector");
+const { addon } = require("./addon.cjs");
+const { open } = require("./inspector.cjs");
+const { choice, swallow } = require("./log.cjs");
+const { pace } = require("./pacing.cjs");
+const { OURS, isLibrary } = require("./places.cjs");
 const { giveWay } = require("./sessions.cjs");
+const { copyStack } = require("./stack.cjs");
 
-const FIRST_PAUSES = 150;
-const LATER_PAUSES = 20;
-const RENEWAL_MS = 5000;
-const FRAMES_WITH_VALUES = 20;
+// Taken before fake timers replace them.
+const { nextTick, uptime } = process;
+
 const FRAMES_KEPT = 200;
+const THROWS_KEPT = 100;
 const LOSES_RETHROWN_ERRORS = Number.parseInt(process.versions.v8) < 13;
-const OWN_SCOPES = new Set(["local", "block", "catch", "eval"]);
+const DEBUGGED = "a debugger has the inspector";
+/** What V8 takes to describe a pause, in seconds. It parses the function of each frame again. */
+const COST = { pause: 1e-3, frame: 1e-4, character: 6e-8 };
 
 /**
- * @typedef {{own: object[], outer: object[], self?: unknown}} Scopes Innermost first.
- * @typedef {import("./places.cjs").Place & {scopes?: Scopes}} PausedFrame
+ * @typedef {import("./inspector.cjs").Pause} Pause
  * @typedef {import("node:inspector").Debugger.CallFrame} CallFrame
+ * @typedef {{copy: number, innermost: string}} Throw
  * @typedef {ReturnType<typeof watch>} Throws
  */
 
-/** @param {boolean} unlimited */
-function watch(unlimited) {
-  const session = new inspector.Session();
-  const [schedule, nextTick] = [setTimeout, process.nextTick];
-  let reports = 0;
-  let hasStopped = false;
-  /** @type {WeakMap<object, PausedFrame[]>} */
+/** A proxy too, since nothing is read of it. @param {unknown} value @returns {value is object} */
+const isObject = (value) => Object(value) === value;
+
+/** Tells primitives apart, and holds no part of a long string. @param {unknown} value */
+function fingerprint(value) {
+  const text = String(value);
+  return JSON.stringify(`${typeof value} ${text.length} ${text.slice(0, 1000)}`);
+}
+
+function watch() {
+  const readsLibraries = choice("GB_LOCALS") === true;
+  const inspector = open({ onPause, onScript: () => pacing.onScript() });
+  const pacing = pace(inspector);
+  /** Every object that was paused on. @type {WeakMap<object, Throw | undefined>} */
   const byObject = new WeakMap();
-  /** @type {{thrown: unknown, frames: PausedFrame[]} | undefined} */
+  /** @type {(Throw & {thrown: string}) | undefined} */
   let lastPrimitive;
-  /** @type {Map<string, {file: string, map?: string}>} */
-  const scripts = new Map();
-  /** @type {unknown[]} */
-  const inbox = [];
-  let pausesLeft = unlimited ? Infinity : FIRST_PAUSES;
+  /** The frames of the latest throws, by the number of their copy. @type {Map<number, import("./places.cjs").Place[]>} */
+  const stacks = new Map();
+  let lastResumed = 0;
+  let reports = 0;
 
-  /** A session on its own thread answers before `post` returns. @param {string} method @param {object} [request] */
-  function ask(method, request) {
-    /** @type {any} */
-    let answer;
-    // Node turns the request into JSON, and would call a `toJSON` that the program has given to everything.
-    const [onObjects, onArrays] = [Object, Array].map((it) => Object.getOwnPropertyDescriptor(it.prototype, "toJSON"));
-    try {
-      const isClear = [Object, Array].every((it) => Reflect.deleteProperty(it.prototype, "toJSON"));
-      if (isClear) session.post(method, request, (_, result) => (answer = result));
-    } finally {
-      if (onObjects) Reflect.defineProperty(Object.prototype, "toJSON", onObjects);
-      if (onArrays) Reflect.defineProperty(Array.prototype, "toJSON", onArrays);
-    }
-    return answer;
+  /** @param {CallFrame} frame */
+  const fileOf = ({ location }) => inspector.script(location.scriptId)?.file ?? "<anonymous>";
+
+  /** @param {CallFrame} frame */
+  function isWanted(frame) {
+    const file = fileOf(frame);
+    return !isLibrary(file) || (readsLibraries && !file.startsWith("node:") && !file.startsWith(OURS));
   }
 
-  /** The real values behind the inspector's descriptions. @param {import("node:inspector").Runtime.RemoteObject[]} described */
-  function fetch(described) {
-    const values = described.map(({ objectId, value, unserializableValue }) => ({ objectId, value, unserializableValue }));
-    const functionDeclaration = "function (...values) { for (let at = 0; at < values.length; at++) this[at] = values[at]; }";
-    ask("Runtime.callFunctionOn", { objectId: inboxId, functionDeclaration, arguments: values, silent: true });
-    return inbox.splice(0);
-  }
-
-  /** @param {unknown} thrown */
-  function framesOf(thrown) {
-    if (Object(thrown) === thrown) return byObject.get(/** @type {object} */ (thrown));
-    return lastPrimitive && Object.is(lastPrimitive.thrown, thrown) ? lastPrimitive.frames : undefined;
-  }
-
-  /** @param {CallFrame} frame @returns {PausedFrame} */
-  function placeOf({ functionName, location }) {
-    const script = scripts.get(location.scriptId) ?? { file: "<anonymous>" };
-    return { ...script, function: functionName, line: location.lineNumber + 1, column: (location.columnNumber ?? 0) + 1 };
-  }
-
-  /** @param {CallFrame} frame @returns {Scopes} */
-  function scopesOf(frame) {
-    const chain = frame.scopeChain.filter(({ type }) => type !== "global" && type !== "with");
-    const [self, ...scopes] = fetch([frame.this, ...chain.map((scope) => scope.object)]);
-    const end = chain.findIndex(({ type }) => type === "local" || !OWN_SCOPES.has(type));
-    const ownCount = end < 0 ? chain.length : end + 1;
-    return { self, own: /** @type {object[]} */ (scopes.slice(0, ownCount)), outer: /** @type {object[]} */ (scopes.slice(ownCount)) };
-  }
-
-  /** @param {import("node:inspector").Debugger.PausedEventDataType} pause */
+  /** @param {Pause} pause */
   function remember({ callFrames, data }) {
-    const frames = callFrames.slice(0, FRAMES_KEPT).map(placeOf);
-    const isWanted = (/** @type {PausedFrame} */ it) => !isLibrary(it.file) || (unlimited && !it.file.startsWith("node:"));
-    const innermost = frames.find(isWanted);
-    const fetched = innermost && data ? fetch([/** @type {any} */ (data)]) : [];
-    if (!innermost || fetched.length === 0) return;
+    const fetched = data ? inspector.fetch([data]) : [];
+    if (fetched.length === 0) return;
     const [thrown] = fetched;
+    const frames = callFrames.slice(0, FRAMES_KEPT);
+    const first = frames.find(isWanted);
+    const innermost = first && `${fileOf(first)}:${first.location.lineNumber}`;
+    const earlier = isObject(thrown) ? byObject.get(thrown) : undefined;
+    if (isObject(thrown)) byObject.set(thrown, earlier);
     // A rethrow happens further out. The same place again is a new failure with an old object.
-    const first = framesOf(thrown)?.find(isWanted);
-    if (first && Object(thrown) === thrown && (first.file !== innermost.file || first.line !== innermost.line)) return;
-    for (const frame of frames.filter(isWanted).slice(0, FRAMES_WITH_VALUES)) {
-      frame.scopes = scopesOf(callFrames[frames.indexOf(frame)]);
-    }
-    if (Object(thrown) === thrown) byObject.set(/** @type {object} */ (thrown), frames);
-    else lastPrimitive = { thrown, frames };
+    if (!innermost || (earlier && earlier.innermost !== innermost)) return;
+    const isListed = !frames.some(({ location }) => inspector.isUnlisted(location.scriptId));
+    const stack = isListed ? copyStack(inspector, frames, isWanted) : undefined;
+    if (stack && stacks.set(stack.copy, stack.places).size > THROWS_KEPT) stacks.delete([...stacks.keys()][0]);
+    const seen = stack && { copy: stack.copy, innermost };
+    if (isObject(thrown)) byObject.set(thrown, seen);
+    else lastPrimitive = seen && { ...seen, thrown: fingerprint(thrown) };
   }
 
   /**
    * Before V8 13, an uncaught error is never reported if we pause while native code throws it again,
    * as `vm` and `require` of an ES module do. So we sit out the rest of such a throw. If the pause was
    * that very rethrow, we throw once more.
-   * @param {import("node:inspector").Debugger.PausedEventDataType} pause
+   * @param {Pause} pause
    */
   function keepReportable({ callFrames, data, reason }) {
     const rethrows = (/** @type {CallFrame} */ frame) =>
-      frame.functionName === "importSyncForRequire" || /^node:(internal\/)?vm/.test(placeOf(frame).file);
+      frame.functionName === "importSyncForRequire" || ["node:vm", "node:internal/vm"].some((it) => fileOf(frame).startsWith(it));
     const depth = callFrames.findIndex(rethrows);
     if (depth < 0 || reason !== "exception") return;
-    ask("Debugger.setSkipAllPauses", { skip: true });
-    nextTick(() => ask("Debugger.setSkipAllPauses", { skip: false }));
+    inspector.ask("Debugger.setSkipAllPauses", { skip: true });
+    nextTick(() => inspector.ask("Debugger.setSkipAllPauses", { skip: false }));
     const pause = /** @type {any} */ (data);
-    if (pause.uncaught && callFrames.slice(0, depth).every((frame) => placeOf(frame).file.startsWith("node:"))) {
-      const [thrown] = fetch([pause]);
+    if (pause.uncaught && callFrames.slice(0, depth).every((frame) => fileOf(frame).startsWith("node:"))) {
+      const [thrown] = inspector.fetch([pause]);
       const reportsBefore = reports;
       nextTick(() => {
         if (reports === reportsBefore) throw thrown;
@@ -125,66 +104,97 @@ function watch(unlimited) {
     }
   }
 
-  function renew() {
-    pausesLeft = LATER_PAUSES;
-    ask("Debugger.setPauseOnExceptions", { state: "all" });
-  }
-
-  function stop() {
-    hasStopped = true;
-    ask("Debugger.disable");
-  }
-
-  session.connect();
-  giveWay(stop);
-  Object.defineProperty(globalThis, "__galaxyBrainInbox", { value: inbox, configurable: true });
-  const inboxId = ask("Runtime.evaluate", { expression: "__galaxyBrainInbox" }).result.objectId;
-  Reflect.deleteProperty(globalThis, "__galaxyBrainInbox");
-
-  session.on("Debugger.scriptParsed", ({ params: { scriptId, url, sourceMapURL } }) => {
-    const file = url && pathOf(url);
-    if (file) scripts.set(scriptId, { file, map: isLibrary(file) ? undefined : sourceMapURL });
-  });
-  session.on("Debugger.paused", ({ params }) => {
-    try {
-      if (params.reason === "exception" || params.reason === "promiseRejection") remember(params);
-      // SIGUSR1 has opened the port.
-      if (inspector.url()) nextTick(stop);
-      if (LOSES_RETHROWN_ERRORS) keepReportable(params);
-      if (--pausesLeft === 0) {
-        ask("Debugger.setPauseOnExceptions", { state: "uncaught" });
-        schedule(renew, RENEWAL_MS).unref();
-      }
-      // V8 takes a promise that is awaited later for uncaught, and a loop of those must not crawl.
-      if (pausesLeft === -FIRST_PAUSES) ask("Debugger.setPauseOnExceptions", { state: "none" });
-    } catch {
-      // The failure is then recorded without its values.
+  /** V8's work is done before we hear of a pause, so it cannot be timed. @param {CallFrame[]} frames */
+  function estimatedCost(frames) {
+    let cost = COST.pause;
+    for (const { location, scopeChain } of frames) {
+      const script = inspector.script(location.scriptId);
+      const scope = scopeChain.find(({ type }) => type === "local" || type === "module");
+      const { startLocation: start, endLocation: end } = scope ?? {};
+      let characters = script?.length ?? 0;
+      if (start && end && start.lineNumber === end.lineNumber) characters = (end.columnNumber ?? 0) - (start.columnNumber ?? 0);
+      else if (start && end && script) characters *= Math.min(1, (end.lineNumber - start.lineNumber + 1) / script.lines);
+      cost += COST.frame + characters * COST.character;
     }
-  });
-  ask("Debugger.enable", { maxScriptsCacheSize: 0 });
-  ask("Debugger.setBreakpointsActive", { active: false });
-  ask("Debugger.setPauseOnExceptions", { state: "all" });
+    return cost;
+  }
+
+  /** @param {Pause} pause */
+  function onPause(pause) {
+    const began = uptime();
+    if (LOSES_RETHROWN_ERRORS) keepReportable(pause);
+    try {
+      addon();
+    } catch (error) {
+      swallow(error, "loading the addon");
+      return pacing.stop("the addon cannot be loaded");
+    }
+    const before = Math.min(estimatedCost(pause.callFrames), began - lastResumed);
+    try {
+      if (pause.reason === "exception" || pause.reason === "promiseRejection") remember(pause);
+    } catch (error) {
+      swallow(error, "copying locals");
+    }
+    addon().spend(before + uptime() - began);
+    // SIGUSR1 has opened the port.
+    if (url()) nextTick(pacing.stop, DEBUGGED);
+    else pacing.review();
+    lastResumed = uptime();
+  }
+
+  giveWay(() => pacing.stop(DEBUGGED));
+  pacing.start();
+
+  /** @param {unknown} thrown @returns {Throw | undefined} */
+  function lastThrowOf(thrown) {
+    if (isObject(thrown)) return byObject.get(thrown);
+    return lastPrimitive?.thrown === fingerprint(thrown) ? lastPrimitive : undefined;
+  }
 
   return {
-    framesOf,
-    /** Node has reported an uncaught error. */
-    reported: () => void reports++,
-    /** Runs our own work, whose throws are of no interest. @param {() => void} work */
-    unwatched(work) {
-      ask("Debugger.setSkipAllPauses", { skip: true });
+    /** The frames that threw this value, if their locals are at hand. @param {unknown} thrown */
+    framesOf(thrown) {
+      const seen = lastThrowOf(thrown);
+      return seen && addon().hasCopy(seen.copy) ? stacks.get(seen.copy) : undefined;
+    },
+
+    /** Node has reported an uncaught error. @param {unknown} thrown @param {boolean} isFatalRejection */
+    reported(thrown, isFatalRejection) {
+      reports++;
       try {
-        work();
-      } finally {
-        ask("Debugger.setSkipAllPauses", { skip: false });
+        if (isFatalRejection && isObject(thrown) && byObject.has(thrown)) require("./heading.cjs").restoreHeading(thrown, inspector);
+      } catch (error) {
+        swallow(error, "restoring the source line above an error");
       }
     },
-    whyMissing() {
-      if (hasStopped) return "a debugger has the inspector";
-      return pausesLeft > 0
-        ? "the inspector did not stop in the project's code for this error"
-        : "the budget of pauses ran out on earlier throws; GB_LOCALS=1 lifts it";
+
+    /** A failure is recorded or counted. @param {unknown} thrown @param {string} site @param {boolean} hadValues @param {boolean} survived */
+    failed(thrown, site, hadValues, survived) {
+      // If it is thrown again unseen, these locals would be the wrong ones.
+      if (!isObject(thrown)) lastPrimitive = undefined;
+      else if (byObject.has(thrown)) byObject.set(thrown, undefined);
+      if (!survived) return;
+      if (url()) pacing.stop(DEBUGGED);
+      pacing.failed(site, hadValues);
+    },
+
+    /** Runs our own work, whose throws are of no interest. @template T @param {() => T} work */
+    unwatched(work) {
+      inspector.ask("Debugger.setSkipAllPauses", { skip: true });
+      try {
+        return work();
+      } finally {
+        inspector.ask("Debugger.setSkipAllPauses", { skip: false });
+      }
+    },
+
+    /** @param {unknown} thrown @param {boolean} survived */
+    whyMissing(thrown, survived) {
+      if (lastThrowOf(thrown)) return "the locals of later throws took their place";
+      return pacing.whyUnseen(survived) ?? "the inspector did not stop in the project's code for this error";
     },
   };
 }
 
 module.exports = { watch };
+//# sourceURL=galaxy-brain:throws.cjs

@@ -3,13 +3,20 @@
 "use strict";
 
 const { types } = require("node:util");
+const { swallow } = require("./log.cjs");
 const { getOwnPropertyDescriptor, getPrototypeOf, keys: ownKeys } = Object;
+const { stringify } = JSON;
 
 const LARGEST_BIGINT = 1n << 2000n;
 const TypedArray = getPrototypeOf(Uint8Array);
 
 /** Stands for a property that has a getter. */
 const ACCESSOR = Object.freeze({});
+/** Stands for a variable that V8 has no value for. It does not say which of the two reasons holds. */
+const UNAVAILABLE = Object.freeze({});
+
+/** @param {unknown} value @returns {value is object} */
+const isObject = (value) => Object(value) === value && !types.isProxy(value);
 
 /** @param {any} prototype @param {string | symbol} name @param {unknown} value */
 const slot = (prototype, name, value) => getOwnPropertyDescriptor(prototype, name)?.get?.call(value);
@@ -23,14 +30,14 @@ function plain(object, name) {
   return undefined;
 }
 
-/** @param {object} object @param {string | number} name @returns {unknown} */
-function own(object, name) {
+/** @param {object} object @param {string | number} name @param {object} unread Stands for what cannot be read. @returns {unknown} */
+function own(object, name, unread = ACCESSOR) {
   try {
     const found = getOwnPropertyDescriptor(object, name);
-    return found && !("value" in found) ? ACCESSOR : found?.value;
+    return found && !("value" in found) ? unread : found?.value;
   } catch {
-    // An export whose module has not got that far.
-    return ACCESSOR;
+    // An export whose module has not got that far, or a variable with no value.
+    return unread;
   }
 }
 
@@ -71,12 +78,17 @@ class Values {
     return names.map((name) => [name.slice(0, 1000), this.handle(own(object, name))]);
   }
 
-  /** @param {number} handle @param {number} items @param {number} keys @param {number} chars */
-  read(handle, items, keys, chars) {
-    const value = this.#values[handle];
-    const described = Object(value) === value ? this.#object(value, items, keys, chars) : primitive(value, chars);
-    return { type: className(value), ...described };
-  }
+  /** @type {import("./addon.cjs").Read} */
+  answer = (handle, items, keys, chars) => {
+    try {
+      const value = this.#values[handle];
+      const described = Object(value) === value ? this.#object(value, items, keys, chars) : primitive(value, chars);
+      return json({ type: className(value), ...described });
+    } catch (error) {
+      swallow(error, "reading a value");
+      return "";
+    }
+  };
 
   /** @param {any} value @param {number} items @param {number} keys @param {number} chars */
   #object(value, items, keys, chars) {
@@ -87,6 +99,7 @@ class Values {
       items: Array.from({ length: Math.min(length, items) }, (_, index) => this.handle(own(value, index))),
     });
     if (value === ACCESSOR) return { kind: "unavailable", type: "", text: "getter" };
+    if (value === UNAVAILABLE) return { kind: "unavailable", type: "", text: "optimised out, or not yet set" };
     if (types.isProxy(value)) return { kind: "unavailable", text: "Proxy" };
     if (value === globalThis || types.isModuleNamespaceObject(value)) return { kind: "definition", text: "[Module]" };
     if (typeof value === "function") {
@@ -143,4 +156,13 @@ function primitive(value, chars) {
   }
 }
 
-module.exports = { Values, className, own, plain };
+/** JSON that owes nothing to the program's prototypes, and holds no lone surrogate. @param {unknown} data @returns {string} */
+function json(data) {
+  if (typeof data !== "object" || data === null) return stringify(typeof data === "string" ? data.toWellFormed() : data);
+  if (Array.isArray(data)) return `[${data.map(json).join(",")}]`;
+  const members = Object.entries(data).filter(([, value]) => value !== undefined);
+  return `{${members.map(([key, value]) => `"${key}":${json(value)}`).join(",")}}`;
+}
+
+module.exports = { UNAVAILABLE, Values, className, isObject, json, own, plain };
+//# sourceURL=galaxy-brain:values.cjs

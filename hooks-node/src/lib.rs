@@ -1,41 +1,54 @@
-//! The native part of the Node hook. The preload loads it when something has failed.
+//! The native part of the Node hook. The preload loads it at the first throw or failure.
 
-use std::sync::Mutex;
+mod budget;
+mod copies;
+mod transit;
 
-use gb_core::storm::Site;
-use gb_core::{Capture, guarded, shim};
+use gb_core::storm::{self, Site};
+use gb_core::value::Reach;
+use gb_core::{Capture, debug, guarded, shim};
 use napi::bindgen_prelude::{FnArgs, Function};
 use napi_derive::napi;
 
-/// A value's number, then how many items, keys and characters are wanted of it.
-type Question = FnArgs<(u32, u32, u32, u32)>;
+/// Takes a value's number, then how many items, keys and characters are wanted of it.
+type Read<'a> = Function<'a, FnArgs<(u32, u32, u32, u32)>, String>;
 
-const MOST_IN_TRANSIT: usize = 64;
+fn ask(read: &Read, handle: shim::Handle, reach: Reach) -> Option<String> {
+    read.call((handle as u32, reach.items as u32, reach.keys as u32, reach.chars as u32).into()).ok()
+}
+
+/// Copies the values of a throw's frames, and gives the copy's number.
+#[napi(catch_unwind)]
+pub fn copy_frames(frames: String, read: Read) -> Option<u32> {
+    guarded(|| {
+        copies::keep(shim::copy_frames(Capture::begin()?, &frames, |it, reach| ask(&read, it, reach))?)
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn has_copy(number: u32) -> bool {
+    copies::has(number)
+}
 
 /// Records a failure, unless it has repeated so often at `site` that it is only counted.
 #[napi(catch_unwind)]
-pub fn capture(site: String, draft: Function<(), String>, read: Function<Question, String>) {
+pub fn capture(site: String, brings_values: bool, draft: Function<(), String>, read: Read) {
     guarded(|| {
-        let capture = Capture::begin_at(Site::of(site))?;
-        shim::save(capture, &draft.call(()).ok()?, |handle, reach| {
-            read.call((handle as u32, reach.items as u32, reach.keys as u32, reach.chars as u32).into()).ok()
-        })
+        let mut capture = Capture::begin_repeat(Site::of(site), brings_values)?;
+        let Ok(draft) = draft.call(()) else {
+            capture.set_aside();
+            return None;
+        };
+        shim::save_with_copies(capture, &draft, |it, reach| ask(&read, it, reach), &copies::frame)
     });
 }
 
-/// A worker's failure is thrown again in its parent, as a copy. Threads share only this library.
-static IN_TRANSIT: Mutex<Vec<Site>> = Mutex::new(Vec::new());
-
 #[napi(catch_unwind)]
-pub fn leave_worker(failure: String) {
-    if let Ok(mut failures) = IN_TRANSIT.lock() {
-        failures.insert(0, Site::of(failure));
-        failures.truncate(MOST_IN_TRANSIT);
-    }
+pub fn lacks_values(site: String) -> bool {
+    storm::lacks_values(Site::of(site))
 }
 
 #[napi(catch_unwind)]
-pub fn came_from_worker(failure: String) -> bool {
-    let failure = Site::of(failure);
-    IN_TRANSIT.lock().is_ok_and(|mut failures| failures.extract_if(.., |it| *it == failure).next().is_some())
+pub fn log(line: String) {
+    debug!("node", "{line}");
 }

@@ -2,10 +2,7 @@
 
 use crate::runtimes::{local, own_frame};
 use crate::support::Sandbox;
-use crate::{armed_run, in_project, on_each};
-
-const FAIL: &str =
-    "function fail(count) {\n  const doubled = count * 2;\n  throw new RangeError('too many');\n}\n";
+use crate::{FAIL, armed_run, in_project, on_each};
 
 #[test]
 fn every_way_to_die_keeps_its_locals() {
@@ -39,7 +36,7 @@ fn an_error_that_native_code_throws_again_still_ends_the_program() {
         ("broken.mjs", "let = = 1"),
         ("unlinked.mjs", "import { absent } from 'fs'"),
     ]);
-    for earlier_throws in [0, 200] {
+    for earlier_throws in [0, 3000] {
         for failing in [
             "require('vm').runInThisContext('null.x')",
             "setTimeout(() => new (require('vm').Script)('let = = 1'))",
@@ -143,14 +140,32 @@ fn a_healthy_program_has_no_record_port_pause_or_extra_line() {
 }
 
 #[test]
-fn memory_stays_flat_over_a_million_caught_throws_and_the_card_names_the_budget() {
-    let program = format!(
-        "{FAIL}Error.stackTraceLimit = 1;\nconst storm = (count) => {{ while (count--) try {{ fail(1) }} catch {{}} gc(); return process.memoryUsage().heapUsed }};\n\
-         console.log(-storm(10_000) + storm(1_000_000) < 2e6);\nfail(2)"
-    );
-    let seen = armed_run(&Sandbox::with(&[("main.mjs", &program)]), &["--expose-gc", "main.mjs"], &[]);
-    assert_eq!(seen.run.stdout, "true\n");
-    assert!(seen.only()["values_missing"].as_str().unwrap().contains("budget"));
+fn a_rejection_is_headed_by_the_line_that_node_would_quote() {
+    for (program, quoted) in [
+        ("function check() {\n\tconst name = 'é漢'; throw new RangeError(name);\n}\ncheck()", "main.mjs:2\n"),
+        ("Promise.reject(new SyntaxError('mine'))", "main.mjs:1\n"),
+        ("import fs from 'fs';\nfs.readFileSync('absent')", "node:fs:"),
+        ("JSON.parse('{oops')", "{oops\n"),
+        ("import assert from 'assert';\nassert.equal(1, 2)", "triggerUncaughtException("),
+    ] {
+        on_each("main.mjs", program, |seen| assert!(seen.run.stderr.contains(quoted), "{:#?}", seen.run));
+    }
+}
+
+#[test]
+fn a_pause_leaves_the_last_match_and_unset_variables_alone() {
+    let program = "function read() {
+  /(\\d+)/.test('order 66');
+  try { require('node:vm').compileFunction('null.x', [], { filename: '/node_modules/a.js' })() } catch {}
+  try { null.x } catch {}
+  console.log(RegExp.$1, require('node:v8').cachedDataVersionTag());
+  try { later } catch (error) { console.log(error.name) }
+  let later;
+}
+read()";
+    on_each("main.js", program, |seen| {
+        assert!(seen.run.stdout.starts_with("66 ") && seen.run.stdout.ends_with("ReferenceError\n"))
+    });
 }
 
 #[test]

@@ -25,6 +25,15 @@ fn an_error_that_reaches_expresss_final_handler() {
 }
 
 #[test]
+fn the_hook_is_no_part_of_a_test_runs_coverage() {
+    let program = "require('node:test')('totals', () => { const total = 41; if (total < 42) null.x });";
+    let arguments = ["--test", "--experimental-test-coverage", "--test-reporter=lcov", "cart.js"];
+    in_project(&Sandbox::with(&[("cart.js", program)]), &arguments, |seen| {
+        assert_eq!((seen.run.stdout.matches("SF:").count(), seen.local("total")), (1, "41"));
+    });
+}
+
+#[test]
 fn a_failing_test_with_its_name_and_no_expected_failure() {
     let program = "const { describe, it } = require('node:test'), assert = require('node:assert');\ndescribe('cart', () => {\n\
         it('totals', () => { const total = 41; assert.equal(total, 42) });\n\

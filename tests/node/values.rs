@@ -1,6 +1,7 @@
 //! How values are read.
 
-use crate::on_each;
+use crate::support::Sandbox;
+use crate::{in_project, on_each};
 
 #[test]
 fn built_in_types_read_as_people_know_them() {
@@ -30,6 +31,33 @@ fn built_in_types_read_as_people_know_them() {
             assert!(seen.on_disk.contains("\"globals\":{\"RATES\""));
         },
     );
+}
+
+#[test]
+fn a_local_that_was_optimised_out_is_not_undefined() {
+    let program = "function hot(n) {
+  const dead = n * 3;
+  const sum = dead + 1;
+  if (n < 0) throw new Error('negative');
+  return sum;
+}
+%PrepareFunctionForOptimization(hot); hot(1); hot(2); %OptimizeFunctionOnNextCall(hot); hot(3);
+hot(-1)";
+    in_project(&Sandbox::with(&[("main.js", program)]), &["--allow-natives-syntax", "main.js"], |seen| {
+        assert_eq!(seen.local("dead"), "<optimised out, or not yet set>");
+    });
+    on_each("main.js", "function cold() { let unset; unset.x; const later = 1 }\ncold()", |seen| {
+        assert_eq!(
+            ["unset", "later"].map(|it| seen.local(it)),
+            ["undefined", "<optimised out, or not yet set>"]
+        );
+    });
+}
+
+#[test]
+fn values_are_those_of_the_throw() {
+    let program = "const cart = ['tea'];\nfunction pay(items) { throw new Error('declined') }\ntry { pay(cart) } finally { cart.pop() }";
+    on_each("main.js", program, |seen| assert_eq!(seen.local("items"), "['tea']"));
 }
 
 #[test]

@@ -1,0 +1,39 @@
+// The native part, which a program that never throws does not load.
+"use strict";
+
+/**
+ * @typedef {"all" | "project" | "uncaught" | "none"} Pauses
+ * @typedef {(handle: number, items: number, keys: number, chars: number) => string} Read
+ * @typedef {object} Addon See `hooks-node/src`.
+ * @property {(frames: string, read: Read) => number | null} copyFrames
+ * @property {(copy: number) => boolean} hasCopy
+ * @property {(site: string, bringsValues: boolean, draft: () => string, read: Read) => void} capture
+ * @property {(site: string) => boolean} lacksValues
+ * @property {(line: string) => void} log
+ * @property {(expectsFailure: boolean) => Pauses} affordablePauses
+ * @property {() => boolean} mayWake
+ * @property {(seconds: number) => void} spend
+ * @property {(seconds: number) => void} spendOnCount
+ * @property {() => string} whySpent
+ * @property {(failure: string) => void} leaveWorker
+ * @property {(failure: string) => boolean} cameFromWorker
+ */
+
+const { dlopen } = process;
+const FILE = require("node:path").join(__dirname, "native.node");
+
+/** @type {Addon | undefined} */
+let loaded;
+
+/** Throws where Node allows no addons. @returns {Addon} */
+function addon() {
+  if (!loaded) {
+    const native = { exports: /** @type {Addon} */ ({}) };
+    dlopen(native, FILE);
+    loaded = native.exports;
+  }
+  return loaded;
+}
+
+module.exports = { addon, isLoaded: () => loaded !== undefined };
+//# sourceURL=galaxy-brain:addon.cjs
