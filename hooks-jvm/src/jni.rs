@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
 use jni_sys::{JNIEnv, jfieldID, jmethodID, jobject};
@@ -16,6 +16,20 @@ pub struct Weak(jobject);
 
 // SAFETY: JNI's weak global references are valid on every thread.
 unsafe impl Send for Weak {}
+
+/// One of the JDK's classes, which is never unloaded, for any thread to use.
+pub struct PlatformClass(jobject);
+
+// SAFETY: JNI's global references are valid on every thread.
+unsafe impl Send for PlatformClass {}
+// SAFETY: as above.
+unsafe impl Sync for PlatformClass {}
+
+impl PlatformClass {
+    pub fn object(&self) -> Object {
+        Object(self.0)
+    }
+}
 
 /// What a variable, a field or an array's element holds.
 #[derive(Clone, Copy)]
@@ -71,8 +85,12 @@ impl Jni {
         outcome
     }
 
+    pub fn has_pending_exception(self) -> bool {
+        jni!(self, ExceptionCheck)
+    }
+
     fn unless_thrown<T>(self, outcome: Option<T>) -> Option<T> {
-        let has_thrown = jni!(self, ExceptionCheck);
+        let has_thrown = self.has_pending_exception();
         if has_thrown {
             jni!(self, ExceptionClear);
         }
@@ -81,6 +99,25 @@ impl Jni {
 
     pub fn find_class(self, name: &CStr) -> Option<Object> {
         self.unless_thrown(Object::of(jni!(self, FindClass, name.as_ptr())))
+    }
+
+    pub fn platform_class(self, name: &CStr) -> Option<PlatformClass> {
+        let class = self.find_class(name)?;
+        Object::of(jni!(self, NewGlobalRef, class.0)).map(|it| PlatformClass(it.0))
+    }
+
+    pub fn unbind_natives(self, class: Object) {
+        jni!(self, UnregisterNatives, class.0);
+    }
+
+    /// By the constructor without arguments.
+    pub fn construct(self, class: Object) -> Option<Object> {
+        let constructor = self.method(class, c"<init>", c"()V")?;
+        self.unless_thrown(Object::of(jni!(self, NewObjectA, class.0, constructor, std::ptr::null())))
+    }
+
+    pub fn is_instance(self, object: Object, class: Object) -> bool {
+        jni!(self, IsInstanceOf, object.0, class.0)
     }
 
     pub fn class_of(self, object: Object) -> Object {
@@ -102,6 +139,10 @@ impl Jni {
     /// With `None`, whether the object has been collected.
     pub fn refers_to(self, weak: &Weak, object: Option<Object>) -> bool {
         jni!(self, IsSameObject, weak.0, object.map_or(null_mut(), |object| object.0))
+    }
+
+    pub fn upgrade(self, weak: &Weak) -> Option<Object> {
+        Object::of(jni!(self, NewLocalRef, weak.0))
     }
 
     pub fn release(self, weak: Weak) {
@@ -141,13 +182,16 @@ impl Jni {
 
     /// The field that `class` has, whatever a subclass has named alike.
     pub fn field_as(self, class: Object, object: Object, name: &CStr, descriptor: &CStr) -> Option<Slot> {
-        let field = jni!(self, GetFieldID, class.0, name.as_ptr(), descriptor.as_ptr());
-        let field = self.unless_thrown((!field.is_null()).then_some(field))?;
-        Some(self.read_field(object, field, *descriptor.to_bytes().first()?))
+        Some(self.read_field(
+            object,
+            self.field_id(class, name, descriptor)?,
+            *descriptor.to_bytes().first()?,
+        ))
     }
 
-    pub fn string_field(self, object: Object, name: &CStr, limit: usize) -> Option<String> {
-        Some(self.string(self.field(object, name, c"Ljava/lang/String;")?.object()?, limit).0)
+    pub fn field_id(self, class: Object, name: &CStr, descriptor: &CStr) -> Option<jfieldID> {
+        let field = jni!(self, GetFieldID, class.0, name.as_ptr(), descriptor.as_ptr());
+        self.unless_thrown((!field.is_null()).then_some(field))
     }
 
     pub fn read_field(self, object: Object, field: jfieldID, letter: u8) -> Slot {
@@ -167,10 +211,16 @@ impl Jni {
 
     /// The beginning of a `String`, and its whole length.
     pub fn string(self, string: Object, limit: usize) -> (String, usize) {
+        let (units, length) = self.units(string, limit);
+        (String::from_utf16_lossy(&units), length)
+    }
+
+    /// As [`Self::string`], in UTF-16.
+    pub fn units(self, string: Object, limit: usize) -> (Vec<u16>, usize) {
         let length = jni!(self, GetStringLength, string.0) as usize;
         let mut units = vec![0; length.min(limit)];
         jni!(self, GetStringRegion, string.0, 0, units.len() as i32, units.as_mut_ptr());
-        (String::from_utf16_lossy(&units), length)
+        (units, length)
     }
 
     /// The first elements of an array whose elements have this type, and its length.
@@ -201,40 +251,12 @@ impl Jni {
     }
 }
 
-/// The virtual machine, which any thread may use.
 #[derive(Clone, Copy)]
 pub struct Machine(pub *mut jni_sys::JavaVM);
-
-// SAFETY: the invocation interface is specified to be shared between threads.
-unsafe impl Send for Machine {}
-// SAFETY: as above.
-unsafe impl Sync for Machine {}
 
 impl Machine {
     pub fn environment(self, version: i32) -> Option<*mut c_void> {
         let mut environment = null_mut();
         (jni!(self, GetEnv, &mut environment, version) == 0).then_some(environment)
-    }
-
-    /// Runs `work` with this native thread known to the JVM.
-    pub fn attached(self, name: &str, work: impl FnOnce()) -> Option<()> {
-        let name = CString::new(name).ok()?;
-        let mut arguments = jni_sys::JavaVMAttachArgs {
-            version: jni_sys::JNI_VERSION_1_8,
-            name: name.as_ptr().cast_mut(),
-            group: null_mut(),
-        };
-        let mut environment = null_mut();
-        // SAFETY: the machine is running, and both pointers outlive the call.
-        let status = unsafe {
-            ((**self.0).v1_4.AttachCurrentThreadAsDaemon)(
-                self.0,
-                &mut environment,
-                (&raw mut arguments).cast(),
-            )
-        };
-        (status == 0).then(work)?;
-        jni!(self, DetachCurrentThread);
-        Some(())
     }
 }

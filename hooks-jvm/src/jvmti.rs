@@ -9,7 +9,7 @@ use jni_sys::{jfieldID, jmethodID, jobject};
 
 use crate::jni::{Object, Slot};
 
-pub const VERSION: i32 = 0x3001_0200;
+pub const VERSION_17: i32 = 0x3011_0000;
 pub const STATIC: i32 = 0x8;
 
 #[derive(Clone, Copy)]
@@ -17,8 +17,8 @@ pub enum Capability {
     Bytecodes = 3,
     SourceFileName = 11,
     LocalVariables = 14,
-    ExceptionEvents = 17,
     BreakpointEvents = 19,
+    NativeMethodBindEvents = 30,
     VirtualThreads = 44,
 }
 
@@ -27,8 +27,8 @@ pub enum Event {
     VmInit = 50,
     VmDeath = 51,
     ClassPrepare = 56,
-    Exception = 58,
     Breakpoint = 62,
+    NativeMethodBind = 67,
 }
 
 #[repr(C)]
@@ -91,7 +91,7 @@ impl Jvmti {
 
     /// Each function must have the parameters that its event is specified to pass.
     pub fn set_callbacks(self, callbacks: &[(Event, *const c_void)]) -> Option<()> {
-        let mut table = [null::<c_void>(); Event::Breakpoint as usize - Event::VmInit as usize + 1];
+        let mut table = [null::<c_void>(); Event::NativeMethodBind as usize - Event::VmInit as usize + 1];
         for (event, callback) in callbacks {
             table[*event as usize - Event::VmInit as usize] = *callback;
         }
@@ -146,6 +146,12 @@ impl Jvmti {
         self.take_text(name)
     }
 
+    pub fn loaded_classes(self) -> Option<Vec<Object>> {
+        let (mut count, mut classes) = (0, null_mut());
+        call!(self, 78, &mut count => *mut i32, &mut classes => Out<jobject>)?;
+        Some(self.take(classes, count).into_iter().filter_map(Object::of).collect())
+    }
+
     pub fn methods(self, class: Object) -> Option<Vec<jmethodID>> {
         let (mut count, mut methods) = (0, null_mut());
         call!(self, 52, class.0 => jobject, &mut count => *mut i32, &mut methods => Out<jmethodID>)?;
@@ -171,6 +177,11 @@ impl Jvmti {
         let (mut name, mut descriptor) = (null_mut(), null_mut());
         call!(self, 64, method => jmethodID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
         self.take_text(name).zip(self.take_text(descriptor))
+    }
+
+    /// `java.lang.String.length`
+    pub fn qualified_name(self, method: jmethodID) -> Option<String> {
+        Some(self.class_name(self.method_class(method)?)? + "." + &self.method_name(method)?.0)
     }
 
     pub fn method_class(self, method: jmethodID) -> Option<Object> {

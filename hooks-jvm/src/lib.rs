@@ -1,34 +1,52 @@
-//! A JVMTI agent. It copies the locals of each throw under a budget, and stores the throws that
-//! turn out to be failures. It runs the JDK's code only, never the program's.
+//! A JVMTI agent. It copies the locals where an exception is made, under a budget, and stores the
+//! exceptions that turn out to be failures. It runs the JDK's code only, never the program's.
 
 #![allow(unsafe_code)]
 
-mod budget;
 mod collections;
+mod constructor;
 mod failure;
 mod jni;
 mod jvmti;
+mod logs;
+mod reports;
+mod shares;
+mod sighting;
 mod slots;
 mod sources;
+mod tasks;
+mod throwable;
 mod throws;
 mod values;
+mod wanted;
 mod watch;
+mod weight;
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
 use std::sync::OnceLock;
 
-use gb_core::{guarded, settings};
+use gb_core::redact::Names;
+use gb_core::settings::Limits;
+use gb_core::value::Walker;
+use gb_core::{budget, debug, guarded, settings};
 use jni_sys::{JNIEnv, JavaVM, jmethodID, jobject};
 
 use jni::{Jni, Machine, Object};
 use jvmti::{Capability, Event, Jvmti};
 
 struct Agent {
-    machine: Machine,
     jvmti: Jvmti,
-    /// `GB_LOCALS`
-    locals: Option<bool>,
+    /// False under `GB_LOCALS=0`.
+    reads_locals: bool,
+    limits: Limits,
+    names: Names,
+}
+
+impl Agent {
+    fn walker(&self) -> Walker {
+        Walker::new(self.limits, self.names.clone())
+    }
 }
 
 static AGENT: OnceLock<Agent> = OnceLock::new();
@@ -44,74 +62,86 @@ struct Vm {
 /// Whatever goes wrong, the JVM is told to go on.
 #[unsafe(no_mangle)]
 extern "system" fn Agent_OnLoad(machine: *mut JavaVM, _options: *mut c_char, _reserved: *mut c_void) -> i32 {
-    guarded(|| (!settings::switch("GB_DISABLE") && AGENT.get().is_none()).then(|| load(Machine(machine)))?);
+    guarded(|| {
+        load(Machine(machine)).map_err(|reason| debug!("jvm", "the agent does nothing: {reason}")).ok()
+    });
     0
 }
 
-fn load(machine: Machine) -> Option<()> {
-    let jvmti = Jvmti(machine.environment(jvmti::VERSION)?);
-    let locals = settings::choice("GB_LOCALS");
-    AGENT.set(Agent { machine, jvmti, locals }).ok()?;
+fn load(machine: Machine) -> Result<(), &'static str> {
+    if settings::switch("GB_DISABLE") {
+        return Err("GB_DISABLE is set");
+    }
+    if AGENT.get().is_some() {
+        return Err("it is loaded already");
+    }
+    // An older JVM refuses this version, and then has no trace of us.
+    let jvmti = Jvmti(machine.environment(jvmti::VERSION_17).ok_or("this Java is older than 17")?);
+    AGENT.get_or_init(|| Agent {
+        jvmti,
+        reads_locals: settings::choice("GB_LOCALS") != Some(false),
+        limits: Limits::from_environment(),
+        names: Names::from_environment(),
+    });
     // One agent alone can have breakpoints, and a debugger loaded after us must get them. Asking
     // now is what lets us ask again once all agents are in.
-    jvmti.acquire(Capability::BreakpointEvents)?;
-    jvmti.relinquish(Capability::BreakpointEvents)?;
-    jvmti.acquire(Capability::LocalVariables)?;
-    for capability in [Capability::Bytecodes, Capability::SourceFileName, Capability::VirtualThreads] {
+    jvmti.acquire(Capability::BreakpointEvents).ok_or(NO_BREAKPOINTS)?;
+    jvmti.relinquish(Capability::BreakpointEvents).ok_or(NO_BREAKPOINTS)?;
+    jvmti.acquire(Capability::LocalVariables).ok_or("this JVM shows no locals")?;
+    for capability in [
+        Capability::Bytecodes,
+        Capability::SourceFileName,
+        Capability::NativeMethodBindEvents,
+        Capability::VirtualThreads,
+    ] {
         jvmti.acquire(capability);
     }
-    if locals != Some(false) {
-        jvmti.acquire(Capability::ExceptionEvents);
-    }
-    jvmti.set_callbacks(&[
+    let callbacks = [
         (Event::VmInit, on_start as *const c_void),
         (Event::VmDeath, on_death as *const c_void),
         (Event::ClassPrepare, on_class as *const c_void),
-        (Event::Exception, on_throw as *const c_void),
         (Event::Breakpoint, on_breakpoint as *const c_void),
-    ])?;
-    jvmti.notify(Event::VmInit, true)
+        (Event::NativeMethodBind, constructor::on_bind as *const c_void),
+    ];
+    let listening = jvmti.set_callbacks(&callbacks).and_then(|()| jvmti.notify(Event::VmInit, true));
+    listening.ok_or("this JVM sends no events")
 }
 
+const NO_BREAKPOINTS: &str = "another agent, such as a debugger, has the breakpoints";
+
 /// Runs a callback's work, unless it was our own work that caused the event.
-fn handle(environment: *mut JNIEnv, work: impl FnOnce(Vm) -> Option<()>) {
+fn handle(jni: Jni, work: impl FnOnce(Vm) -> Option<()>) {
     thread_local!(static BUSY: Cell<bool> = const { Cell::new(false) });
     let Some(agent) = AGENT.get().filter(|_| !BUSY.replace(true)) else { return };
-    let jni = Jni(environment);
     jni.scoped(|| work(Vm { jni, jvmti: agent.jvmti, agent }));
     BUSY.set(false);
 }
 
 extern "system" fn on_start(_: *mut c_void, environment: *mut JNIEnv, _thread: jobject) {
-    handle(environment, |vm| {
-        vm.jvmti.acquire(Capability::BreakpointEvents)?;
-        watch::begin(vm)?;
+    handle(Jni(environment), |vm| {
+        if vm.jvmti.acquire(Capability::BreakpointEvents).is_none() {
+            debug!("jvm", "the agent does nothing: {NO_BREAKPOINTS}");
+            return None;
+        }
+        if constructor::intercept(vm).is_none() {
+            debug!("jvm", "this JVM does not show where exceptions are made: no locals, and no tasks");
+        }
         vm.jvmti.notify(Event::Breakpoint, true)?;
         vm.jvmti.notify(Event::VmDeath, true)?;
-        vm.jvmti.notify(Event::Exception, true)
+        vm.jvmti.notify(Event::ClassPrepare, settings::captures_swallowed())?;
+        vm.jvmti.loaded_classes()?.into_iter().for_each(|class| _ = watch::consider(vm, class));
+        debug!("jvm", "armed on Java {}", vm.jvmti.property(c"java.vm.version").unwrap_or_default());
+        Some(())
     });
 }
 
 extern "system" fn on_death(_: *mut c_void, environment: *mut JNIEnv) {
-    budget::stop_renewing();
-    handle(environment, watch::end);
+    handle(Jni(environment), tasks::end);
+    debug!("jvm", "the JVM ends, {} ms in debt to the budget", budget::debt().as_millis());
 }
 
 extern "system" fn on_class(_: *mut c_void, environment: *mut JNIEnv, _thread: jobject, class: jobject) {
-    handle(environment, |vm| watch::consider(vm, Object::of(class)?));
-}
-
-extern "system" fn on_throw(
-    _: *mut c_void,
-    environment: *mut JNIEnv,
-    _thread: jobject,
-    _method: jmethodID,
-    _location: i64,
-    exception: jobject,
-    _catcher: jmethodID,
-    _catch_location: i64,
-) {
-    handle(environment, |vm| budget::spend(vm.agent, || throws::remember(vm, Object::of(exception)?)));
+    handle(Jni(environment), |vm| budget::timed(|| watch::consider(vm, Object::of(class)?)));
 }
 
 extern "system" fn on_breakpoint(
@@ -121,5 +151,6 @@ extern "system" fn on_breakpoint(
     method: jmethodID,
     _location: i64,
 ) {
-    handle(environment, |vm| watch::reached(vm, method, Object::of(thread)?));
+    budget::spend(shares::BREAKPOINT);
+    handle(Jni(environment), |vm| watch::reached(vm, method, Object::of(thread)?));
 }

@@ -25,8 +25,17 @@ pub fn is_own(class: &str, source: Option<&Path>) -> bool {
     source.is_some() || !(is_platform(class) || HAS_SOURCES.load(Relaxed))
 }
 
-pub fn find(jvmti: Jvmti, class: &str, file: impl FnOnce() -> Option<String>) -> Option<PathBuf> {
+/// The folders that may hold sources, which the first call looks for.
+pub fn prepare(jvmti: Jvmti) -> &'static [PathBuf] {
     static ROOTS: OnceLock<Vec<PathBuf>> = OnceLock::new();
+    ROOTS.get_or_init(|| {
+        let roots = roots(jvmti);
+        gb_core::debug!("jvm", "sources are looked for in {roots:?}");
+        roots
+    })
+}
+
+pub fn find(jvmti: Jvmti, class: &str, file: impl FnOnce() -> Option<String>) -> Option<PathBuf> {
     static FOUND: Mutex<BTreeMap<String, Option<PathBuf>>> = Mutex::new(BTreeMap::new());
     if is_platform(class) {
         return None;
@@ -34,7 +43,7 @@ pub fn find(jvmti: Jvmti, class: &str, file: impl FnOnce() -> Option<String>) ->
     if let Some(known) = FOUND.lock().ok()?.get(class) {
         return known.clone();
     }
-    let found = file().and_then(|file| search(ROOTS.get_or_init(|| roots(jvmti)), class, &file));
+    let found = file().and_then(|file| search(prepare(jvmti), class, &file));
     HAS_SOURCES.fetch_or(found.is_some(), Relaxed);
     let mut remembered = FOUND.lock().ok()?;
     if remembered.len() < CLASSES_REMEMBERED {

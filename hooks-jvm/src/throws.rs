@@ -1,65 +1,113 @@
-//! The locals at each recent throw. By the time that a throw is known to be a failure, `finally`
-//! blocks and handlers have unwound its frames.
+//! The locals where each recent exception was made. By the time that it is known to be a failure,
+//! `finally` blocks and handlers have unwound its frames.
 //!
 //! Values are copied and not held, so that the collector sees the program as it would unobserved.
 
 use std::collections::VecDeque;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 
+use gb_core::budget::{self, Share};
+use gb_core::debug;
 use gb_core::record::Frame;
-use gb_core::redact::Names;
-use gb_core::settings::Limits;
-use gb_core::value::Walker;
 
 use crate::jni::{Object, Weak};
 use crate::jvmti::StackFrame;
 use crate::values::Values;
-use crate::{Vm, slots, sources};
+use crate::{Vm, slots, sources, wanted, weight};
 
 const THROWS_REMEMBERED: usize = 64;
+/// For all copies together. The newest stays whatever it weighs, which core's walker bounds.
+const MOST_BYTES: usize = 4 << 20;
 const FRAMES_SEARCHED: usize = 100;
 const FRAMES_WITH_VALUES: usize = 10;
 
 struct Throw {
     exception: Weak,
-    place: (usize, i64),
     /// Innermost first, with `module` and `function` to know them by.
     frames: Vec<Frame>,
+    bytes: usize,
 }
 
 static THROWS: Mutex<VecDeque<Throw>> = Mutex::new(VecDeque::new());
-static SETTINGS: LazyLock<(Limits, Names)> =
-    LazyLock::new(|| (Limits::from_environment(), Names::from_environment()));
+static HAS_PASSED_OVER: AtomicBool = AtomicBool::new(false);
 
-pub fn remember(vm: Vm, exception: Object) -> Option<()> {
+pub fn is_watching() -> bool {
+    if Share::THROWS.has_room() {
+        return true;
+    }
+    if !HAS_PASSED_OVER.load(Relaxed) {
+        HAS_PASSED_OVER.store(true, Relaxed);
+        debug!("jvm", "the budget for locals is spent: from now on they are copied as it is renewed");
+    }
+    wanted::is_waiting()
+}
+
+/// Whether the budget has ever kept us from looking at an exception.
+pub fn has_passed_over() -> bool {
+    HAS_PASSED_OVER.load(Relaxed)
+}
+
+/// The exception is being made on this thread.
+pub fn remember(vm: Vm, exception: Object) {
+    // Once, and so not charged: on a cold disk it could cost a script's first failure its values.
+    sources::prepare(vm.jvmti);
+    let (started, is_extra) = (Instant::now(), !Share::THROWS.has_room() && wanted::is_waiting());
+    copy(vm, exception, is_extra);
+    budget::spend(started.elapsed());
+    if is_extra {
+        wanted::charge(started.elapsed());
+    }
+}
+
+fn copy(vm: Vm, exception: Object, only_if_wanted: bool) -> Option<()> {
     // There is no stack or heap left to work with.
     let kind = vm.jvmti.class_name(vm.jni.class_of(exception))?;
     (kind != "java.lang.StackOverflowError" && kind != "java.lang.OutOfMemoryError").then_some(())?;
+    (!only_if_wanted || wanted::any(|it| it.type_name == kind)).then_some(())?;
     let stack = vm.jvmti.stack(FRAMES_SEARCHED)?;
-    let place = stack.first().map(|top| (top.method as usize, top.location))?;
-    // A rethrow happens elsewhere. The same place again is a new failure with an old object.
-    let is_rethrown = THROWS
-        .lock()
-        .ok()?
-        .iter()
-        .any(|it| it.place != place && vm.jni.refers_to(&it.exception, Some(exception)));
-    (!is_rethrown).then_some(())?;
+    let maker = stack.iter().position(|frame| is_making(vm, *frame, exception) != Some(true))?;
+    if only_if_wanted {
+        let method = vm.jvmti.qualified_name(stack[maker].method)?;
+        wanted::any(|it| it.type_name == kind && it.method == method).then_some(())?;
+    }
+    let frames = read_frames(vm, &stack, maker)?;
+    let bytes = weight::of_frames(&frames);
 
-    let locate = |frame: &StackFrame| {
-        let class = vm.jvmti.method_class(frame.method)?;
-        let name = vm.jvmti.class_name(class)?;
+    let mut throws = THROWS.lock().ok()?;
+    throws.push_front(Throw { exception: vm.jni.weak(exception)?, frames, bytes });
+    let totals = throws.iter().take(THROWS_REMEMBERED).scan(0, |total, throw| {
+        *total += throw.bytes;
+        Some(*total)
+    });
+    let kept = totals.take_while(|total| *total <= MOST_BYTES).count().max(1);
+    throws.drain(kept..).for_each(|old| vm.jni.release(old.exception));
+    Some(())
+}
+
+/// Whether it is one of the exception's own frames, which its stack trace leaves out.
+fn is_making(vm: Vm, frame: StackFrame, exception: Object) -> Option<bool> {
+    let (name, _) = vm.jvmti.method_name(frame.method)?;
+    let is_its_class = vm.jni.is_instance(exception, vm.jvmti.method_class(frame.method)?);
+    Some(is_its_class && (name == "<init>" || name == "fillInStackTrace"))
+}
+
+fn read_frames(vm: Vm, stack: &[StackFrame], from: usize) -> Option<Vec<Frame>> {
+    let locate = |depth: usize| {
+        let class = vm.jvmti.method_class(stack[depth].method)?;
+        let name = vm.jvmti.class_name(class).filter(|name| !name.contains("$$Lambda"))?;
         let source = sources::find(vm.jvmti, &name, || vm.jvmti.source_file(class));
-        Some((name, source))
+        Some((depth, name, source))
     };
-    let classes: Vec<_> = stack.iter().map(locate).collect::<Option<_>>()?;
-    let (limits, names) = &*SETTINGS;
-    let (mut walker, mut values) = (Walker::new(*limits, names.clone()), Values::new(vm));
+    let classes: Vec<_> = (from..stack.len()).filter_map(locate).collect();
+    let (mut walker, mut values) = (vm.agent.walker(), Values::new(vm));
     let mut frames = Vec::new();
-    for (depth, (class, source)) in classes.into_iter().enumerate() {
+    for (depth, class, source) in classes {
         let is_wanted = sources::is_own(&class, source.as_deref())
-            || (limits.all_frames && !sources::is_platform(&class));
+            || (vm.agent.limits.all_frames && !sources::is_platform(&class));
         if is_wanted && frames.len() < FRAMES_WITH_VALUES {
-            let function = vm.jvmti.method_name(stack[depth].method).map(|(name, _)| name);
+            let function = Some(vm.jvmti.method_name(stack[depth].method)?.0);
             let mut frame = Frame { module: Some(class), function, ..Frame::default() };
             let declared =
                 vm.jvmti.variables(stack[depth]).or_else(|| slots::variables(vm.jvmti, stack[depth]));
@@ -69,27 +117,31 @@ pub fn remember(vm: Vm, exception: Object) -> Option<()> {
             frames.push(frame);
         }
     }
-    (!frames.is_empty()).then_some(())?;
-    let mut throws = THROWS.lock().ok()?;
-    throws.push_front(Throw { exception: vm.jni.weak(exception)?, place, frames });
-    let kept = throws.len().min(THROWS_REMEMBERED);
-    throws.drain(kept..).for_each(|old| vm.jni.release(old.exception));
-    Some(())
+    Some(frames)
+}
+
+fn recall<T>(vm: Vm, exception: Object, look: impl FnOnce(&Throw) -> Option<T>) -> Option<T> {
+    look(THROWS.lock().ok()?.iter().find(|throw| vm.jni.refers_to(&throw.exception, Some(exception)))?)
+}
+
+/// `None` if we did not see it being made, or have forgotten.
+pub fn has_values(vm: Vm, exception: Object) -> Option<bool> {
+    recall(vm, exception, |throw| Some(!throw.frames.is_empty()))
 }
 
 /// Gives the frames of an exception's stack trace (innermost first) the values that they had.
 pub fn restore(vm: Vm, exception: Object, frames: &mut [Frame]) -> Option<()> {
-    let throws = THROWS.lock().ok()?;
-    let throw = throws.iter().find(|throw| vm.jni.refers_to(&throw.exception, Some(exception)))?;
-    // The trace was taken where the exception was made: maybe in a factory, and without hidden frames.
-    let mut rest = frames.iter_mut();
-    for copied in &throw.frames {
-        let is_same = |frame: &Frame| frame.module == copied.module && frame.function == copied.function;
-        if let Some(position) = rest.as_slice().iter().position(is_same) {
-            let frame = rest.nth(position)?;
-            (frame.values, frame.values_trimmed, frame.unkept) =
-                (copied.values.clone(), copied.values_trimmed, copied.unkept.clone());
+    recall(vm, exception, |throw| {
+        // The trace has no hidden frames, and the program may have replaced it.
+        let mut rest = frames.iter_mut();
+        for copied in &throw.frames {
+            let is_same = |frame: &Frame| frame.module == copied.module && frame.function == copied.function;
+            if let Some(position) = rest.as_slice().iter().position(is_same) {
+                let frame = rest.nth(position)?;
+                (frame.values, frame.values_trimmed, frame.unkept) =
+                    (copied.values.clone(), copied.values_trimmed, copied.unkept.clone());
+            }
         }
-    }
-    Some(())
+        Some(())
+    })
 }

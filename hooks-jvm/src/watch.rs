@@ -1,17 +1,21 @@
-//! The methods at which a throw turns out to be a failure, each with a breakpoint.
+//! The methods at which an exception turns out to be a failure, each with a breakpoint.
+//!
+//! A method with a breakpoint is interpreted, so none of them is on a path that succeeds.
 
-use std::collections::VecDeque;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use gb_core::settings;
+use gb_core::budget::{self, Share};
+use gb_core::{debug, settings};
 use jni_sys::jmethodID;
 
-use crate::Vm;
-use crate::failure::{self, Found};
-use crate::jni::{Object, Weak};
-use crate::jvmti::Event;
+use crate::jni::Object;
+use crate::logs::{self, Library};
+use crate::reports::{self, Reporter};
+use crate::{Vm, constructor, shares, tasks};
 
-const MOST_WAITING: usize = 64;
+/// A breakpoint keeps its class's loader alive, and a server may load one library again at each deployment.
+const COPIES_OF_A_CLASS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Meaning {
@@ -23,108 +27,156 @@ enum Meaning {
     Junit5Failed,
     /// The argument is a `Failure` that holds the exception.
     Junit4Failed,
+    /// At some level.
+    Logged(Library),
 }
 
-/// Class, method, and what reaching it means.
-const WATCHED: &[(&str, &str, Meaning)] = &[
-    ("java.lang.Thread", "dispatchUncaughtException", Meaning::Uncaught),
-    ("java.util.concurrent.FutureTask", "setException", Meaning::TaskFailed),
-    ("java.util.concurrent.FutureTask", "report", Meaning::TaskCollected),
-    ("java.util.concurrent.FutureTask", "exceptionNow", Meaning::TaskCollected),
-    ("org.junit.platform.engine.TestExecutionResult", "failed", Meaning::Junit5Failed),
-    ("org.junit.runner.notification.RunNotifier", "fireTestFailure", Meaning::Junit4Failed),
+/// Class, method with the start of its descriptor, and what reaching it means.
+type Row = (&'static str, &'static str, Meaning);
+
+#[rustfmt::skip]
+const WATCHED: &[Row] = &[
+    ("java.lang.Thread", "dispatchUncaughtException(", Meaning::Uncaught),
+    ("java.util.concurrent.FutureTask", "setException(", Meaning::TaskFailed),
+    ("java.util.concurrent.FutureTask", "exceptionNow(", Meaning::TaskCollected),
+    ("org.junit.platform.engine.TestExecutionResult", "failed(", Meaning::Junit5Failed),
+    ("org.junit.runner.notification.RunNotifier", "fireTestFailure(", Meaning::Junit4Failed),
+    ("java.util.logging.LogRecord", "setThrown(", Meaning::Logged(Library::Jdk)),
+    ("ch.qos.logback.classic.spi.ThrowableProxy", "<init>(Ljava/lang/Throwable;)", Meaning::Logged(Library::Logback)),
+    ("org.apache.log4j.spi.ThrowableInformation", "<init>(Ljava/lang/Throwable;", Meaning::Logged(Library::Log4j1)),
+    // Until 2.24: the default layout and `%xEx`, then `%ex`. From 2.25, both.
+    ("org.apache.logging.log4j.core.impl.ThrowableProxy", "<init>(Ljava/lang/Throwable;)", Meaning::Logged(Library::Log4j2)),
+    ("org.apache.logging.log4j.core.pattern.ThrowablePatternConverter", "formatOption(", Meaning::Logged(Library::Log4j2)),
+    ("org.apache.logging.log4j.core.pattern.ThrowableStackTraceRenderer", "renderThrowable(Ljava/lang/StringBuilder;Ljava/lang/Throwable;Ljava/lang/String;)", Meaning::Logged(Library::Log4j2)),
 ];
 
-static BREAKPOINTS: Mutex<Vec<(usize, Meaning)>> = Mutex::new(Vec::new());
-/// Failed tasks whose error somebody may yet ask for.
-static WAITING: Mutex<VecDeque<(Weak, Found)>> = Mutex::new(VecDeque::new());
-/// JUnit 5 reports again what it ran through JUnit 4.
-static LAST_TEST_FAILURE: Mutex<Option<Weak>> = Mutex::new(None);
+impl Meaning {
+    /// `None` for what is never given up: a dying thread or a failing test costs the JVM more than it costs us.
+    fn share(self) -> Option<Share> {
+        match self {
+            Self::Uncaught | Self::Junit5Failed | Self::Junit4Failed => None,
+            Self::TaskFailed => Some(shares::TASKS),
+            Self::TaskCollected => Some(shares::COLLECTIONS),
+            Self::Logged(_) => Some(shares::LOGS),
+        }
+    }
 
-pub fn begin(vm: Vm) -> Option<()> {
-    consider(vm, vm.jni.find_class(c"java/lang/Thread")?)?;
-    vm.jvmti.notify(Event::ClassPrepare, settings::captures_swallowed())
+    fn is_wanted(self) -> bool {
+        match self {
+            Self::Uncaught => true,
+            Self::TaskFailed | Self::TaskCollected if !constructor::is_intercepted() => false,
+            _ => settings::captures_swallowed(),
+        }
+    }
 }
+
+struct Breakpoint {
+    method: usize,
+    row: usize,
+    is_set: bool,
+}
+
+impl Breakpoint {
+    fn set(&mut self, vm: Vm, wanted: bool, reason: &str) {
+        let (class, method, _) = WATCHED[self.row];
+        let name = method.split('(').next().unwrap_or_default();
+        match (vm.jvmti.set_breakpoint(self.method as jmethodID, wanted), wanted) {
+            (Some(()), true) => debug!("jvm", "watching {class}.{name}: {reason}"),
+            (Some(()), false) => debug!("jvm", "no longer watching {class}.{name}: {reason}"),
+            (None, _) => debug!("jvm", "the JVM refuses to change the breakpoint at {class}.{name}"),
+        }
+        self.is_set = wanted;
+    }
+}
+
+static BREAKPOINTS: Mutex<Vec<Breakpoint>> = Mutex::new(Vec::new());
+static HAS_STEPPED_BACK: AtomicBool = AtomicBool::new(false);
 
 pub fn consider(vm: Vm, class: Object) -> Option<()> {
     let name = vm.jvmti.class_name(class)?;
-    for (_, wanted, meaning) in WATCHED.iter().filter(|watched| watched.0 == name) {
-        let is_wanted =
-            |method: &jmethodID| vm.jvmti.method_name(*method).is_some_and(|(name, _)| name == *wanted);
-        for method in vm.jvmti.methods(class)?.into_iter().filter(is_wanted) {
-            BREAKPOINTS.lock().ok()?.push((method as usize, *meaning));
-            if *meaning != Meaning::TaskCollected {
-                vm.jvmti.set_breakpoint(method, true);
+    let rows = WATCHED.iter().enumerate().filter(|(_, row)| row.0 == name && row.2.is_wanted());
+    for (row, (_, wanted, _)) in rows {
+        for method in vm.jvmti.methods(class)? {
+            let (name, descriptor) = vm.jvmti.method_name(method)?;
+            if (name + &descriptor).starts_with(wanted) {
+                add(vm, Breakpoint { method: method as usize, row, is_set: false });
             }
         }
     }
     Some(())
 }
 
-pub fn reached(vm: Vm, method: jmethodID, thread: Object) -> Option<()> {
-    let meaning = BREAKPOINTS.lock().ok()?.iter().find(|(known, _)| *known == method as usize)?.1;
-    let argument = |slot| vm.jvmti.local(0, slot, b'L')?.object();
-    match meaning {
-        Meaning::Uncaught => {
-            let exception = argument(1)?;
-            let is_a_stop = vm.jvmti.class_name(vm.jni.class_of(exception))? == "java.lang.ThreadDeath";
-            (!is_a_stop).then(|| Found::read(vm, exception, thread, "uncaught")?.save())?
-        }
-        Meaning::TaskFailed => wait_for_collector(vm, argument(0)?, argument(1)?, thread),
-        Meaning::TaskCollected => {
-            let task = argument(0)?;
-            let mut waiting = WAITING.lock().ok()?;
-            let position = waiting.iter().position(|(known, _)| vm.jni.refers_to(known, Some(task)))?;
-            vm.jni.release(waiting.remove(position)?.0);
-            watch_collectors(vm, !waiting.is_empty())
-        }
-        Meaning::Junit5Failed => test_failed(vm, argument(0)?, thread),
-        Meaning::Junit4Failed => test_failed(
-            vm,
-            vm.jni.field(argument(1)?, c"fThrownException", c"Ljava/lang/Throwable;")?.object()?,
-            thread,
-        ),
+fn add(vm: Vm, mut new: Breakpoint) -> Option<()> {
+    let mut all = BREAKPOINTS.lock().ok()?;
+    all.iter().all(|known| known.method != new.method).then_some(())?;
+    if all.iter().filter(|known| known.row == new.row).count() >= COPIES_OF_A_CLASS {
+        let oldest = all.iter().position(|known| known.row == new.row)?;
+        all.remove(oldest).set(vm, false, "newer copies of the class are loaded");
     }
-}
-
-/// Every `Future.get` passes through these, so they have a breakpoint only while a failure waits.
-fn watch_collectors(vm: Vm, wanted: bool) -> Option<()> {
-    for (method, _) in
-        BREAKPOINTS.lock().ok()?.iter().filter(|(_, meaning)| *meaning == Meaning::TaskCollected)
-    {
-        vm.jvmti.set_breakpoint(*method as jmethodID, wanted);
-    }
+    new.set(vm, true, "it is loaded");
+    all.push(new);
     Some(())
 }
 
-fn wait_for_collector(vm: Vm, task: Object, exception: Object, thread: Object) -> Option<()> {
-    // A task that was cancelled fails by being interrupted, and nobody is told of that.
-    (vm.jni.field(task, c"state", c"I")?.integer()? == 0).then_some(())?;
-    let found = Found::read(vm, exception, thread, "future")?;
-    let mut waiting = WAITING.lock().ok()?;
-    waiting.push_back((vm.jni.weak(task)?, found));
-    // Nobody can ask a task that has been collected as garbage.
-    let is_abandoned = |(task, _): &(Weak, Found)| vm.jni.refers_to(task, None);
-    while let Some(position) =
-        waiting.iter().position(is_abandoned).or((waiting.len() > MOST_WAITING).then_some(0))
-    {
-        let (task, found) = waiting.remove(position)?;
-        vm.jni.release(task);
-        found.save();
+pub fn reached(vm: Vm, method: jmethodID, thread: Object) -> Option<()> {
+    let row = BREAKPOINTS.lock().ok()?.iter().find(|known| known.method == method as usize)?.row;
+    let meaning = WATCHED[row].2;
+    act(vm, row, thread);
+    match meaning {
+        // While a task waits, its collection must be seen.
+        Meaning::TaskCollected if tasks::any_waits() => None,
+        _ if meaning.share()?.has_room() => None,
+        _ => budget::timed(|| step_back(vm, method)),
     }
-    watch_collectors(vm, true)
 }
 
-fn test_failed(vm: Vm, exception: Object, thread: Object) -> Option<()> {
-    let previous = LAST_TEST_FAILURE.lock().ok()?.replace(vm.jni.weak(exception)?);
-    let is_repeated = previous.as_ref().is_some_and(|previous| vm.jni.refers_to(previous, Some(exception)));
-    previous.into_iter().for_each(|previous| vm.jni.release(previous));
-    let mut found = (!is_repeated).then(|| Found::read(vm, exception, thread, "test"))??;
-    found.record.test = failure::test_of(&found.record.failure);
-    found.save()
+fn act(vm: Vm, row: usize, thread: Object) -> Option<()> {
+    let argument = |slot| vm.jvmti.local(0, slot, b'L')?.object();
+    let report = |source, find: &dyn Fn() -> Option<Object>| {
+        reports::report(vm, budget::timed(find)?, thread, Reporter { source, row })
+    };
+    match WATCHED[row].2 {
+        Meaning::Uncaught => report("uncaught", &|| {
+            let is_a_stop = |name: String| name == "java.lang.ThreadDeath";
+            argument(1).filter(|it| !vm.jvmti.class_name(vm.jni.class_of(*it)).is_some_and(is_a_stop))
+        }),
+        Meaning::TaskFailed => budget::timed(|| {
+            tasks::failed(vm, argument(0)?, argument(1)?, thread)?;
+            restore(vm, |meaning| meaning == Meaning::TaskCollected, "a failed task waits")
+        }),
+        Meaning::TaskCollected => budget::timed(|| tasks::collected(vm, || argument(0))),
+        Meaning::Junit5Failed => report("test", &|| argument(0)),
+        Meaning::Junit4Failed => report("test", &|| {
+            vm.jni.field(argument(1)?, c"fThrownException", c"Ljava/lang/Throwable;")?.object()
+        }),
+        Meaning::Logged(library) => report("logging", &|| logs::error(vm, library, row)),
+    }
 }
 
-pub fn end(_: Vm) -> Option<()> {
-    WAITING.lock().ok()?.drain(..).for_each(|(_, found)| _ = found.save());
+fn step_back(vm: Vm, method: jmethodID) -> Option<()> {
+    let mut all = BREAKPOINTS.lock().ok()?;
+    let breakpoint = all.iter_mut().find(|it| it.method == method as usize && it.is_set)?;
+    // Asked again under the lock: a task may have failed meanwhile, and found this still set.
+    (WATCHED[breakpoint.row].2 != Meaning::TaskCollected || !tasks::any_waits()).then_some(())?;
+    breakpoint.set(vm, false, "the budget is spent");
+    HAS_STEPPED_BACK.store(true, Relaxed);
+    Some(())
+}
+
+pub fn has_stepped_back() -> bool {
+    HAS_STEPPED_BACK.load(Relaxed)
+}
+
+pub fn resume(vm: Vm) -> Option<()> {
+    let has_room = |meaning: Meaning| meaning.share().is_none_or(shares::has_room_to_resume);
+    budget::timed(|| restore(vm, has_room, "the budget has room again"))
+}
+
+fn restore(vm: Vm, is_due: impl Fn(Meaning) -> bool, reason: &str) -> Option<()> {
+    let mut all = BREAKPOINTS.lock().ok()?;
+    for breakpoint in all.iter_mut().filter(|it| !it.is_set && is_due(WATCHED[it.row].2)) {
+        breakpoint.set(vm, true, reason);
+    }
+    HAS_STEPPED_BACK.store(all.iter().any(|it| !it.is_set), Relaxed);
     Some(())
 }

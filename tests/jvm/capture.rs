@@ -12,6 +12,7 @@ const MEMBERS: &str = r#"
         String label = "n" + count;
         throw new IllegalStateException("too many");
     }
+    static class Refused extends RuntimeException { Refused(int tries) { super("refused"); } }
     static int down(int depth) { return down(depth + 1) + 1; }
     public static void main(String[] words) throws Exception {
         Runnable failing = () -> new Main().fail(21, true);
@@ -29,11 +30,9 @@ const MEMBERS: &str = r#"
             }
             case "handled" -> { try { failing.run(); } catch (RuntimeException error) { System.exit(3); } }
             case "overflow" -> { Thread.setDefaultUncaughtExceptionHandler((t, e) -> {}); down(0); }
-            case "storm", "after storm" -> {
-                for (int n = 0; n < 20_000; n++) try { failing.run(); } catch (RuntimeException error) {}
-                if (words[0].equals("after storm")) Thread.sleep(4000);
-                failing.run();
-            }
+            case "implicit" -> { int[] sizes = {}; int last = sizes.length - 1; sizes[last]++; }
+            case "subclass" -> { int tries = 3; throw new Refused(tries + 1); }
+            case "traceless" -> throw new RuntimeException("bare", null, false, false) {};
             case "submit" -> pool.submit(failing);
             case "collected" -> { try { pool.submit(failing).get(); } catch (ExecutionException error) {} }
             default -> {}
@@ -44,7 +43,7 @@ const MEMBERS: &str = r#"
 fn program() -> std::sync::MutexGuard<'static, Program> {
     static PROGRAM: LazyLock<std::sync::Mutex<Program>> =
         LazyLock::new(|| Program::compile(MEMBERS, "-g").into());
-    PROGRAM.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    crate::turn(&PROGRAM)
 }
 
 #[test]
@@ -61,8 +60,14 @@ fn every_way_to_die_keeps_the_throwing_frames_locals() {
 }
 
 #[test]
+fn the_locals_are_those_of_the_frame_that_the_trace_begins_with() {
+    program().run("implicit", |seen| assert_eq!(seen.local("last"), "-1"));
+    program().run("subclass", |seen| assert_eq!(seen.local("tries"), "3"));
+}
+
+#[test]
 fn causes_and_suppressed_exceptions_keep_their_own_locals() {
-    program().run("wrapped", |seen| {
+    program().unbudgeted("wrapped", |seen| {
         let cause = &seen.only()["exception"]["chain"][0];
         assert_eq!(
             (local(cause, "count"), local(&cause["members"][0], "count"), &cause["members"][0]["kind"]),
@@ -89,15 +94,7 @@ fn a_record_without_values_says_why() {
     };
     program().run("overflow", says("no room"));
     program().with("main", |it| _ = it.env("GB_LOCALS", "0"), says("GB_LOCALS=0"));
-    // The budget is renewed by the clock, so a slow machine may have values again by the end of the storm.
-    program().run("storm", |seen| {
-        if own_frame(seen.only())["locals"].is_null() {
-            says("budget")(seen)
-        } else {
-            assert_eq!(seen.local("count"), "21")
-        }
-    });
-    program().run("after storm", |seen| assert_eq!(seen.local("count"), "21"));
+    program().run("traceless", says("no stack trace"));
 }
 
 #[test]

@@ -1,0 +1,98 @@
+//! Sees each exception being made, by wrapping the native method that takes its stack trace.
+//!
+//! JVMTI's own exception events would not do: to be able to send them, HotSpot deoptimises every
+//! frame that an exception unwinds, even while they are switched off. An idle wrapper reads the clock.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
+
+use gb_core::guarded;
+use jni_sys::{JNIEnv, jmethodID, jobject};
+
+use crate::jni::{Jni, Object};
+use crate::jvmti::Event;
+use crate::{AGENT, Vm, handle, tasks, throws, watch};
+
+const UPKEEP_MILLISECONDS: u64 = 250;
+
+type FillInStackTrace = unsafe extern "system" fn(*mut JNIEnv, jobject, i32) -> jobject;
+
+static METHOD: OnceLock<usize> = OnceLock::new();
+static ORIGINAL: OnceLock<FillInStackTrace> = OnceLock::new();
+
+pub fn intercept(vm: Vm) -> Option<()> {
+    let class = vm.jni.find_class(c"java/lang/Throwable")?;
+    let method = vm.jni.method(class, c"fillInStackTrace", c"(I)Ljava/lang/Throwable;")?;
+    METHOD.set(method as usize).ok()?;
+    vm.jvmti.notify(Event::NativeMethodBind, true)?;
+    // The JVM binds the method at its next call, and asks us then. It is the class's only native one.
+    vm.jni.unbind_natives(class);
+    vm.jni.construct(class);
+    vm.jvmti.notify(Event::NativeMethodBind, false);
+    is_intercepted().then_some(())
+}
+
+pub fn is_intercepted() -> bool {
+    ORIGINAL.get().is_some()
+}
+
+pub extern "system" fn on_bind(
+    _: *mut c_void,
+    _: *mut JNIEnv,
+    _thread: jobject,
+    method: jmethodID,
+    address: *mut c_void,
+    replacement: *mut *mut c_void,
+) {
+    if METHOD.get() == Some(&(method as usize)) {
+        // SAFETY: this is the code of a native instance method that takes an int and returns an object.
+        ORIGINAL.get_or_init(|| unsafe { std::mem::transmute::<*mut c_void, FillInStackTrace>(address) });
+        // SAFETY: the event is specified to pass a place for the address to bind.
+        unsafe { replacement.write(fill_in_stack_trace as *mut c_void) };
+    }
+}
+
+extern "system" fn fill_in_stack_trace(environment: *mut JNIEnv, exception: jobject, unused: i32) -> jobject {
+    let Some(original) = ORIGINAL.get() else { return exception };
+    // SAFETY: it gets the arguments that the JVM meant for it.
+    let filled = unsafe { original(environment, exception, unused) };
+    guarded(|| made(Jni(environment), Object::of(exception)?));
+    filled
+}
+
+fn made(jni: Jni, exception: Object) -> Option<()> {
+    let copies = AGENT.get()?.reads_locals && throws::is_watching();
+    let upkeep = (watch::has_stepped_back() || tasks::any_waits()) && is_upkeep_due();
+    // An exception that is pending belongs to the program, and our calls would clear it.
+    if !(copies || upkeep || tasks::any_waits()) || jni.has_pending_exception() {
+        return None;
+    }
+    let collects = tasks::may_be_collection(jni, exception);
+    (copies || upkeep || collects).then_some(())?;
+    handle(jni, |vm| {
+        if collects {
+            tasks::collected_by_get(vm);
+        }
+        if copies {
+            throws::remember(vm, exception);
+        }
+        // A new exception comes before each failure, so the agent needs no thread to wake it.
+        if upkeep {
+            tasks::save_abandoned(vm);
+            watch::resume(vm);
+        }
+        Some(())
+    });
+    Some(())
+}
+
+fn is_upkeep_due() -> bool {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    static DUE_AT: AtomicU64 = AtomicU64::new(0);
+    let now = START.elapsed().as_millis() as u64;
+    DUE_AT.fetch_update(Relaxed, Relaxed, |due| (due <= now).then_some(now + UPKEEP_MILLISECONDS)).is_ok()
+}

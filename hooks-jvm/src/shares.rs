@@ -1,0 +1,20 @@
+//! The agent's kinds of work that core's budget does not name, each with the debt at which it stops.
+
+use std::time::Duration;
+
+use gb_core::budget::Share;
+
+/// Following a failed task, which the program will most likely collect.
+pub const TASKS: Share = Share(Duration::from_millis(100));
+/// Seeing which of the tasks that we follow is collected.
+pub const COLLECTIONS: Share = Share(Duration::from_millis(200));
+/// Looking at what is logged. It outlasts `Share::FAILURES`, so that cards say why they are lean first.
+pub const LOGS: Share = Share(Duration::from_millis(1500));
+
+/// What the JVM spends on a breakpoint, outside our callback.
+pub const BREAKPOINT: Duration = Duration::from_micros(2);
+
+/// Setting a breakpoint stops every thread, so work resumes only with room to go on for a while.
+pub fn has_room_to_resume(share: Share) -> bool {
+    Share(share.0.saturating_sub(Duration::from_millis(25))).has_room()
+}

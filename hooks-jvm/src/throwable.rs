@@ -1,0 +1,113 @@
+//! The parts of a `Throwable`, read by the JDK's own methods whatever its class overrides.
+
+use std::ffi::CStr;
+use std::hash::{Hash, Hasher};
+
+use gb_core::record::Frame;
+use gb_core::settings::Limits;
+use jni_sys::jfieldID;
+
+use crate::Vm;
+use crate::jni::Object;
+
+const FRAMES_READ: usize = 256;
+const NAME_CHARS: usize = 500;
+/// Their message quotes their cause's `toString`, which may be the program's.
+const QUOTING: [&str; 3] =
+    ["java.io.WriteAbortedException", "java.rmi.RemoteException", "java.rmi.server.ServerCloneException"];
+
+#[derive(Clone, Copy)]
+pub struct Throwables {
+    pub vm: Vm,
+    /// `java.lang.Throwable`
+    class: Object,
+    /// Of `StackTraceElement`.
+    class_name: jfieldID,
+    method_name: jfieldID,
+    file_name: jfieldID,
+    line: jfieldID,
+}
+
+impl Throwables {
+    pub fn new(vm: Vm) -> Option<Self> {
+        let element = vm.jni.find_class(c"java/lang/StackTraceElement")?;
+        let text = |name| vm.jni.field_id(element, name, c"Ljava/lang/String;");
+        Some(Self {
+            vm,
+            class: vm.jni.find_class(c"java/lang/Throwable")?,
+            class_name: text(c"declaringClass")?,
+            method_name: text(c"methodName")?,
+            file_name: text(c"fileName")?,
+            line: vm.jni.field_id(element, c"lineNumber", c"I")?,
+        })
+    }
+
+    /// The JDK's own method where the class has not put its own in its place, else `Throwable`'s.
+    fn ask(&self, exception: Object, name: &CStr, descriptor: &CStr) -> Option<Object> {
+        let Vm { jni, jvmti, .. } = self.vm;
+        let class = jvmti.method_class(jni.method(jni.class_of(exception), name, descriptor)?)?;
+        let owner = jvmti.class_name(class)?;
+        let asks_its_cause = name == c"getMessage" && QUOTING.contains(&owner.as_str());
+        let class = if owner.starts_with("java.") && !asks_its_cause { class } else { self.class };
+        jni.call_as(class, exception, name, descriptor)?.object()
+    }
+
+    pub fn message(&self, exception: Object) -> Option<String> {
+        let message = self.ask(exception, c"getMessage", c"()Ljava/lang/String;")?;
+        Some(self.vm.jni.string(message, Limits::MESSAGE_READ).0)
+    }
+
+    pub fn cause(&self, exception: Object) -> Option<Object> {
+        self.ask(exception, c"getCause", c"()Ljava/lang/Throwable;")
+    }
+
+    /// The first ones, and how many there are in all.
+    pub fn suppressed(&self, exception: Object, limit: usize) -> (Vec<Object>, usize) {
+        self.list(exception, c"getSuppressed", c"()[Ljava/lang/Throwable;", limit).unwrap_or_default()
+    }
+
+    /// The innermost elements, innermost first, and how many there are in all.
+    pub fn trace(&self, exception: Object) -> Option<(Vec<Object>, usize)> {
+        self.list(exception, c"getStackTrace", c"()[Ljava/lang/StackTraceElement;", FRAMES_READ)
+    }
+
+    fn list(&self, of: Object, name: &CStr, descriptor: &CStr, limit: usize) -> Option<(Vec<Object>, usize)> {
+        let array = self.vm.jni.call_as(self.class, of, name, descriptor)?.object()?;
+        let (elements, total) = self.vm.jni.array(array, b'L', limit);
+        Some((elements.iter().filter_map(|element| element.object()).collect(), total))
+    }
+
+    /// An element's class and method.
+    pub fn names(&self, element: Object) -> Option<(String, String)> {
+        self.text(element, self.class_name).zip(self.text(element, self.method_name))
+    }
+
+    /// With the bare name of its file.
+    pub fn frame(&self, element: Object) -> Option<Frame> {
+        let (class, method) = self.names(element)?;
+        Some(Frame {
+            file: self.text(element, self.file_name),
+            line: self.line(element)?.try_into().ok(),
+            function: Some(method),
+            module: Some(class),
+            ..Frame::default()
+        })
+    }
+
+    pub fn hash(&self, element: Object, hasher: &mut impl Hasher) {
+        let jni = self.vm.jni;
+        for field in [self.class_name, self.method_name] {
+            let name = jni.read_field(element, field, b'L').object();
+            name.map(|name| jni.units(name, NAME_CHARS).0).hash(hasher);
+        }
+        self.line(element).hash(hasher);
+    }
+
+    fn line(&self, element: Object) -> Option<i64> {
+        self.vm.jni.read_field(element, self.line, b'I').integer()
+    }
+
+    fn text(&self, element: Object, field: jfieldID) -> Option<String> {
+        Some(self.vm.jni.string(self.vm.jni.read_field(element, field, b'L').object()?, NAME_CHARS).0)
+    }
+}
