@@ -6,16 +6,15 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{LazyLock, OnceLock};
-use std::time::Instant;
 
-use gb_core::guarded;
+use gb_core::{budget, guarded};
 use jni_sys::{JNIEnv, jmethodID, jobject};
 
 use crate::jni::{Jni, Object};
 use crate::jvmti::Event;
-use crate::{AGENT, Vm, handle, tasks, throws, watch};
+use crate::{AGENT, IS_BUSY, Vm, habits, handle, tasks, throws, uptime_milliseconds, watch};
 
 const UPKEEP_MILLISECONDS: u64 = 250;
 
@@ -65,15 +64,20 @@ extern "system" fn fill_in_stack_trace(environment: *mut JNIEnv, exception: jobj
 }
 
 fn made(jni: Jni, exception: Object) -> Option<()> {
+    (!IS_BUSY.get()).then_some(())?;
+    let notes = habits::exception_is_made();
     let copies = AGENT.get()?.reads_locals && throws::is_watching();
     let upkeep = (watch::has_stepped_back() || tasks::any_waits()) && is_upkeep_due();
     // An exception that is pending belongs to the program, and our calls would clear it.
-    if !(copies || upkeep || tasks::any_waits()) || jni.has_pending_exception() {
+    if !(notes || copies || upkeep || tasks::any_waits()) || jni.has_pending_exception() {
         return None;
     }
     let collects = tasks::may_be_collection(jni, exception);
-    (copies || upkeep || collects).then_some(())?;
+    (notes || copies || upkeep || collects).then_some(())?;
     handle(jni, |vm| {
+        if notes {
+            budget::timed(|| habits::note(vm, exception));
+        }
         if collects {
             tasks::collected_by_get(vm);
         }
@@ -91,8 +95,7 @@ fn made(jni: Jni, exception: Object) -> Option<()> {
 }
 
 fn is_upkeep_due() -> bool {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     static DUE_AT: AtomicU64 = AtomicU64::new(0);
-    let now = START.elapsed().as_millis() as u64;
+    let now = uptime_milliseconds();
     DUE_AT.fetch_update(Relaxed, Relaxed, |due| (due <= now).then_some(now + UPKEEP_MILLISECONDS)).is_ok()
 }

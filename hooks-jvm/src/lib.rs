@@ -6,6 +6,7 @@
 mod collections;
 mod constructor;
 mod failure;
+mod habits;
 mod jni;
 mod jvmti;
 mod logs;
@@ -24,7 +25,8 @@ mod weight;
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
 
 use gb_core::redact::Names;
 use gb_core::settings::Limits;
@@ -109,12 +111,18 @@ fn load(machine: Machine) -> Result<(), &'static str> {
 
 const NO_BREAKPOINTS: &str = "another agent, such as a debugger, has the breakpoints";
 
+thread_local!(static IS_BUSY: Cell<bool> = const { Cell::new(false) });
+
+fn uptime_milliseconds() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_millis() as u64
+}
+
 /// Runs a callback's work, unless it was our own work that caused the event.
 fn handle(jni: Jni, work: impl FnOnce(Vm) -> Option<()>) {
-    thread_local!(static BUSY: Cell<bool> = const { Cell::new(false) });
-    let Some(agent) = AGENT.get().filter(|_| !BUSY.replace(true)) else { return };
+    let Some(agent) = AGENT.get().filter(|_| !IS_BUSY.replace(true)) else { return };
     jni.scoped(|| work(Vm { jni, jvmti: agent.jvmti, agent }));
-    BUSY.set(false);
+    IS_BUSY.set(false);
 }
 
 extern "system" fn on_start(_: *mut c_void, environment: *mut JNIEnv, _thread: jobject) {

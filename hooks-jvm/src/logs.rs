@@ -4,7 +4,6 @@ use std::ffi::CStr;
 
 use crate::Vm;
 use crate::jni::Object;
-use crate::reports::{self, Reporter};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Library {
@@ -15,29 +14,27 @@ pub enum Library {
     Log4j2,
 }
 
-/// The throwable, if it is news and its level is error or worse.
+/// The throwable, if its level is error or worse.
 ///
 /// Reading a local stops every thread, so as few are read as will settle it.
-pub fn error(vm: Vm, library: Library, row: usize) -> Option<Object> {
+pub fn error(vm: Vm, library: Library) -> Option<Object> {
     let local = |depth, slot| vm.jvmti.local(depth, slot, b'L')?.object();
     let level = |event, descriptor: &CStr, number: &CStr| {
         vm.jni.field(vm.jni.field(event, c"level", descriptor)?.object()?, number, c"I")?.integer()
     };
-    let argument =
-        || local(0, 1).filter(|it| !reports::is_repeated(vm, *it, Reporter { source: "logging", row }));
+    let is_in_event =
+        || caller(vm).is_some_and(|(class, method)| class == "LoggingEvent" && method == "<init>");
     match library {
         Library::Jdk => {
-            (level(local(0, 0)?, c"Ljava/util/logging/Level;", c"value")? >= 1000).then(argument)?
+            (level(local(0, 0)?, c"Ljava/util/logging/Level;", c"value")? >= 1000).then(|| local(0, 1))?
         }
         Library::Logback => {
-            (caller(vm)? == ("LoggingEvent".into(), "<init>".into())).then_some(())?;
-            let thrown = argument()?;
-            (level(local(1, 0)?, c"Lch/qos/logback/classic/Level;", c"levelInt")? >= 40_000).then_some(thrown)
+            let event = is_in_event().then(|| local(1, 0))??;
+            (level(event, c"Lch/qos/logback/classic/Level;", c"levelInt")? >= 40_000).then(|| local(0, 1))?
         }
         Library::Log4j1 => {
-            (caller(vm)? == ("LoggingEvent".into(), "<init>".into())).then_some(())?;
-            let thrown = argument()?;
-            (level(local(1, 0)?, c"Lorg/apache/log4j/Priority;", c"level")? >= 40_000).then_some(thrown)
+            let event = is_in_event().then(|| local(1, 0))??;
+            (level(event, c"Lorg/apache/log4j/Priority;", c"level")? >= 40_000).then(|| local(0, 1))?
         }
         Library::Log4j2 => {
             let event = match caller(vm)?.1.as_str() {

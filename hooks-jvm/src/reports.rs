@@ -2,14 +2,16 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
-use gb_core::{Capture, budget, debug, store};
+use gb_core::budget::Share;
+use gb_core::{Capture, budget, debug, store, storm};
 
+use crate::habits::{self, Situation};
 use crate::jni::{Object, Weak};
 use crate::sighting::Sighting;
 use crate::throwable::Throwables;
-use crate::{Vm, failure, tasks};
+use crate::{Vm, failure, shares, tasks};
 
 const REMEMBERED: usize = 32;
 
@@ -34,7 +36,7 @@ fn recall<T>(vm: Vm, exception: Object, look: impl FnOnce(&mut Reported) -> Opti
     look(REPORTED.lock().ok()?.iter_mut().find(|it| vm.jni.refers_to(&it.exception, Some(exception)))?)
 }
 
-pub fn is_repeated(vm: Vm, exception: Object, reporter: Reporter) -> bool {
+fn is_repeated(vm: Vm, exception: Object, reporter: Reporter) -> bool {
     let is_repeated = |earlier: &mut Reported| {
         Some(earlier.row != reporter.row || (earlier.has_trace && reporter.source != "uncaught"))
     };
@@ -45,10 +47,57 @@ pub fn is_reported(vm: Vm, exception: Object) -> bool {
     recall(vm, exception, |earlier| Some(earlier.has_trace)).unwrap_or(false)
 }
 
-pub fn report(vm: Vm, exception: Object, thread: Object, reporter: Reporter) -> Option<()> {
-    let (sighting, thread, is_fatal) = budget::timed(|| {
-        let thread = failure::thread_name(vm, thread);
-        let is_fatal = reporter.source == "uncaught" && thread.as_deref() == Some("main");
+/// Reports the exception that `find` reads from a watched method's arguments, if it finds one.
+pub fn reached(
+    vm: Vm,
+    thread: Object,
+    reporter: Reporter,
+    find: impl FnOnce() -> Option<Object>,
+) -> Option<()> {
+    let thread = budget::timed(|| failure::thread_name(vm, thread));
+    let is_uncaught = reporter.source == "uncaught";
+    let is_fatal = is_uncaught && thread.as_deref() == Some("main");
+    let may_trust = !is_fatal && reporter.source != "test";
+    let situation = may_trust.then(|| budget::timed(|| Situation::now(vm, reporter.row))).flatten();
+    if let Some(situation) = &situation
+        && (situation.is_dismissed()
+            || situation.suspect().is_some_and(|it| count(vm, it, reporter).is_some()))
+    {
+        return None;
+    }
+    // The breakpoint has to stay for the main thread. A thread that has made no exception most likely
+    // dies of one that compiled code throws again and again, so it gives way first.
+    let share = if habits::thread_has_made_any() { shares::REPORTS } else { Share::COUNTS };
+    if is_uncaught && !is_fatal && !share.has_room() {
+        static SAID: Once = Once::new();
+        SAID.call_once(|| debug!("jvm", "the budget is spent: some threads that die are not counted"));
+        return None;
+    }
+    let exception = budget::timed(find);
+    situation.inspect(|it| _ = it.learn(vm, exception));
+    report(vm, exception?, reporter, thread, is_fatal)
+}
+
+/// `None` unless all that the exception needs is to be counted.
+fn count(vm: Vm, exception: Object, reporter: Reporter) -> Option<()> {
+    if is_repeated(vm, exception, reporter) {
+        return Some(());
+    }
+    let sighting = budget::timed(|| Sighting::of(Throwables::new(vm)?, exception))?;
+    let is_first_with_values = sighting.has_values && storm::lacks_values(sighting.site);
+    (!is_first_with_values && storm::counted(sighting.site)).then_some(())?;
+    budget::timed(|| remember(vm, exception, reporter, &sighting));
+    Some(())
+}
+
+fn report(
+    vm: Vm,
+    exception: Object,
+    reporter: Reporter,
+    thread: Option<String>,
+    is_fatal: bool,
+) -> Option<()> {
+    let sighting = budget::timed(|| {
         if is_repeated(vm, exception, reporter) {
             // What ends the process is recorded whole, even if its first report was only counted.
             is_fatal.then_some(())?;
@@ -60,10 +109,8 @@ pub fn report(vm: Vm, exception: Object, thread: Object, reporter: Reporter) -> 
             }
         }
         let sighting = Sighting::of(Throwables::new(vm)?, exception)?;
-        remember(vm, exception, reporter, sighting.has_trace);
-        tasks::forget_failure(vm, exception);
-        sighting.ask_for_values();
-        Some((sighting, thread, is_fatal))
+        remember(vm, exception, reporter, &sighting);
+        Some(sighting)
     })?;
     // From here core keeps the time.
     let mut capture = match is_fatal {
@@ -86,12 +133,14 @@ pub fn report(vm: Vm, exception: Object, thread: Object, reporter: Reporter) -> 
     Some(())
 }
 
-fn remember(vm: Vm, exception: Object, reporter: Reporter, has_trace: bool) -> Option<()> {
+fn remember(vm: Vm, exception: Object, reporter: Reporter, sighting: &Sighting) -> Option<()> {
+    tasks::forget_failure(vm, exception);
+    sighting.ask_for_values();
     let mut all = REPORTED.lock().ok()?;
     all.push_front(Reported {
         exception: vm.jni.weak(exception)?,
         row: reporter.row,
-        has_trace,
+        has_trace: sighting.has_trace,
         record: None,
     });
     let kept = all.len().min(REMEMBERED);

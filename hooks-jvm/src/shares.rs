@@ -8,8 +8,9 @@ use gb_core::budget::Share;
 pub const TASKS: Share = Share(Duration::from_millis(100));
 /// Seeing which of the tasks that we follow is collected.
 pub const COLLECTIONS: Share = Share(Duration::from_millis(200));
-/// Looking at what is logged. It outlasts `Share::FAILURES`, so that cards say why they are lean first.
-pub const LOGS: Share = Share(Duration::from_millis(1500));
+/// Looking at what is logged, and at threads that die.
+/// It outlasts `Share::FAILURES`, so that cards say why they are lean first.
+pub const REPORTS: Share = Share(Duration::from_millis(1500));
 
 /// What the JVM spends on a breakpoint, outside our callback.
 pub const BREAKPOINT: Duration = Duration::from_micros(2);

@@ -51,13 +51,13 @@ const WATCHED: &[Row] = &[
 ];
 
 impl Meaning {
-    /// `None` for what is never given up: a dying thread or a failing test costs the JVM more than it costs us.
+    /// `None` where the breakpoint stays: the main thread's death and a failing test are never missed.
     fn share(self) -> Option<Share> {
         match self {
             Self::Uncaught | Self::Junit5Failed | Self::Junit4Failed => None,
             Self::TaskFailed => Some(shares::TASKS),
             Self::TaskCollected => Some(shares::COLLECTIONS),
-            Self::Logged(_) => Some(shares::LOGS),
+            Self::Logged(_) => Some(shares::REPORTS),
         }
     }
 
@@ -133,7 +133,7 @@ pub fn reached(vm: Vm, method: jmethodID, thread: Object) -> Option<()> {
 fn act(vm: Vm, row: usize, thread: Object) -> Option<()> {
     let argument = |slot| vm.jvmti.local(0, slot, b'L')?.object();
     let report = |source, find: &dyn Fn() -> Option<Object>| {
-        reports::report(vm, budget::timed(find)?, thread, Reporter { source, row })
+        reports::reached(vm, thread, Reporter { source, row }, find)
     };
     match WATCHED[row].2 {
         Meaning::Uncaught => report("uncaught", &|| {
@@ -149,7 +149,7 @@ fn act(vm: Vm, row: usize, thread: Object) -> Option<()> {
         Meaning::Junit4Failed => report("test", &|| {
             vm.jni.field(argument(1)?, c"fThrownException", c"Ljava/lang/Throwable;")?.object()
         }),
-        Meaning::Logged(library) => report("logging", &|| logs::error(vm, library, row)),
+        Meaning::Logged(library) => report("logging", &|| logs::error(vm, library)),
     }
 }
 
