@@ -1,5 +1,6 @@
 import com.sun.net.httpserver.HttpServer;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executors;
 
@@ -9,6 +10,10 @@ public class Server {
 
     static byte[] price(String plan) {
         return ("{\"price\": " + RATES.get(plan).doubleValue() + "}").getBytes();
+    }
+
+    static void retry(String plan, Map<String, ?> headers) {
+        price(plan);
     }
 
     public static void main(String[] words) throws Exception {
@@ -22,7 +27,8 @@ public class Server {
                 exchange.getResponseBody().write(body);
             } catch (RuntimeException error) {
                 exchange.sendResponseHeaders(500, -1);
-                workers.execute(() -> price(plan));
+                var headers = new HashMap<>(exchange.getRequestHeaders());
+                workers.execute(() -> retry(plan, headers));
             } finally {
                 exchange.close();
             }
