@@ -6,15 +6,16 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
 
 use gb_core::{budget, guarded};
 use jni_sys::{JNIEnv, jmethodID, jobject};
 
 use crate::jni::{Jni, Object};
 use crate::jvmti::Event;
-use crate::{AGENT, IS_BUSY, Vm, habits, handle, tasks, throws, uptime_milliseconds, watch};
+use crate::{AGENT, IS_BUSY, Vm, habits, handle, tasks, throws, watch};
 
 const UPKEEP_MILLISECONDS: u64 = 250;
 
@@ -95,7 +96,8 @@ fn made(jni: Jni, exception: Object) -> Option<()> {
 }
 
 fn is_upkeep_due() -> bool {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     static DUE_AT: AtomicU64 = AtomicU64::new(0);
-    let now = uptime_milliseconds();
+    let now = START.elapsed().as_millis() as u64;
     DUE_AT.fetch_update(Relaxed, Relaxed, |due| (due <= now).then_some(now + UPKEEP_MILLISECONDS)).is_ok()
 }

@@ -1,5 +1,7 @@
 //! A `Throwable` as a record: its causes, what it suppressed, and the values of their frames.
 
+use std::sync::OnceLock;
+
 use gb_core::budget;
 use gb_core::record::{Exception, Failure, Frame, Process, Record, Relation};
 use gb_core::settings::Limits;
@@ -29,8 +31,10 @@ pub fn read(vm: Vm, walker: &mut Walker, exception: Object, source: &str) -> Opt
 }
 
 pub fn thread_name(vm: Vm, thread: Object) -> Option<String> {
-    let class = vm.jni.find_class(c"java/lang/Thread")?;
-    Some(vm.jni.string(vm.jni.field_as(class, thread, c"name", c"Ljava/lang/String;")?.object()?, 200).0)
+    static FIELD: OnceLock<Option<usize>> = OnceLock::new();
+    let find = || vm.jni.field_id(vm.jni.find_class(c"java/lang/Thread")?, c"name", c"Ljava/lang/String;");
+    let field = (*FIELD.get_or_init(|| find().map(|it| it as usize)))? as jni_sys::jfieldID;
+    Some(vm.jni.string(vm.jni.read_field(thread, field, b'L').object()?, 200).0)
 }
 
 fn why_values_are_missing(vm: Vm, failure: &Failure) -> Option<&'static str> {

@@ -13,16 +13,16 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use gb_core::budget::Share;
 
+use crate::Vm;
 use crate::jni::{Object, Weak};
 use crate::throwable::Throwables;
-use crate::{Vm, uptime_milliseconds};
 
 const EXCEPTIONS_REMEMBERED: usize = 32;
 const HABITS_REMEMBERED: usize = 1024;
 const FRAMES_COMPARED: usize = 24;
 const CAUSES_COMPARED: usize = 6;
-/// How long after a report we go on noting which exception each thread made last.
-const ATTENTION_MILLISECONDS: u64 = 10_000;
+/// After a report, this many exceptions are noted. A loop of caught ones then costs no more.
+const NOTED_PER_REPORT: u64 = 1000;
 
 #[derive(Clone, Copy)]
 enum Latest {
@@ -51,13 +51,12 @@ enum Habit {
 thread_local!(static LATEST: Cell<Latest> = const { Cell::new(Latest::None) });
 static MADE: Mutex<VecDeque<Made>> = Mutex::new(VecDeque::new());
 static HABITS: Mutex<BTreeMap<u64, Habit>> = Mutex::new(BTreeMap::new());
-static ATTENTIVE_UNTIL: AtomicU64 = AtomicU64::new(0);
+static LEFT_TO_NOTE: AtomicU64 = AtomicU64::new(0);
 
 /// Called for every exception that the program makes. Says whether to [`note`] it.
 pub fn exception_is_made() -> bool {
     LATEST.set(Latest::Unnoted);
-    let until = ATTENTIVE_UNTIL.load(Relaxed);
-    until > 0 && uptime_milliseconds() < until && Share::FAILURES.has_room()
+    LEFT_TO_NOTE.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
 }
 
 pub fn thread_has_made_any() -> bool {
@@ -84,7 +83,7 @@ pub struct Situation {
 impl Situation {
     pub fn now(vm: Vm, row: usize) -> Option<Self> {
         (!Share::THROWS.has_room()).then_some(())?;
-        ATTENTIVE_UNTIL.store(uptime_milliseconds() + ATTENTION_MILLISECONDS, Relaxed);
+        LEFT_TO_NOTE.store(NOTED_PER_REPORT, Relaxed);
         let Latest::Numbered(number) = LATEST.get() else { return None };
         let latest = {
             let mut all = MADE.lock().ok()?;

@@ -25,8 +25,7 @@ mod weight;
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
-use std::sync::{LazyLock, OnceLock};
-use std::time::Instant;
+use std::sync::OnceLock;
 
 use gb_core::redact::Names;
 use gb_core::settings::Limits;
@@ -112,11 +111,6 @@ fn load(machine: Machine) -> Result<(), &'static str> {
 const NO_BREAKPOINTS: &str = "another agent, such as a debugger, has the breakpoints";
 
 thread_local!(static IS_BUSY: Cell<bool> = const { Cell::new(false) });
-
-fn uptime_milliseconds() -> u64 {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    START.elapsed().as_millis() as u64
-}
 
 /// Runs a callback's work, unless it was our own work that caused the event.
 fn handle(jni: Jni, work: impl FnOnce(Vm) -> Option<()>) {

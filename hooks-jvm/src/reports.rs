@@ -57,20 +57,20 @@ pub fn reached(
     let thread = budget::timed(|| failure::thread_name(vm, thread));
     let is_uncaught = reporter.source == "uncaught";
     let is_fatal = is_uncaught && thread.as_deref() == Some("main");
-    let may_trust = !is_fatal && reporter.source != "test";
-    let situation = may_trust.then(|| budget::timed(|| Situation::now(vm, reporter.row))).flatten();
+    let is_dispensable = !is_fatal && reporter.source != "test";
+    if is_dispensable && is_spent(shares::REPORTS) {
+        return None;
+    }
+    let situation = is_dispensable.then(|| budget::timed(|| Situation::now(vm, reporter.row))).flatten();
     if let Some(situation) = &situation
         && (situation.is_dismissed()
             || situation.suspect().is_some_and(|it| count(vm, it, reporter).is_some()))
     {
         return None;
     }
-    // The breakpoint has to stay for the main thread. A thread that has made no exception most likely
-    // dies of one that compiled code throws again and again, so it gives way first.
-    let share = if habits::thread_has_made_any() { shares::REPORTS } else { Share::COUNTS };
-    if is_uncaught && !is_fatal && !share.has_room() {
-        static SAID: Once = Once::new();
-        SAID.call_once(|| debug!("jvm", "the budget is spent: some threads that die are not counted"));
+    // An exception that this thread did not make is most likely the one object that compiled code
+    // throws again and again, so it gives way first.
+    if is_dispensable && is_uncaught && !habits::thread_has_made_any() && is_spent(Share::COUNTS) {
         return None;
     }
     let exception = budget::timed(find);
@@ -78,9 +78,18 @@ pub fn reached(
     report(vm, exception?, reporter, thread, is_fatal)
 }
 
-/// `None` unless all that the exception needs is to be counted.
+fn is_spent(share: Share) -> bool {
+    static SAID: Once = Once::new();
+    let is_spent = !share.has_room();
+    if is_spent {
+        SAID.call_once(|| debug!("jvm", "the budget is spent: from now on some failures may go uncounted"));
+    }
+    is_spent
+}
+
+/// `None` if the exception may need more than to be counted.
 fn count(vm: Vm, exception: Object, reporter: Reporter) -> Option<()> {
-    if is_repeated(vm, exception, reporter) {
+    if is_spent(shares::REPEATS) || is_repeated(vm, exception, reporter) {
         return Some(());
     }
     let sighting = budget::timed(|| Sighting::of(Throwables::new(vm)?, exception))?;

@@ -8,12 +8,16 @@ use gb_core::budget::Share;
 pub const TASKS: Share = Share(Duration::from_millis(100));
 /// Seeing which of the tasks that we follow is collected.
 pub const COLLECTIONS: Share = Share(Duration::from_millis(200));
-/// Looking at what is logged, and at threads that die.
-/// It outlasts `Share::FAILURES`, so that cards say why they are lean first.
+/// Counting a repeat. It ends before `Share::FAILURES`, so a flood leaves room for a new failure's values.
+pub const REPEATS: Share = Share(Duration::from_millis(900));
+/// Reading what is logged, or what a thread dies of. It outlasts `Share::FAILURES`, so cards say that
+/// the budget is spent before any is missed.
 pub const REPORTS: Share = Share(Duration::from_millis(1500));
+/// Having breakpoints in loggers at all.
+pub const LOGS: Share = Share(Duration::from_millis(2000));
 
 /// What the JVM spends on a breakpoint, outside our callback.
-pub const BREAKPOINT: Duration = Duration::from_micros(2);
+pub const BREAKPOINT: Duration = Duration::from_micros(5);
 
 /// Setting a breakpoint stops every thread, so work resumes only with room to go on for a while.
 pub fn has_room_to_resume(share: Share) -> bool {

@@ -2,13 +2,14 @@
 
 use std::ffi::CStr;
 use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
 
 use gb_core::record::Frame;
 use gb_core::settings::Limits;
 use jni_sys::jfieldID;
 
 use crate::Vm;
-use crate::jni::Object;
+use crate::jni::{Object, PlatformClass};
 
 const FRAMES_READ: usize = 256;
 const NAME_CHARS: usize = 500;
@@ -30,16 +31,17 @@ pub struct Throwables {
 
 impl Throwables {
     pub fn new(vm: Vm) -> Option<Self> {
-        let element = vm.jni.find_class(c"java/lang/StackTraceElement")?;
-        let text = |name| vm.jni.field_id(element, name, c"Ljava/lang/String;");
-        Some(Self {
-            vm,
-            class: vm.jni.find_class(c"java/lang/Throwable")?,
-            class_name: text(c"declaringClass")?,
-            method_name: text(c"methodName")?,
-            file_name: text(c"fileName")?,
-            line: vm.jni.field_id(element, c"lineNumber", c"I")?,
-        })
+        static FOUND: OnceLock<Option<(PlatformClass, [usize; 4])>> = OnceLock::new();
+        let find = || {
+            let element = vm.jni.find_class(c"java/lang/StackTraceElement")?;
+            let text = |name| vm.jni.field_id(element, name, c"Ljava/lang/String;");
+            let line = vm.jni.field_id(element, c"lineNumber", c"I")?;
+            let fields = [text(c"declaringClass")?, text(c"methodName")?, text(c"fileName")?, line];
+            Some((vm.jni.platform_class(c"java/lang/Throwable")?, fields.map(|it| it as usize)))
+        };
+        let (class, fields) = FOUND.get_or_init(find).as_ref()?;
+        let [class_name, method_name, file_name, line] = fields.map(|it| it as jfieldID);
+        Some(Self { vm, class: class.object(), class_name, method_name, file_name, line })
     }
 
     /// The JDK's own method where the class has not put its own in its place, else `Throwable`'s.

@@ -57,7 +57,7 @@ impl Meaning {
             Self::Uncaught | Self::Junit5Failed | Self::Junit4Failed => None,
             Self::TaskFailed => Some(shares::TASKS),
             Self::TaskCollected => Some(shares::COLLECTIONS),
-            Self::Logged(_) => Some(shares::REPORTS),
+            Self::Logged(_) => Some(shares::LOGS),
         }
     }
 

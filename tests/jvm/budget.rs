@@ -27,16 +27,25 @@ const SPENDING: &str = r#"
         if (words[0].equals("logs")) {
             until("no longer watching java.util.logging.LogRecord.setThrown", () -> { for (int n = 0; n < 100; n++) report(n); });
             until("setThrown: the budget has room again", () -> { pause(); caught.run(); });
-            LOG.log(java.util.logging.Level.SEVERE, "failed", new java.io.IOException("later"));
             return;
         }
         until("the budget for locals is spent", caught);
+        if (words[0].equals("trusted")) {
+            for (int n = 0; n < 100; n++) {
+                var error = n == 80 ? new IllegalStateException("rare")
+                    : new IllegalStateException("usual");
+                new RuntimeException(error);
+                if (n == 90) LOG.log(java.util.logging.Level.WARNING, "mild", error);
+                else LOG.log(java.util.logging.Level.SEVERE, "failed", error);
+            }
+            return;
+        }
         if (words[0].equals("renewed")) {
             Thread.sleep(4000);
             fail(21);
         }
         // Its records put the budget well past what throws may spend.
-        for (int n = 0; n < 10; n++) LOG.log(java.util.logging.Level.SEVERE, "failed", new Error());
+        for (int n = 0; n < 5; n++) LOG.log(java.util.logging.Level.SEVERE, "failed", new Error());
         for (int n = 0; n < 2; n++) {
             for (int other = 0; other < 100; other++) caught.run();
             report(n);
@@ -56,6 +65,17 @@ fn a_failure_that_the_budget_left_without_values_says_so_and_the_next_has_them()
 }
 
 #[test]
+fn repeats_that_are_taken_on_trust_hide_no_other_failure_and_count_no_warning() {
+    let program = Program::compile(SPENDING, "-g");
+    program.run("trusted", |_| {
+        let (counts, log) = (program.counts(), program.log());
+        // On a starved machine ten records can spend the budget. Then the log must say so.
+        let is_lower_bound = log.contains("may go uncounted") && counts.iter().sum::<u64>() < 99;
+        assert!(counts == [1, 98] || is_lower_bound, "{counts:?}\n{log}");
+    });
+}
+
+#[test]
 fn the_budget_is_renewed_without_a_thread() {
     Program::compile(SPENDING, "-g").run("renewed", |seen| assert_eq!(seen.local("count"), "21"));
 }
@@ -63,7 +83,7 @@ fn the_budget_is_renewed_without_a_thread() {
 #[test]
 fn the_agent_steps_back_from_a_flood_of_logged_errors_and_returns() {
     Program::compile(SPENDING, "-g").run("logs", |seen| {
-        assert!(seen.records.iter().any(|it| it["exception"]["message"] == "later"), "{:#?}", seen.run);
+        assert_eq!((seen.run.code, local(&seen.records[0], "count")), (Some(0), "0"), "{:#?}", seen.run);
     });
 }
 
