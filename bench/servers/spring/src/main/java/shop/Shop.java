@@ -4,7 +4,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.http.HttpHeaders;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestHeader;
@@ -17,7 +16,8 @@ public class Shop {
     static final Map<String, Double> RATES = Map.of("team", 8.5);
 
     @GetMapping("/{plan}")
-    Map<String, Double> price(@PathVariable String plan, @RequestHeader HttpHeaders headers, HttpServletRequest request) {
+    Map<String, Double> price(
+            @PathVariable String plan, @RequestHeader Map<String, String> headers, HttpServletRequest request) {
         Double rate = RATES.get(plan);
         if (rate == null) throw new IllegalStateException("no rate for " + plan);
         return Map.of("price", rate);
