@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use gb_core::budget;
 use gb_core::record::{Exception, Failure, Frame, Process, Record, Relation};
 use gb_core::settings::Limits;
-use gb_core::value::Walker;
+use gb_core::value::{Reader as _, Value, Walker};
 
-use crate::jni::Object;
+use crate::jni::{Object, Slot};
 use crate::throwable::Throwables;
 use crate::values::Values;
 use crate::{Vm, constructor, sources, throws};
@@ -108,6 +108,9 @@ impl Reader<'_> {
             for (name, field) in values.declared_fields(exception, class) {
                 described.values.insert(name, self.walker.copy(&mut values, &field));
             }
+        }
+        for name in values.marked_fields(&Slot::Object(exception)) {
+            described.values.entry(name).and_modify(Value::mark);
         }
         if let Some(cause) = throwables.cause(exception).and_then(|cause| self.read_related(cause)) {
             described.push_cause(Relation::Cause, cause);

@@ -2,10 +2,10 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
 
-use jni_sys::{JNIEnv, jfieldID, jmethodID, jobject};
+use jni_sys::{JNIEnv, jfieldID, jmethodID, jobject, jvalue};
 
 /// A reference that is not null. Local ones last as long as the callback or frame that made them.
 #[derive(Clone, Copy)]
@@ -174,6 +174,33 @@ impl Jni {
     /// Only for an object whose class is the JDK's.
     pub fn call(self, object: Object, name: &CStr, descriptor: &CStr) -> Option<Slot> {
         self.call_as(self.class_of(object), object, name, descriptor)
+    }
+
+    /// As [`Self::call`], for a method that takes an `int` and returns an object.
+    pub fn call_with_int(self, object: Object, name: &CStr, descriptor: &CStr, i: i32) -> Option<Object> {
+        let method = self.method(self.class_of(object), name, descriptor)?;
+        self.unless_thrown(Object::of(jni!(self, CallObjectMethodA, object.0, method, &jvalue { i })))
+    }
+
+    /// The class that the JVM has recorded under this name for the loader, which is not itself asked.
+    pub fn loaded_class(self, loader: Object, name: &str) -> Option<Object> {
+        let class = self.find_class(c"java/lang/ClassLoader")?;
+        let method = self.method(class, c"findLoadedClass0", c"(Ljava/lang/String;)Ljava/lang/Class;")?;
+        let name = CString::new(name).ok().filter(|_| name.is_ascii())?;
+        let name = jvalue { l: self.unless_thrown(Object::of(jni!(self, NewStringUTF, name.as_ptr())))?.0 };
+        self.unless_thrown(Object::of(jni!(
+            self,
+            CallNonvirtualObjectMethodA,
+            loader.0,
+            class.0,
+            method,
+            &name
+        )))
+    }
+
+    /// The `java.lang.reflect.Field` of an instance field.
+    pub fn reflect(self, class: Object, field: jfieldID) -> Option<Object> {
+        self.unless_thrown(Object::of(jni!(self, ToReflectedField, class.0, field, false)))
     }
 
     pub fn field(self, object: Object, name: &CStr, descriptor: &CStr) -> Option<Slot> {

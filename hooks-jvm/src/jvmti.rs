@@ -38,6 +38,12 @@ pub struct StackFrame {
     pub location: i64,
 }
 
+pub struct Field {
+    pub name: String,
+    pub descriptor: String,
+    pub id: jfieldID,
+}
+
 pub struct LocalVariable {
     pub name: String,
     /// The first letter of its type's descriptor.
@@ -158,8 +164,8 @@ impl Jvmti {
         Some(self.take(methods, count))
     }
 
-    /// The instance fields that a class itself declares: name, type letter and id.
-    pub fn fields(self, class: Object) -> Option<Vec<(String, u8, jfieldID)>> {
+    /// The instance fields that a class itself declares.
+    pub fn fields(self, class: Object) -> Option<Vec<Field>> {
         let (mut count, mut fields) = (0, null_mut());
         call!(self, 53, class.0 => jobject, &mut count => *mut i32, &mut fields => Out<jfieldID>)?;
         let describe = |field: jfieldID| {
@@ -167,7 +173,7 @@ impl Jvmti {
             call!(self, 62, class.0 => jobject, field => jfieldID, &mut modifiers => *mut i32)?;
             (modifiers & STATIC == 0).then_some(())?;
             call!(self, 60, class.0 => jobject, field => jfieldID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
-            Some((self.take_text(name)?, self.take_text(descriptor)?.bytes().next()?, field))
+            Some(Field { name: self.take_text(name)?, descriptor: self.take_text(descriptor)?, id: field })
         };
         Some(self.take(fields, count).into_iter().filter_map(describe).collect())
     }

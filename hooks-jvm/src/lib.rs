@@ -10,6 +10,7 @@ mod habits;
 mod jni;
 mod jvmti;
 mod logs;
+mod marks;
 mod reports;
 mod shares;
 mod sighting;

@@ -3,7 +3,7 @@
 use gb_core::value::{Children, Kind, Reach, Reader, Value};
 
 use crate::jni::{Object, Slot};
-use crate::{Vm, collections, sources};
+use crate::{Vm, collections, marks, sources};
 
 pub type Reading = (Value, Children<Slot>);
 
@@ -58,6 +58,19 @@ impl Reader for Values {
 
     fn same(&mut self, one: &Slot, other: &Slot) -> bool {
         one.object().zip(other.object()).is_some_and(|(one, other)| self.vm.jni.same(one, other))
+    }
+
+    fn marked_fields(&mut self, slot: &Slot) -> Vec<String> {
+        let vm = self.vm;
+        let class = slot.object().map(|object| vm.jni.class_of(object));
+        let of_class = |class| {
+            let name = vm.jvmti.class_name(class).filter(|name| !sources::is_platform(name))?;
+            marks::fields(vm, class, &name)
+        };
+        std::iter::successors(class, |class| vm.jni.superclass(*class))
+            .filter_map(of_class)
+            .flatten()
+            .collect()
     }
 }
 
@@ -188,7 +201,9 @@ impl Values {
 
     pub fn declared_fields(&self, object: Object, class: Object) -> Vec<(String, Slot)> {
         let fields = self.vm.jvmti.fields(class).into_iter().flatten();
-        fields.map(|(name, letter, field)| (name, self.vm.jni.read_field(object, field, letter))).collect()
+        fields
+            .map(|it| (it.name, self.vm.jni.read_field(object, it.id, it.descriptor.as_bytes()[0])))
+            .collect()
     }
 }
 

@@ -66,3 +66,48 @@ fn views_wrappers_and_quoted_causes_neither_run_the_programs_code_nor_exhaust_th
         assert_eq!((seen.run.stdout.as_str(), seen.local("sorted")), ("0\n", "TreeSet{1, 2, 3}"));
     });
 }
+
+#[test]
+fn annotated_fields_are_hidden_and_no_class_is_loaded_to_know_it() {
+    let members = r#"
+    @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME) @interface Sensitive {}
+    static class Unused {}
+    static class Person { @Sensitive int year = 1900 + 87; }
+    static class Patient extends Person {
+        @com.fasterxml.jackson.annotation.JsonAlias({ "a", "b" })
+        @com.fasterxml.jackson.annotation.JsonProperty(value = "r", access = com.fasterxml.jackson.annotation.JsonProperty.Access.WRITE_ONLY)
+        String riddle = String.join("", "mar", "zipan");
+        @com.fasterxml.jackson.annotation.JsonProperty(access = com.fasterxml.jackson.annotation.JsonProperty.Access.READ_ONLY)
+        String ward = "north";
+        @Sensitive Unused unused;
+    }
+    record Visit(@Sensitive String reason, int room) {}
+    static class Refused extends RuntimeException { @Sensitive String reason = String.join("", "chil", "blain"); }
+    public static class Loaded implements Runnable {
+        public void run() {
+            Object patient = new Patient(), visit = new Visit(String.join("", "hic", "cups"), 4);
+            throw new Refused();
+        }
+    }
+    public static void main(String[] words) throws Exception {
+        var classes = new java.net.URL[] { Main.class.getProtectionDomain().getCodeSource().getLocation() };
+        var loader = new java.net.URLClassLoader(classes, null) {
+            public Class<?> loadClass(String name) throws ClassNotFoundException {
+                System.out.println(name);
+                return super.loadClass(name);
+            }
+        };
+        ((Runnable) loader.loadClass("shop.Main$Loaded").getConstructor().newInstance()).run();
+    }"#;
+    let checked = |java: &mut std::process::Command| _ = java.env("GB_LOCALS", "1").arg("-Xcheck:jni");
+    Program::compile_against(members, &["-g"], Some("jackson")).with("", checked, |seen| {
+        assert_eq!(
+            seen.local("patient"),
+            "Patient{year=<redacted>, riddle=<redacted>, ward=\"north\", unused=null}"
+        );
+        assert_eq!(seen.local("visit"), "Visit{reason=<redacted>, room=4}");
+        for hidden in ["marzipan", "hiccups", "chilblain"] {
+            assert!(!seen.on_disk.contains(hidden), "{}", seen.on_disk);
+        }
+    });
+}
