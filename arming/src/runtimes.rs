@@ -63,6 +63,10 @@ pub const RUNTIMES: &[Runtime] = &[
                 "with locals, an error's stack is written at the throw: it lacks a later change of message, and the source line above a fatal rejection may differ",
                 "con locales, la pila de un error se escribe al lanzarlo: no recoge un cambio posterior del mensaje, y la línea de código sobre un rechazo fatal puede variar",
             ),
+            (
+                "with locals, a stack overflow that is thrown again from each frame unwinds slowly and can abort Node 20, and a busy worker can miss terminate()",
+                "con locales, un desbordamiento de pila relanzado en cada marco tarda en salir y puede abortar Node 20, y un worker ocupado puede perder un terminate()",
+            ),
         ],
     },
     Runtime {

@@ -20,6 +20,8 @@ const GROUP = "backtrace";
 const LIBRARIES = ["^node:(?!(internal/)?assert)", "[\\\\/]node_modules[\\\\/]"];
 const TABLE_BYTES = 16 << 20;
 const ROW_BYTES = 200;
+/** As the arguments of a call, these take the stack that the work of a pause needs. */
+const STACK_ROOM = new Array(10_000).fill(0);
 
 /** @param {{onPause: (pause: Pause) => void, onScript: () => void}} listeners */
 function open({ onPause, onScript }) {
@@ -33,6 +35,7 @@ function open({ onPause, onScript }) {
   let tableBytes = 0;
   let firstUnlisted = Infinity;
   let isOn = false;
+  let hasGivenUp = false;
   let measuresCoverage = Boolean(process.env.NODE_V8_COVERAGE) || process.execArgv.includes("--experimental-test-coverage");
 
   /** A session on its own thread answers before `post` returns. @param {string} method @param {object} [request] */
@@ -63,6 +66,7 @@ function open({ onPause, onScript }) {
 
   /** @param {Pauses} pauses */
   function pauseOn(pauses) {
+    hasGivenUp = false;
     ask("Debugger.setBlackboxPatterns", { patterns: pauses === "project" ? LIBRARIES : [] });
     ask("Debugger.setPauseOnExceptions", { state: pauses === "project" ? "all" : pauses });
   }
@@ -73,30 +77,40 @@ function open({ onPause, onScript }) {
   const inboxId = ask("Runtime.evaluate", { expression: "__galaxyBrainInbox" }).result.objectId;
   Reflect.deleteProperty(globalThis, "__galaxyBrainInbox");
 
-  // Node would print what a listener throws as a warning.
-  session.on("Debugger.scriptParsed", ({ params }) => {
+  // One listener for both, so that it is compiled before a pause at the end of the stack, where nothing can be.
+  // Node would print what it throws as a warning.
+  session.on("inspectorNotification", (/** @type {{method: string, params: any}} */ { method, params }) => {
     try {
-      if (params.url) list(params);
-      if (isOn) onScript();
-    } catch (error) {
-      swallow(error, "listing a script");
-    }
-  });
-  session.on("Debugger.paused", ({ params }) => {
-    try {
-      try {
-        onPause(params);
-      } finally {
-        ask("Runtime.releaseObjectGroup", { objectGroup: GROUP });
+      if (method === "Debugger.scriptParsed") {
+        if (params.url) list(params);
+        if (isOn) onScript();
+      } else if (method === "Debugger.paused") {
+        try {
+          Reflect.apply(Boolean, undefined, STACK_ROOM);
+          onPause(params);
+        } catch (error) {
+          // This pause was not paid for, and a runaway recursion may throw again from each of its frames.
+          hasGivenUp = true;
+          ask("Debugger.setPauseOnExceptions", { state: "none" });
+          throw error;
+        } finally {
+          ask("Runtime.releaseObjectGroup", { objectGroup: GROUP });
+        }
       }
     } catch (error) {
-      swallow(error, "pausing");
+      try {
+        swallow(error, `handling ${method}`);
+      } catch {
+        // The stack has no room for the call.
+      }
     }
   });
 
   return {
     ask,
     pauseOn,
+    /** Whether pauses have ended by themselves, since `pauseOn`. */
+    hasGivenUp: () => hasGivenUp,
 
     turnOn() {
       if (isOn) return;

@@ -99,7 +99,7 @@ function pace(inspector) {
     if (isOver()) end("the process was busy");
     if (!spell) return;
     const affordable = isLoaded() ? addon().affordablePauses(isTestRun || spell.followsFailure) : "all";
-    if (affordable === pauses) return;
+    if (affordable === pauses && !inspector.hasGivenUp()) return;
     inspector.pauseOn((pauses = affordable));
     log(`throws that the budget has room to pause on: ${pauses}`);
   }

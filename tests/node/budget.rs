@@ -2,7 +2,7 @@
 
 use crate::runtimes::{local, own_frame, tools};
 use crate::support::Sandbox;
-use crate::{FAIL, in_project, logged_on_each, on_each};
+use crate::{FAIL, in_project, logged_on_each, nodes, on_each};
 
 /// Ways to stay busy for a little more than some seconds of processor time.
 const BUSY: &str = "const used = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
@@ -96,6 +96,27 @@ for (let n = 0; n < 3000; n++) try {{ down(100) }} catch {{}}\n"
         assert_eq!(seen.only()["values_missing"], "the hook had spent its time budget; GB_LOCALS=1 lifts it");
     });
     on_each("main.js", &format!("{program}fail(21)"), |seen| assert_eq!(seen.local("doubled"), "42"));
+}
+
+#[test]
+fn pauses_end_where_the_stack_has_no_room_for_them_and_begin_again() {
+    let program = format!(
+        "{FAIL}function down() {{
+  let above;
+  try {{ above = down() + 1 }} catch {{ return 0 }}
+  if (above === 200) for (let n = 0; n < 20; n++) try {{ null.x }} catch {{}}
+  return above;
+}}
+down();\nsetTimeout(async () => {{ await null; fail(21) }}, 50);"
+    );
+    let sandbox = Sandbox::with(&[("main.js", &program)]);
+    for node in nodes() {
+        let mut armed = sandbox.armed(&node);
+        armed.args(["--stack-size=200", "main.js"]).envs([("GB_DEBUG", "1"), ("NODE_ENV", "test")]);
+        let seen = sandbox.observe(&mut armed);
+        let beginnings = seen.run.stderr.matches("room to pause on: all").count();
+        assert_eq!((beginnings, seen.local("doubled")), (2, "42"), "{:#?}", seen.run);
+    }
 }
 
 #[test]
