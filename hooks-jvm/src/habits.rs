@@ -12,6 +12,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use gb_core::budget::Share;
+use gb_core::debug;
 
 use crate::Vm;
 use crate::jni::{Object, Weak};
@@ -38,7 +39,7 @@ struct Made {
     rows: u64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Habit {
     /// The exception at this depth of the chain is reported.
     Reports(usize),
@@ -55,8 +56,11 @@ static LEFT_TO_NOTE: AtomicU64 = AtomicU64::new(0);
 
 /// Called for every exception that the program makes. Says whether to [`note`] it.
 pub fn exception_is_made() -> bool {
-    LATEST.set(Latest::Unnoted);
-    LEFT_TO_NOTE.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    let is_noted = LEFT_TO_NOTE.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
+    if !is_noted {
+        LATEST.set(Latest::Unnoted);
+    }
+    is_noted
 }
 
 pub fn thread_has_made_any() -> bool {
@@ -64,6 +68,9 @@ pub fn thread_has_made_any() -> bool {
 }
 
 pub fn note(vm: Vm, exception: Object) -> Option<()> {
+    // Loggers make a bare `Throwable` to find their caller, as Tomcat's does for each line.
+    (!Throwables::new(vm)?.is_bare(exception)).then_some(())?;
+    LATEST.set(Latest::Unnoted);
     let mut all = MADE.lock().ok()?;
     let number = all.front().map_or(0, |newest| newest.number + 1);
     all.push_front(Made { number, exception: vm.jni.weak(exception)?, rows: 0 });
@@ -123,7 +130,10 @@ impl Situation {
         if habits.len() >= HABITS_REMEMBERED {
             habits.clear();
         }
-        let known = habits.entry(self.key).or_insert(habit);
+        let known = habits.entry(self.key).or_insert_with(|| {
+            debug!("jvm", "a place that reports exceptions has the habit {habit:?}");
+            habit
+        });
         if *known != habit {
             *known = Habit::Varies;
         }

@@ -11,7 +11,7 @@ use crate::habits::{self, Situation};
 use crate::jni::{Object, Weak};
 use crate::sighting::Sighting;
 use crate::throwable::Throwables;
-use crate::{Vm, failure, shares, tasks};
+use crate::{Vm, failure, shares, tasks, throws};
 
 const REMEMBERED: usize = 32;
 
@@ -89,7 +89,9 @@ fn is_spent(share: Share) -> bool {
 
 /// `None` if the exception may need more than to be counted.
 fn count(vm: Vm, exception: Object, reporter: Reporter) -> Option<()> {
-    if is_spent(shares::REPEATS) || is_repeated(vm, exception, reporter) {
+    // Locals are copied this late only for a failure that lacks them, and must not go to waste.
+    let has_values = || budget::timed(|| throws::has_values(vm, exception)) == Some(true);
+    if is_repeated(vm, exception, reporter) || (is_spent(shares::REPEATS) && !has_values()) {
         return Some(());
     }
     let sighting = budget::timed(|| Sighting::of(Throwables::new(vm)?, exception))?;

@@ -54,6 +54,11 @@ impl Throwables {
         jni.call_as(class, exception, name, descriptor)?.object()
     }
 
+    /// Whether its class is `Throwable` itself.
+    pub fn is_bare(&self, exception: Object) -> bool {
+        self.vm.jni.same(self.vm.jni.class_of(exception), self.class)
+    }
+
     pub fn message(&self, exception: Object) -> Option<String> {
         let message = self.ask(exception, c"getMessage", c"()Ljava/lang/String;")?;
         Some(self.vm.jni.string(message, Limits::MESSAGE_READ).0)

@@ -34,9 +34,11 @@ const SPENDING: &str = r#"
             for (int n = 0; n < 100; n++) {
                 var error = n == 80 ? new IllegalStateException("rare")
                     : new IllegalStateException("usual");
-                new RuntimeException(error);
+                var wrapper = new RuntimeException(error);
+                new Throwable();
                 if (n == 90) LOG.log(java.util.logging.Level.WARNING, "mild", error);
                 else LOG.log(java.util.logging.Level.SEVERE, "failed", error);
+                java.lang.ref.Reference.reachabilityFence(wrapper);
             }
             return;
         }
@@ -69,6 +71,7 @@ fn repeats_that_are_taken_on_trust_hide_no_other_failure_and_count_no_warning() 
     let program = Program::compile(SPENDING, "-g");
     program.run("trusted", |_| {
         let (counts, log) = (program.counts(), program.log());
+        assert!(log.contains("has the habit Reports(1)"), "{log}");
         // On a starved machine ten records can spend the budget. Then the log must say so.
         let is_lower_bound = log.contains("may go uncounted") && counts.iter().sum::<u64>() < 99;
         assert!(counts == [1, 98] || is_lower_bound, "{counts:?}\n{log}");
