@@ -64,6 +64,22 @@ def maven_jar(coordinates: str, classifier: str = "") -> Path:
     return fetched(f"maven-{coordinates.split(':')[1]}", [coordinates, classifier], download) / "unpacked"
 
 
+def maven_class_path(name: str, artifacts: list[str]) -> str:
+    """A class path of each `group:artifact:version` and of what it depends on."""
+
+    def download(folder: Path) -> None:
+        named = "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
+        listed = "".join(f"<dependency>{named.format(*it.split(':'))}</dependency>" for it in artifacts)
+        (folder / "pom.xml").write_text(
+            f"<project><modelVersion>4.0.0</modelVersion>{named.format('bench', name, 1)}"
+            f"<dependencies>{listed}</dependencies></project>"
+        )
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+        run(["mvn", "--quiet", "--batch-mode", goal, f"-DoutputDirectory={folder}/jars"], cwd=folder)
+
+    return f"{fetched(f'jars-{name}', artifacts, download)}/jars/*"
+
+
 def go_module(module: str, version: str) -> Path:
     """A writable copy of a Go module."""
 

@@ -9,6 +9,7 @@ const SHORTEST: usize = 3;
 const SHORTEST_INSIDE_A_WORD: usize = 6;
 /// This much of a secret's beginning is as good as the secret: programs print them cut.
 const TELLING_PREFIX: usize = 16;
+const CUTS_SEARCHED: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Echoes {
@@ -50,8 +51,8 @@ impl Echoes {
         self.whole.contains(text)
     }
 
-    pub fn find(&self, text: &str, parts: &mut Vec<Range<usize>>) {
-        let bytes = text.as_bytes();
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let (bytes, mut parts) = (text.as_bytes(), Vec::new());
         let mut covered = 0;
         for (start, opening) in bytes.array_windows::<SHORTEST>().enumerate() {
             if self.first_bytes.get(usize::from(opening[0])) != Some(&true) {
@@ -66,10 +67,25 @@ impl Echoes {
                 }
             }
         }
+        for (cut, mark) in text.match_indices("...").chain(text.match_indices('…')).take(CUTS_SEARCHED) {
+            let secrets = self.by_opening.values().flatten();
+            parts.extend(secrets.flat_map(|secret| secret.ends_around(text, cut..cut + mark.len())));
+        }
+        parts
     }
 }
 
 impl Secret {
+    /// Its beginning before a cut, and its end after one: libraries shorten long values in the middle.
+    fn ends_around(&self, text: &str, cut: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let (before, after, secret) = (&text[..cut.start], &text[cut.end..], self.text.as_str());
+        let lengths = || (SHORTEST_INSIDE_A_WORD..secret.len().min(4 * TELLING_PREFIX)).rev();
+        let head = lengths().find(|length| secret.get(..*length).is_some_and(|it| before.ends_with(it)));
+        let tail = lengths()
+            .find(|length| secret.get(secret.len() - length..).is_some_and(|it| after.starts_with(it)));
+        head.map(|it| cut.start - it..cut.start).into_iter().chain(tail.map(|it| cut.end..cut.end + it))
+    }
+
     fn end_of_match(&self, text: &str, start: usize) -> Option<usize> {
         let shared =
             text.as_bytes()[start..].iter().zip(self.text.as_bytes()).take_while(|(a, b)| a == b).count();

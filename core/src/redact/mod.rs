@@ -3,12 +3,17 @@
 //! It takes two passes, because a secret may be echoed before the place that shows it to be one:
 //! first everything is learnt from, then everything is scrubbed.
 
-mod assignment;
+mod commands;
 mod echo;
+mod looks;
 mod names;
+mod neighbours;
 mod record;
-mod structure;
+mod rows;
+mod sql;
+mod text;
 mod values;
+mod vocabulary;
 
 use std::ops::Range;
 
@@ -16,7 +21,8 @@ pub use names::Names;
 
 use crate::value::{REDACTED, Rule};
 use echo::Echoes;
-use structure::{Genre, secret_parts};
+use names::Verdict;
+use text::{Genre, Part, secret_parts};
 
 pub struct Redactor {
     names: Names,
@@ -32,40 +38,57 @@ impl Redactor {
     pub fn learn_environment(&mut self) {
         for (name, value) in std::env::vars_os() {
             let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-            // Desktops describe the login session under such names, with words and paths.
-            let is_setting = value.len() < 8 || value.starts_with('/') || name.contains("_SESSION");
-            if !is_setting && !name.starts_with("GB_") && self.names.is_secret(&name) {
+            // Desktops describe the login session with words and paths.
+            let is_setting = value.len() < 8
+                || value.starts_with('/')
+                || name.starts_with("GB_")
+                || name.starts_with("XDG_");
+            let verdict = if is_setting { Verdict::Plain } else { self.names.judge(&name) };
+            if verdict != Verdict::Session && verdict.hides(&value) && verdict.echoes(&value) {
                 self.echoes.add(&value, false);
-            } else if value.contains("://") {
-                self.learn(&value, Genre::Prose);
+            } else if value.contains(['@', '=', '{']) || value.contains("://") {
+                self.learn(crate::text::prefix(&value, 1000), Genre::Data);
             }
         }
     }
 
-    /// Redacts a text that stands alone, and says whether it held a secret.
+    /// Redacts a text that a person wrote or reads, and says whether it held a secret.
     pub fn redact_text(&mut self, text: &mut String) -> bool {
         self.learn(text, Genre::Prose);
-        self.scrub(text, Genre::Prose).is_some()
+        self.scrub(text, Genre::Prose, |_| false).is_some()
     }
 
     fn learn(&mut self, text: &str, genre: Genre) {
-        for part in secret_parts(text, genre, &self.names) {
+        for Part { range, verdict } in secret_parts(text, genre, &self.names) {
             // What a guess from structure takes for a secret may be a mark or a short word.
-            if part.len() >= 4 {
-                self.echoes.add(&text[part], false);
+            if range.len() >= 4 && verdict.echoes(&text[range.clone()]) {
+                self.echoes.add(&text[range], false);
             }
         }
     }
 
-    fn scrub(&self, text: &mut String, genre: Genre) -> Option<Rule> {
-        let mut parts = secret_parts(text, genre, &self.names);
+    /// `is_spared` tells the echoes that are to stay.
+    fn scrub(
+        &self,
+        text: &mut String,
+        genre: Genre,
+        is_spared: impl Fn(&Range<usize>) -> bool,
+    ) -> Option<Rule> {
+        let mut parts =
+            Vec::from_iter(secret_parts(text, genre, &self.names).into_iter().map(|part| part.range));
         let rule = if parts.is_empty() { Rule::Echo } else { Rule::Structure };
-        self.echoes.find(text, &mut parts);
+        parts.extend(self.echoes.find(text).into_iter().filter(|echo| !is_spared(echo)));
         if parts.is_empty() {
             return None;
         }
         *text = hide(text, parts, genre);
         Some(rule)
+    }
+
+    /// Hides and learns the end of a command's word.
+    fn hide_end(&mut self, word: &mut String, from: usize) {
+        self.echoes.add(&word[from..], false);
+        word.replace_range(from.., REDACTED);
     }
 }
 

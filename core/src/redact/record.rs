@@ -1,70 +1,109 @@
 //! Redaction over everything in a record that a program's data can reach.
 
-use super::Redactor;
-use super::structure::Genre;
+use std::ops::Range;
+
+use super::looks::is_wordy;
+use super::text::{Genre, quotations};
+use super::values::Setting;
+use super::{Redactor, commands};
 use crate::record::{Frame, Record};
-use crate::value::{REDACTED, Value};
+use crate::value::Value;
 
 /// One piece of a record.
 enum Piece<'a> {
-    Text(&'a mut String, Genre),
-    Value(&'a str, &'a mut Value),
+    Text(&'a mut String, Place),
+    /// Values that stand together, with their names.
+    Members(Vec<(&'a str, &'a mut Value)>),
+}
+
+/// Where a text stands, which says where in it the code's own names are.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Data,
+    Source,
+    Traceback,
+    Test,
 }
 
 impl Redactor {
     pub fn redact_record(&mut self, record: &mut Record) {
-        for words in [&mut record.process.argv, &mut record.process.argv_shape].into_iter().flatten() {
-            self.hide_flag_values(words);
-        }
+        self.hide_arguments(record.process.argv.as_deref_mut().unwrap_or_default());
         visit(record, &mut |piece| match piece {
-            Piece::Text(text, genre) => self.learn(text, genre),
-            Piece::Value(name, value) => self.learn_value(Some(name), value),
+            Piece::Text(text, place) => self.learn(text, place.genre()),
+            Piece::Members(members) => self.learn_members(members, Setting::Open),
         });
         visit(record, &mut |piece| match piece {
-            Piece::Text(text, genre) => drop(self.scrub(text, genre)),
-            Piece::Value(_, value) => self.scrub_value(value),
+            Piece::Text(text, place) => {
+                let original = text.clone();
+                self.scrub(text, place.genre(), |echo| place.names_code(&original, echo));
+            }
+            Piece::Members(members) => members.into_iter().for_each(|(_, value)| self.scrub_value(value)),
         });
     }
 
-    fn hide_flag_values(&mut self, words: &mut [String]) {
-        for index in 1..words.len() {
-            let flag = &words[index - 1];
-            let takes_secret = flag.starts_with('-') && !flag.contains('=') && self.names.is_secret(flag);
-            if takes_secret && !words[index].starts_with("--") && !words[index].starts_with('<') {
-                self.echoes.add(&std::mem::replace(&mut words[index], REDACTED.to_owned()), false);
+    fn hide_arguments(&mut self, words: &mut [String]) {
+        for argument in commands::secrets_in(&Vec::from_iter(words.iter().map(String::as_str)), &self.names) {
+            let word = &mut words[argument.word];
+            if word.get(argument.from..).is_some_and(|it| !it.starts_with('<') && argument.verdict.hides(it))
+            {
+                self.hide_end(word, argument.from);
             }
         }
+    }
+}
+
+impl Place {
+    fn genre(self) -> Genre {
+        if self == Self::Source { Genre::Code } else { Genre::Data }
+    }
+
+    /// Whether a secret's echo is by chance a name in the code: the password `checkout`, and the function.
+    fn names_code(self, text: &str, echo: &Range<usize>) -> bool {
+        let line = text[..echo.start].rsplit('\n').next().unwrap_or_default();
+        let is_frame = || {
+            let rest = text[echo.start..].lines().next().unwrap_or_default();
+            ["at ", "File \"", "from "]
+                .iter()
+                .any(|it| line.starts_with([' ', '\t']) && line.trim_start().starts_with(it))
+                || rest.contains(":in ")
+                || (line.contains(":in ") && !line.contains("': "))
+        };
+        is_wordy(&text[echo.clone()])
+            && !text[echo.clone()].contains(' ')
+            && match self {
+                Self::Data => false,
+                Self::Source => !quotations(text).iter().any(|inside| inside.contains(&echo.start)),
+                Self::Traceback => is_frame(),
+                // Its parameters follow in brackets.
+                Self::Test => !line.contains(['[', '(']),
+            }
     }
 }
 
 fn visit(record: &mut Record, visitor: &mut impl FnMut(Piece)) {
     let process = &mut record.process;
     let words = [&mut process.argv, &mut process.argv_shape].into_iter().flatten().flatten();
-    let texts = [&mut record.thread, &mut record.test].into_iter().flatten();
-    for text in words.chain(texts).chain([&mut record.traceback]) {
-        visitor(Piece::Text(text, Genre::Prose));
-    }
+    words.chain(&mut record.thread).for_each(|text| visitor(Piece::Text(text, Place::Data)));
+    record.test.iter_mut().for_each(|test| visitor(Piece::Text(test, Place::Test)));
+    visitor(Piece::Text(&mut record.traceback, Place::Traceback));
     record.failure.visit(&mut |exception, frames, _| {
         for text in exception.notes.iter_mut().chain([&mut exception.message]) {
-            visitor(Piece::Text(text, Genre::Prose));
+            visitor(Piece::Text(text, Place::Data));
         }
-        for (name, value) in &mut exception.values {
-            visitor(Piece::Value(name, value));
-        }
+        visitor(Piece::Members(exception.values.iter_mut().map(|(name, it)| (name.as_str(), it)).collect()));
         frames.iter_mut().for_each(|frame| visit_frame(frame, visitor));
     });
 }
 
 fn visit_frame(frame: &mut Frame, visitor: &mut impl FnMut(Piece)) {
-    for (name, value) in frame.values.iter_mut().flatten().chain(&mut frame.globals) {
-        visitor(Piece::Value(name, value));
-    }
-    for (name, value) in &mut frame.unkept {
-        visitor(Piece::Value(name, value));
-    }
+    let kept =
+        frame.values.iter_mut().flatten().chain(&mut frame.globals).map(|(name, it)| (name.as_str(), it));
+    visitor(Piece::Members(
+        kept.chain(frame.unkept.iter_mut().map(|(name, it)| (name.as_str(), it))).collect(),
+    ));
     // A literal can span lines.
     let mut window = frame.source.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
-    visitor(Piece::Text(&mut window, Genre::Code));
+    visitor(Piece::Text(&mut window, Place::Source));
     for (line, text) in frame.source.iter_mut().zip(window.split('\n')) {
         text.clone_into(&mut line.text);
     }

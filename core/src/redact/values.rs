@@ -1,90 +1,148 @@
 //! Redaction over value trees.
 
-use super::structure::Genre;
-use super::{Redactor, names};
+use super::looks::{is_identifier, is_random, is_wordy};
+use super::names::{self, Verdict, is_description};
+use super::text::Genre;
+use super::vocabulary::FIELD_NAMES;
+use super::{Redactor, neighbours};
 use crate::value::{Kind, Rule, Value};
 
-/// Inside a hidden value, these tell whose it is and are no secret elsewhere.
-const IDENTIFYING: &[&str] = &[
-    "database", "domain", "email", "host", "kind", "login", "name", "path", "type", "url", "user", "username",
-];
+/// How the values inside another are treated.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Setting {
+    Open,
+    /// In a session: what looks drawn by a machine goes too.
+    Wary,
+    /// In a credential: all goes but what describes it.
+    Closed(Verdict),
+}
 
 impl Redactor {
-    /// Hides whatever a name condemns, and learns every secret on the way.
-    pub(super) fn learn_value(&mut self, name: Option<&str>, value: &mut Value) {
-        if name.is_some_and(|name| self.condemns(name, value)) {
-            self.learn_hidden(value, 1);
-            return hide(value, Rule::Name);
-        }
-        for text in [&value.text, &value.data].into_iter().flatten().filter(|_| is_scanned(value.kind)) {
-            self.learn(text, Genre::Prose);
-        }
-        for (name, field) in &mut value.fields {
-            self.learn_value(Some(name), field);
-        }
-        // `{"name": "DB_PASSWORD", "value": …}`
-        let label = labelled_as(value);
-        for (key, item) in &mut value.entries {
-            let name = label.as_deref().filter(|_| key.as_text() == Some("value")).or(key_name(key));
-            self.learn_value(name, item);
-            self.learn_value(None, key);
-        }
-        if let Some((_, field)) = value.fields.iter_mut().find(|(name, _)| label.is_some() && name == "value")
-        {
-            self.learn_value(label.as_deref(), field);
-        }
-        // `("X-Api-Key", value)`, and `--token value` in a command.
-        let is_pair = value.length.unwrap_or(value.items.len()) == 2 && value.kind != Kind::Set;
-        let mut previous: Option<String> = None;
-        for item in &mut value.items {
-            let name =
-                previous.filter(|name| (is_pair || name.starts_with('-')) && !name.contains([' ', '=']));
-            previous = key_name(item).map(str::to_owned);
-            self.learn_value(name.as_deref(), item);
+    /// Hides what names condemn among values that stand together, and learns every secret on the way.
+    pub(super) fn learn_members(&mut self, mut members: Vec<(&str, &mut Value)>, setting: Setting) {
+        let verdicts = neighbours::judge_members(&mut members, &self.names);
+        for ((name, value), verdict) in members.into_iter().zip(verdicts) {
+            let is_id = matches!(name.trim_start_matches(['_', '@']), "id" | "key");
+            match setting {
+                _ if self.names.is_exempt(name) => self.learn_value(value, Verdict::Plain, Setting::Open),
+                Setting::Closed(_) if is_description(name) => self.learn_value(value, verdict, Setting::Wary),
+                Setting::Wary if is_id && value.as_text().is_some_and(|id| id.len() >= 16) => {
+                    self.learn_value(value, verdict.max(Verdict::Session), setting)
+                }
+                _ => self.learn_value(value, verdict, setting),
+            }
         }
     }
 
-    fn condemns(&self, name: &str, value: &Value) -> bool {
-        match value.kind {
-            // That a password is `None` is often the bug, and never a secret.
-            Kind::Null | Kind::Bool | Kind::Definition | Kind::Unavailable | Kind::Redacted => false,
-            Kind::Int | Kind::Float if names::is_plural(name) => false,
-            _ => self.names.is_secret(name),
+    fn learn_value(&mut self, value: &mut Value, verdict: Verdict, setting: Setting) {
+        if value.tells_nothing() {
+            return;
+        } else if value.redacted == Some(Rule::Marked) {
+            // Authors also mark what is merely long, so only what looks secret is taken for an echo.
+            self.learn_hidden(value, verdict.max(Verdict::Doubtful), 6);
+            return hide(value, Rule::Marked);
+        }
+        let Some(text) = value.data.as_ref().or(value.text.as_ref()) else {
+            return self.learn_container(value, verdict, setting);
+        };
+        let (verdict, is_hidden) = match setting {
+            _ if verdict.hides(text) => (verdict, true),
+            Setting::Closed(verdict) if value.as_text().is_some() => (verdict, !text.is_empty()),
+            Setting::Closed(verdict) => {
+                (verdict, value.kind == Kind::Literal || (value.kind == Kind::Int && text.len() >= 4))
+            }
+            Setting::Wary => (
+                Verdict::Session,
+                value.as_text().is_some()
+                    && is_random(text, 16)
+                    && !(is_identifier(text) && text.contains('-'))
+                    && !text.contains(['@', '/']),
+            ),
+            Setting::Open => (verdict, false),
+        };
+        if is_hidden {
+            self.learn_hidden(value, verdict, if setting == Setting::Open { 1 } else { 4 });
+            return hide(value, Rule::Name);
+        }
+        for text in [&value.text, &value.data].into_iter().flatten().filter(|_| is_scanned(value.kind)) {
+            self.learn(text, Genre::Data);
+        }
+    }
+
+    fn learn_container(&mut self, value: &mut Value, verdict: Verdict, setting: Setting) {
+        let is_instance = value.kind == Kind::Object
+            && !matches!(value.type_name.as_str(), "" | "Object" | "table" | "stdClass");
+        if verdict == Verdict::Password || (verdict.is_secret() && !is_instance) {
+            self.learn_hidden(value, verdict, 1);
+            return hide(value, Rule::Name);
+        }
+        let by_type = if is_instance { self.names.judge_type(&value.type_name) } else { Verdict::Plain };
+        let setting = setting.max(match verdict.max(by_type) {
+            Verdict::Session => Setting::Wary,
+            verdict if verdict.is_secret() => Setting::Closed(verdict),
+            _ => Setting::Open,
+        });
+        self.learn_members(
+            value.fields.iter_mut().map(|(name, field)| (name.as_str(), field)).collect(),
+            setting,
+        );
+        for (key, _) in &mut value.entries {
+            let is_a_name = key.as_text().is_some_and(|name| is_wordy(name) || self.names.is_secret(name));
+            self.learn_value(key, Verdict::Plain, if is_a_name { Setting::Open } else { setting });
+        }
+        let entries =
+            value.entries.iter_mut().map(|(key, item)| (neighbours::text_of(key).unwrap_or_default(), item));
+        self.learn_members(entries.collect(), setting);
+        let verdicts = neighbours::judge_items(value, &self.names);
+        for (item, judged) in value.items.iter_mut().zip(verdicts) {
+            match (judged.from, &mut item.text) {
+                (from @ 1.., Some(word)) => self.hide_end(word, from),
+                _ => self.learn_value(item, judged.verdict.max(verdict.min(Verdict::Setting)), setting),
+            }
         }
     }
 
     /// Learns the texts of at least `shortest` bytes in a value that is hidden whole.
-    fn learn_hidden(&mut self, value: &Value, shortest: usize) {
+    fn learn_hidden(&mut self, value: &Value, verdict: Verdict, shortest: usize) {
         match (value.kind, value.data.as_ref().or(value.text.as_ref())) {
             (Kind::String | Kind::Bytes, Some(text)) => {
-                if text.len() >= shortest {
+                if text.len() >= shortest && verdict.hides(text) && verdict.echoes(text) {
                     self.echoes.add(text, value.cut);
                 }
-                self.learn(text, Genre::Prose);
+                self.learn(text, Genre::Data);
                 // `Token abc`, `id=abc; theme=dark`
-                let pieces = text.split([' ', ';', '=', ':']).filter(|piece| piece.len() < text.len());
+                let pieces = text
+                    .split([' ', ';', '=', ':'])
+                    .filter(|piece| piece.len() < text.len() && piece.len() >= 8);
                 for piece in
-                    pieces.filter(|it| it.len() >= 8 && it.contains(|c: char| c.is_ascii_digit())).take(8)
+                    pieces.filter(|it| it.contains(|c: char| c.is_ascii_digit()) && verdict.hides(it)).take(8)
                 {
                     self.echoes.add(piece, false);
                 }
             }
-            (Kind::Int | Kind::Literal, Some(text)) if text.len() >= shortest.max(4) => {
+            (Kind::Int | Kind::Literal, Some(text))
+                if text.len() >= shortest.max(4) && verdict.hides(text) =>
+            {
                 self.echoes.add(text.trim_matches(['"', '\'']), false)
             }
             _ => {}
         }
-        value.items.iter().for_each(|item| self.learn_hidden(item, 6));
+        // `auth=("bob", "sunshine")`
+        let is_login = value.items.len() == 2
+            && verdict.is_secret()
+            && value.items.iter().all(|it| it.as_text().is_some());
+        for (at, item) in value.items.iter().enumerate() {
+            self.learn_hidden(item, if is_login && at == 1 { Verdict::Password } else { verdict }, 6);
+        }
         let fields = value.fields.iter().map(|(name, field)| (name.as_str(), field));
         for (name, item) in
-            fields.chain(value.entries.iter().map(|(key, it)| (key_name(key).unwrap_or(""), it)))
+            fields.chain(value.entries.iter().map(|(key, it)| (neighbours::text_of(key).unwrap_or(""), it)))
         {
-            let shortest = match name.trim_start_matches(['_', '@']) {
-                name if self.names.is_secret(name) => 1,
-                name if IDENTIFYING.contains(&name) => usize::MAX,
-                _ => 6,
-            };
-            self.learn_hidden(item, shortest);
+            match self.names.judge(name) {
+                own if own.is_secret() => self.learn_hidden(item, own, 1),
+                _ if is_description(name) => self.learn_hidden(item, Verdict::Plain, 6),
+                own => self.learn_hidden(item, own.max(verdict), 6),
+            }
         }
     }
 
@@ -94,16 +152,25 @@ impl Redactor {
                 return hide(value, Rule::Echo);
             }
             for text in [&mut value.text, &mut value.data].into_iter().flatten() {
-                value.redacted = self.scrub(text, Genre::Prose).or(value.redacted);
+                value.redacted = self.scrub(text, Genre::Data, |_| false).or(value.redacted);
             }
         }
         value.items.iter_mut().for_each(|item| self.scrub_value(item));
         for (key, item) in &mut value.entries {
-            self.scrub_value(key);
+            // The key `password` is a name, even beside the password "password".
+            if !key.as_text().is_some_and(|name| {
+                is_wordy(name)
+                    && (FIELD_NAMES.has(name) || names::words(name).len() == 1 && self.names.is_secret(name))
+            }) {
+                self.scrub_value(key);
+            }
             self.scrub_value(item);
         }
         for (name, field) in &mut value.fields {
-            self.scrub(name, Genre::Prose);
+            // A JavaScript object's keys are its fields, so one that is no word may be data.
+            if !is_wordy(name) {
+                self.scrub(name, Genre::Data, |_| false);
+            }
             self.scrub_value(field);
         }
     }
@@ -113,17 +180,7 @@ fn is_scanned(kind: Kind) -> bool {
     matches!(kind, Kind::String | Kind::Bytes | Kind::Literal | Kind::Enum | Kind::Int)
 }
 
-fn key_name(key: &Value) -> Option<&str> {
-    key.as_text().or(key.data.as_deref())
-}
-
-fn labelled_as(value: &Value) -> Option<String> {
-    let fields = value.fields.iter().map(|(name, field)| (Some(name.as_str()), field));
-    let mut members = fields.chain(value.entries.iter().map(|(key, item)| (key.as_text(), item)));
-    members.find(|(name, _)| matches!(name, Some("name" | "key")))?.1.as_text().map(str::to_owned)
-}
-
-fn hide(value: &mut Value, rule: Rule) {
+pub(super) fn hide(value: &mut Value, rule: Rule) {
     let type_name = std::mem::take(&mut value.type_name);
     *value =
         Value { module: value.module.take(), redacted: Some(rule), ..Value::of(Kind::Redacted, type_name) };
