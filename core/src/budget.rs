@@ -3,6 +3,7 @@
 //! What a hook spends is a debt, which a hundredth of the passing time pays off. Each kind of work
 //! stops at its own level of debt, so guesses about throws never use up what failures need.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -19,10 +20,15 @@ pub struct Share(pub Duration);
 impl Share {
     /// Reading the locals at a throw, which the program will most likely catch.
     pub const THROWS: Self = Self(Duration::from_millis(60));
+    /// The same, at a place that has not thrown lately.
+    pub const NEW_THROWS: Self = Self(Duration::from_millis(250));
     /// Writing a count at each repeat. Past it, counts are written a few times a second.
     pub const COUNTS: Self = Self(Duration::from_millis(500));
     /// Reading the values of a failure that the program lives through. Past it, a record has frames only.
     pub const FAILURES: Self = Self(Duration::from_secs(1));
+    /// Looking at such a failure at all. It outlasts `FAILURES`, so cards say that the budget is spent
+    /// before any is missed.
+    pub const REPORTS: Self = Self(Duration::from_millis(1500));
 
     pub fn has_room(self) -> bool {
         self.renewed_in().is_zero()
@@ -61,6 +67,20 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> T {
     outcome
 }
 
+/// Whether to copy the locals of a throw. A place that throws often leaves room for one that has not yet.
+pub fn admits_throw(place: impl Hash) -> bool {
+    static LATELY: [AtomicU64; 1024] = [const { AtomicU64::new(0) }; 1024];
+    let mut hasher = DefaultHasher::new();
+    place.hash(&mut hasher);
+    let (place, slot) = (hasher.finish(), &LATELY[hasher.finish() as usize % LATELY.len()]);
+    let share = if slot.load(Relaxed) == place { Share::THROWS } else { Share::NEW_THROWS };
+    let has_room = share.has_room();
+    if has_room {
+        slot.store(place, Relaxed);
+    }
+    has_room
+}
+
 /// What a card says when the budget is why it has no values.
 pub const SPENT: &str = "the hook had spent its time budget; GB_LOCALS=1 lifts it";
 
@@ -70,7 +90,9 @@ mod tests {
 
     #[test]
     fn throws_stop_while_failures_still_have_room() {
-        spend(Duration::from_millis(900));
+        spend(Duration::from_millis(200));
+        assert!(admits_throw("here") && !admits_throw("here") && admits_throw("elsewhere"));
+        spend(Duration::from_millis(700));
         assert!(!Share::THROWS.has_room() && !Share::COUNTS.has_room() && Share::FAILURES.has_room());
         assert!(Share::THROWS.renewed_in() > Share::COUNTS.renewed_in());
         spend(Duration::from_secs(3600));

@@ -6,6 +6,7 @@
 mod argv;
 pub mod budget;
 mod capture;
+pub mod copies;
 pub mod debug;
 pub mod folders;
 mod frames;
@@ -22,5 +23,6 @@ pub mod storm;
 pub mod text;
 mod traceback;
 pub mod value;
+pub mod weight;
 
 pub use capture::{Capture, Saved, guarded, parse_traceparent};

@@ -11,7 +11,7 @@ use crate::frames::Sources;
 use crate::record::{Exception, Failure, Frame, Record, Relation};
 use crate::settings::Limits;
 use crate::value::{Children, Reach, Reader, Value};
-use crate::{Capture, Saved, group, project};
+use crate::{Capture, Saved, copies, group, project};
 
 /// Equal for one container, however it is reached.
 pub type Handle = u64;
@@ -101,46 +101,32 @@ fn parse<T: serde::de::DeserializeOwned>(draft: &str) -> Option<T> {
 }
 
 /// Copies the values of some frames at a throw, so that the shim need not hold the program's objects.
-/// They come back in their order, innermost first. Nothing in them is redacted yet.
+/// Gives the number by which a draft names the copy.
 pub fn copy_frames(
     mut capture: Capture,
     frames: &str,
     ask: impl FnMut(Handle, Reach) -> Option<String>,
-) -> Option<Vec<Frame>> {
+) -> Option<u32> {
     capture.limits.frames = usize::MAX;
     let thrown = Thrown { frames: parse(frames)?, ..Thrown::default() };
-    let mut frames = read(&mut capture, &mut Asker(ask), thrown, "", &mut 0, &|_, _| None).frames;
+    let mut frames = read(&mut capture, &mut Asker(ask), thrown, "", &mut 0).frames;
     frames.reverse();
-    Some(frames)
+    copies::keep(frames)
 }
 
 /// Stores a shim's draft and announces it. `ask` gives the JSON of one value.
 pub fn save(
-    capture: Capture,
-    draft: &str,
-    ask: impl FnMut(Handle, Reach) -> Option<String>,
-) -> Option<Saved> {
-    save_with_copies(capture, draft, ask, &|_, _| None)
-}
-
-/// Finds a frame of a [copy](copy_frames), by the numbers in a draft.
-pub type Copies<'a> = &'a dyn Fn(u32, usize) -> Option<Frame>;
-
-/// As [`save`], for a draft whose values were copied earlier.
-pub fn save_with_copies(
     mut capture: Capture,
     draft: &str,
     ask: impl FnMut(Handle, Reach) -> Option<String>,
-    copies: Copies,
 ) -> Option<Saved> {
     let Draft { thrown, grouped_as, aborts, mut record } = parse(draft)?;
     if record.survived == Some(false) {
         capture = capture.ending_the_process();
     }
     let (mut reader, limits) = (Asker(ask), capture.limits);
-    let mut failure_of = |thrown| {
-        read(&mut capture, &mut reader, thrown, &record.language, &mut { Limits::ALL_RELATED }, copies)
-    };
+    let mut failure_of =
+        |thrown| read(&mut capture, &mut reader, thrown, &record.language, &mut { Limits::ALL_RELATED });
     record.failure = failure_of(thrown);
     record.group = grouped_as.map(|thrown| group_of(failure_of(thrown), &limits)).or(record.group);
     let survived = record.survived;
@@ -170,7 +156,6 @@ fn read(
     thrown: Thrown,
     language: &str,
     room: &mut usize,
-    copies: Copies,
 ) -> Failure {
     let Thrown { type_name, module, mut message, place, frames_trimmed, members_trimmed, .. } = thrown;
     if let Some(handle) = thrown.value {
@@ -181,7 +166,7 @@ fn read(
     let exception = Exception { type_name, module, message, place, members_trimmed, ..Exception::default() };
     let mut failure = Failure { exception, frames_trimmed, ..Failure::default() };
     let with_copy = |DraftFrame { variables, outer, copied, mut frame }| {
-        if let Some(copy) = copied.and_then(|(number, position)| copies(number, position)) {
+        if let Some(copy) = copied.and_then(|(number, position)| copies::frame(number, position)) {
             let Frame { values, values_trimmed, globals, unkept, .. } = copy;
             frame = Frame { values, values_trimmed, globals, unkept, ..frame };
         }
@@ -205,14 +190,14 @@ fn read(
         }
         *room -= 1;
         let kind = member.kind.unwrap_or(Relation::Member);
-        exception.members.push(read(capture, reader, member, language, room, copies).related_as(kind));
+        exception.members.push(read(capture, reader, member, language, room).related_as(kind));
     }
     match thrown.cause {
         Some(_) if *room == 0 => exception.chain_trimmed = 1,
         Some(cause) => {
             *room -= 1;
             let kind = cause.kind.unwrap_or(Relation::Cause);
-            exception.push_cause(kind, read(capture, reader, *cause, language, room, copies));
+            exception.push_cause(kind, read(capture, reader, *cause, language, room));
         }
         None => {}
     }

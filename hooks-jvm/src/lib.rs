@@ -22,7 +22,6 @@ mod throws;
 mod values;
 mod wanted;
 mod watch;
-mod weight;
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};

@@ -58,7 +58,7 @@ pub fn reached(
     let is_uncaught = reporter.source == "uncaught";
     let is_fatal = is_uncaught && thread.as_deref() == Some("main");
     let is_dispensable = !is_fatal && reporter.source != "test";
-    if is_dispensable && is_spent(shares::REPORTS) {
+    if is_dispensable && is_spent(Share::REPORTS) {
         return None;
     }
     let situation = is_dispensable.then(|| budget::timed(|| Situation::now(vm, reporter.row))).flatten();

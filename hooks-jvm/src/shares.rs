@@ -10,9 +10,6 @@ pub const TASKS: Share = Share(Duration::from_millis(100));
 pub const COLLECTIONS: Share = Share(Duration::from_millis(200));
 /// Counting a repeat. It ends before `Share::FAILURES`, so a flood leaves room for a new failure's values.
 pub const REPEATS: Share = Share(Duration::from_millis(900));
-/// Reading what is logged, or what a thread dies of. It outlasts `Share::FAILURES`, so cards say that
-/// the budget is spent before any is missed.
-pub const REPORTS: Share = Share(Duration::from_millis(1500));
 /// Having breakpoints in loggers at all.
 pub const LOGS: Share = Share(Duration::from_millis(2000));
 

@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
 use gb_core::record::Record;
+use gb_core::weight;
 use gb_core::{Capture, budget, debug};
 
 use crate::jni::{Jni, Object, PlatformClass, Weak};
 use crate::sighting::Sighting;
 use crate::throwable::Throwables;
-use crate::{Vm, failure, reports, shares, weight};
+use crate::{Vm, failure, reports, shares};
 
 const MOST_WAITING: usize = 1024;
 const MOST_BYTES: usize = 4 << 20;

@@ -11,11 +11,12 @@ use std::time::Instant;
 use gb_core::budget::{self, Share};
 use gb_core::debug;
 use gb_core::record::Frame;
+use gb_core::weight;
 
 use crate::jni::{Object, Weak};
 use crate::jvmti::StackFrame;
 use crate::values::Values;
-use crate::{Vm, slots, sources, wanted, weight};
+use crate::{Vm, slots, sources, wanted};
 
 const THROWS_REMEMBERED: usize = 64;
 /// For all copies together. The newest stays whatever it weighs, which core's walker bounds.

@@ -1,12 +1,11 @@
 //! The native part of the Node hook. The preload loads it at the first throw or failure.
 
 mod budget;
-mod copies;
 mod transit;
 
 use gb_core::storm::{self, Site};
 use gb_core::value::Reach;
-use gb_core::{Capture, debug, guarded, shim};
+use gb_core::{Capture, copies, debug, guarded, shim};
 use napi::bindgen_prelude::{FnArgs, Function};
 use napi_derive::napi;
 
@@ -20,9 +19,7 @@ fn ask(read: &Read, handle: shim::Handle, reach: Reach) -> Option<String> {
 /// Copies the values of a throw's frames, and gives the copy's number.
 #[napi(catch_unwind)]
 pub fn copy_frames(frames: String, read: Read) -> Option<u32> {
-    guarded(|| {
-        copies::keep(shim::copy_frames(Capture::begin()?, &frames, |it, reach| ask(&read, it, reach))?)
-    })
+    guarded(|| shim::copy_frames(Capture::begin()?, &frames, |it, reach| ask(&read, it, reach)))
 }
 
 #[napi(catch_unwind)]
@@ -39,7 +36,7 @@ pub fn capture(site: String, brings_values: bool, draft: Function<(), String>, r
             capture.set_aside();
             return None;
         };
-        shim::save_with_copies(capture, &draft, |it, reach| ask(&read, it, reach), &copies::frame)
+        shim::save(capture, &draft, |it, reach| ask(&read, it, reach))
     });
 }
 

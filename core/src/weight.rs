@@ -1,7 +1,7 @@
 //! About how many bytes a copy takes, so that the tables of copies can be bounded.
 
-use gb_core::record::{Failure, Frame};
-use gb_core::value::Value;
+use crate::record::{Failure, Frame};
+use crate::value::Value;
 
 pub fn of_failure(failure: &mut Failure) -> usize {
     let mut bytes = 0;
@@ -14,9 +14,13 @@ pub fn of_failure(failure: &mut Failure) -> usize {
 
 pub fn of_frames(frames: &[Frame]) -> usize {
     let of_frame = |frame: &Frame| {
-        let kept = frame.values.iter().flat_map(|values| values.values());
+        let kept = frame.values.iter().flat_map(|values| values.values()).chain(frame.globals.values());
+        // A map takes room for a dozen entries at once.
+        let map = frame.values.as_ref().map_or(0, |_| 12 * size_of::<(String, Value)>());
         let values = kept.chain(frame.unkept.iter().map(|(_, value)| value));
         size_of::<Frame>()
+            + map
+            + frame.source.iter().map(|line| line.text.len()).sum::<usize>()
             + of_texts(&[&frame.file, &frame.function, &frame.module])
             + values.map(of_value).sum::<usize>()
     };
