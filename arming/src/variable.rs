@@ -68,19 +68,35 @@ pub fn changes(hooks: Option<&Path>) -> Vec<Change> {
 
 /// What `gb-run` sets: every hook, and Python's too, which needs no `gb on` this way.
 pub fn for_process_tree(hooks: &Path) -> Vec<(&'static str, OsString)> {
-    let theirs = env::var("PYTHONPATH")
-        .ok()
-        .and_then(|held| Syntax::List.without_hooks(&held))
-        .filter(|held| !held.is_empty());
-    let python = [hooks.join("python").to_string_lossy().into_owned()]
-        .into_iter()
-        .chain(theirs)
-        .collect::<Vec<_>>()
-        .join(LIST_SEPARATOR);
+    let python = python_path(hooks, &env::var("PYTHONPATH").unwrap_or_default());
     let armed = changes(Some(hooks)).into_iter().filter_map(|(name, value)| Some((name, value?.into())));
     // Scripts written for 0.7 pass this to `php -d auto_prepend_file=`.
     let php = ("GB_PHP_HOOK", hooks.join("php/prepend.php").into());
     armed.chain([("PYTHONPATH", python.into()), php]).collect()
+}
+
+fn python_path(hooks: &Path, held: &str) -> String {
+    let theirs = Syntax::List.without_hooks(held).filter(|held| !held.is_empty());
+    let ours = hooks.join("python").to_string_lossy().into_owned();
+    Vec::from_iter([ours].into_iter().chain(theirs)).join(LIST_SEPARATOR)
+}
+
+/// The `NAME=value` that arms `program` again, if a launcher has written over its runtime's variable.
+pub fn rearmed(hooks: &Path, program: &str, entry: &str) -> Option<String> {
+    // Emptying the variable is how people disarm one command. Node's permission model would refuse a preload.
+    let is_meant = |held: &str| held.is_empty() || held.contains("-permission");
+    let (name, held) = entry.split_once('=').filter(|(_, held)| !is_meant(held) && !is_ours(held))?;
+    if name == "PYTHONPATH" && program.starts_with("python") {
+        return Some(format!("{name}={}", python_path(hooks, held)));
+    }
+    RUNTIMES.iter().filter(|runtime| program.starts_with(runtime.program)).find_map(|runtime| {
+        let Arming::Variable { name: armed_by, syntax, hook } = runtime.arming else { return None };
+        let hook = hooks.join(hook);
+        let needs_another =
+            syntax == Syntax::Script || (syntax == Syntax::RubyLibrary && needs_load_path(&hook));
+        (name == armed_by && !needs_another && hook.exists())
+            .then(|| format!("{name}={}", syntax.with_hook(Some(held), &hook)))
+    })
 }
 
 /// Whether a text names a hook of any version of gb.

@@ -78,6 +78,8 @@ pub struct Evidence {
     /// What Python wrote in its handler.
     pub python_stack: Vec<u8>,
     pub was_out_of_memory: bool,
+    /// The budget had no room to read its latest panic.
+    pub is_unread: bool,
 }
 
 pub struct Recorder {
@@ -195,6 +197,9 @@ impl Recorder {
             (record.failure.exception.message, record.source) = (message.to_owned(), source.to_owned());
             record.values_missing =
                 Some("a process cannot be stopped on its way out from SIGKILL".to_owned());
+        }
+        if evidence.is_unread && !record.failure.has_values() {
+            record.values_missing = Some(gb_core::budget::SPENT.to_owned());
         }
         add_python_frames(&mut record, &evidence.python_stack);
         record.survived = Some(false);

@@ -27,8 +27,11 @@ pub use platform::import_faults;
 /// What the command gets beside this process's environment.
 pub type Variables = Vec<(&'static str, OsString)>;
 
+/// Takes a program's name and a `NAME=value` of its environment, and gives the entry that arms it, if that is another.
+pub type Rearm<'a> = &'a dyn Fn(&str, &str) -> Option<String>;
+
 /// Runs the command, and ends this process the way that it ended.
-pub fn run(argv: &[OsString], mut variables: Variables) -> ! {
+pub fn run(argv: &[OsString], mut variables: Variables, rearm: Rearm) -> ! {
     let run_id = settings::text("GB_SESSION_ID").filter(|id| id != "unknown").unwrap_or_else(new_uuid);
     let inherited = settings::text("TRACEPARENT");
     let (trace_id, parent_span) = match inherited.as_deref().and_then(gb_core::parse_traceparent) {
@@ -43,7 +46,9 @@ pub fn run(argv: &[OsString], mut variables: Variables) -> ! {
         ("GB_SESSION_ID", run_id.clone().into()),
         ("GB_PPID", std::process::id().to_string().into()),
     ]);
-    platform::run(argv, &variables, death::Recorder::new(run_id, trace_id, parent_span))
+    // The command's processes share one log, whichever folder each starts in.
+    variables.extend(gb_core::debug::file().map(|file| ("GB_DEBUG", file.into())));
+    platform::run(argv, &variables, rearm, death::Recorder::new(run_id, trace_id, parent_span))
 }
 
 fn new_uuid() -> String {

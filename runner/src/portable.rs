@@ -5,11 +5,11 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio, exit};
 
-use crate::Variables;
 use crate::death::{Ending, Evidence, Recorder, Subject};
 use crate::reports::Listener;
+use crate::{Rearm, Variables};
 
-pub fn run(argv: &[OsString], variables: &Variables, mut recorder: Recorder) -> ! {
+pub fn run(argv: &[OsString], variables: &Variables, _: Rearm, mut recorder: Recorder) -> ! {
     let started = Command::new(&argv[0])
         .args(&argv[1..])
         .envs(variables.iter().cloned())

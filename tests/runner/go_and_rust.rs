@@ -129,3 +129,23 @@ fn rusts_values_are_those_that_gdb_sees() {
         &["count", "rate", "done", "label"],
     );
 }
+
+#[test]
+fn a_program_that_catches_panics_for_a_living_is_left_to_it() {
+    let source = "fn main() {
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(|_| {}));
+        (0..200_000).for_each(|_| drop(std::panic::catch_unwind(|| panic!())));
+        std::panic::set_hook(usual);
+        panic!(\"the last\");
+    }";
+    let sandbox = built("app.rs", source, "rustc -g --edition 2021");
+    let seen = sandbox
+        .compare(&mut sandbox.command("./app"), sandbox.runner().arg("./app").env("GB_DEBUG", "gb.log"));
+    assert_eq!(
+        (seen.message(), &seen.only()["values_missing"]),
+        ("the last", &gb_core::budget::SPENT.into())
+    );
+    let log = std::fs::read_to_string(sandbox.project.join("gb.log")).unwrap();
+    assert_eq!(log.matches("no longer stopped at its panics").count(), 1, "{log}");
+}

@@ -191,6 +191,46 @@ int main(void) {
 }
 
 #[test]
+fn a_write_fails_where_it_would_have() {
+    let sandbox = Sandbox::new();
+    for redirected in
+        ["seq 3 >/dev/full 2>&1", "sh -c 'echo x >&2' 2>/dev/full", "sh -c 'echo x >&2' 2</dev/null"]
+    {
+        let status = |runner: &std::ffi::OsStr| {
+            let mut shell = sandbox.command("sh");
+            shell.args(["-c", &format!("\"$0\" {redirected}")]).arg(runner);
+            Run::of(shell.env("XDG_DATA_HOME", crate::runtimes::data())).code
+        };
+        assert_eq!(
+            [status("env".as_ref()), status(sandbox.runner().get_program())],
+            [Some(1); 2],
+            "{redirected}"
+        );
+    }
+    drive(
+        &sandbox,
+        "child = start('echo ready; read word; echo lost; exit 0', stdin=subprocess.PIPE, stderr=subprocess.STDOUT)
+child.stdout.readline()
+child.stdout.close()
+time.sleep(0.5)
+child.stdin.close()
+assert child.wait() == -signal.SIGPIPE, child.returncode",
+    );
+}
+
+#[test]
+fn a_reader_sees_the_end_when_the_command_closes_its_output() {
+    drive(
+        &Sandbox::new(),
+        "for stderr in subprocess.STDOUT, subprocess.PIPE:
+    child = start('echo last; exec >&- 2>&-; read word', stdin=subprocess.PIPE, stderr=stderr)
+    assert child.stdout.read() == b'last\\n' and (child.stderr or child.stdout).read() == b'' and child.poll() is None
+    child.stdin.close()
+    child.wait()",
+    );
+}
+
+#[test]
 fn a_pipe_handed_to_the_command_ends_when_it_closes_it() {
     drive(
         &Sandbox::new(),

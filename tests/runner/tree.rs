@@ -1,6 +1,6 @@
 //! A whole process tree: every runtime armed, one record for each failure, and the deaths that raise nothing.
 
-use crate::runtimes::{local, own_frame, versions};
+use crate::runtimes::{local, old_versions, own_frame, versions};
 use crate::support::Sandbox;
 use crate::{both, in_c};
 
@@ -41,6 +41,42 @@ fn python_keeps_its_path_and_its_own_sitecustomize() {
             sandbox.command(python).args(words).env("PYTHONPATH", path),
             sandbox.runner().arg(python).args(words).env("PYTHONPATH", path),
         );
+    }
+}
+
+#[test]
+fn a_launcher_that_writes_over_a_variable_does_not_disarm_its_runtime() {
+    let sandbox = Sandbox::with(&[
+        ("src/rates.py", "RATE = 0"),
+        ("job.py", "import rates\ndef price(count):\n    return count / rates.RATE\nprice(3)"),
+        ("mine.js", "console.log('mine')"),
+        ("job.js", "function price(count) { return count.rate.usual }\nprice(3)"),
+    ]);
+    let python = versions("python", "bin/python3").remove(0);
+    let python = python.to_str().unwrap();
+    assert_eq!(both(&sandbox, &["env", "PYTHONPATH=src", python, "job.py"]).local("count"), "3");
+    assert_eq!(both(&sandbox, &["sh", "-c", "NODE_OPTIONS='-r ./mine.js' node job.js"]).local("count"), "3");
+    both(&sandbox, &["env", "NODE_OPTIONS=", "node", "job.js"]).none();
+    both(&sandbox, &["env", "PYTHONPATH=src", "printenv", "PYTHONPATH"]);
+    both(&sandbox, &["env", "-i", "PYTHONPATH=src", python, "-c", "import os; print(os.environ)"]);
+}
+
+#[test]
+fn an_old_python_runs_as_it_did_and_the_log_says_why_it_is_left_alone() {
+    let sandbox = Sandbox::with(&[("below/main.py", "print('ran')\n1 / 0")]);
+    for python in old_versions("python", "bin/python") {
+        let words = ["sh", "-c", "cd below && \"$0\" main.py", python.to_str().unwrap()];
+        sandbox.write("gb.log", "");
+        sandbox
+            .compare(
+                sandbox.command("env").args(words),
+                sandbox.runner().args(words).env("GB_DEBUG", "gb.log"),
+            )
+            .none();
+        let log = std::fs::read_to_string(sandbox.project.join("gb.log")).unwrap();
+        for line in ["and is traced", "python: it is not armed", "ended (Exited(1)) with no fault"] {
+            assert!(log.contains(line), "{log}");
+        }
     }
 }
 

@@ -3,6 +3,9 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 
+use gb_arming::variable;
+use gb_core::debug;
+
 pub const ABOUT: &str = "Run a command with every runtime below it armed, and record how it dies";
 
 pub fn run(mut words: Vec<OsString>) -> ! {
@@ -19,12 +22,11 @@ pub fn run(mut words: Vec<OsString>) -> ! {
         leave(io::stderr(), &usage, 2);
     }
     // With nowhere to unpack the hooks, the runner still records what it sees itself.
+    let unpacked = (!gb_core::settings::switch("GB_DISABLE")).then(gb_arming::unpack::unpack);
     let hooks =
-        (!gb_core::settings::switch("GB_DISABLE")).then(gb_arming::unpack::unpack).and_then(Result::ok);
-    gb_runner::run(
-        &words,
-        hooks.map(|hooks| gb_arming::variable::for_process_tree(&hooks)).unwrap_or_default(),
-    )
+        unpacked.and_then(|it| it.inspect_err(|error| debug!("runner", "no runtime is armed: {error}")).ok());
+    let variables = hooks.as_deref().map(variable::for_process_tree).unwrap_or_default();
+    gb_runner::run(&words, variables, &|program, entry| variable::rearmed(hooks.as_deref()?, program, entry))
 }
 
 fn leave(mut stream: impl Write, text: &str, status: i32) -> ! {

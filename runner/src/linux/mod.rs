@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod environment;
 mod executable;
 mod launch;
 mod memory_kills;
@@ -13,15 +14,17 @@ mod tree;
 use std::ffi::OsString;
 use std::sync::{Arc, Mutex};
 
-use crate::Variables;
+use gb_core::debug;
+
 use crate::death::{Recorder, Subject};
 pub use crate::debug::import_faults;
+use crate::{Rearm, Variables};
 use executable::Executable;
 use signals::Signals;
 use tap::Taps;
 use tree::{Change, Tree};
 
-pub fn run(argv: &[OsString], variables: &Variables, recorder: Recorder) -> ! {
+pub fn run(argv: &[OsString], variables: &Variables, rearm: Rearm, recorder: Recorder) -> ! {
     if gb_core::settings::switch("GB_DISABLE") {
         launch::execute(argv, &Vec::new());
     }
@@ -39,9 +42,13 @@ pub fn run(argv: &[OsString], variables: &Variables, recorder: Recorder) -> ! {
     );
     let mut signals = Signals::take_over();
     let (pid, refusal) = launch::start(argv, variables, &mut taps, &signals, refusal);
-    taps.start();
+    taps.start(pid);
+    match refusal {
+        Some(reason) => debug!("runner", "the command is process {pid}, and is not traced: {reason}"),
+        None => debug!("runner", "the command is process {pid}, and is traced"),
+    }
     let root = Subject { untraced_because: refusal, ..Subject::root(pid as u32, argv) };
-    let mut tree = Tree::new(root, recorder, &taps);
+    let mut tree = Tree::new(root, recorder, &taps, rearm);
     // A runner that fails must not take the program with it, nor say so on the program's stderr.
     let ending = gb_core::guarded(|| {
         loop {

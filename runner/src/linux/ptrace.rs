@@ -179,6 +179,25 @@ fn path_of_program(pid: pid_t, memory: &File, stack: u64) -> Option<u64> {
     memory.write_all_at(&path, address).ok().map(|()| address)
 }
 
+/// Replaces one entry of the environment of a program that has just been loaded. The table of pointers at
+/// the top of its stack moves down, and the new text goes into the room that it leaves.
+pub fn replace_variable(pid: pid_t, position: usize, entry: &str) -> Option<()> {
+    let mut registers = registers(pid).filter(|it| it.0[Registers::CS] == LONG_MODE)?;
+    let memory = File::options().read(true).write(true).open(format!("/proc/{pid}/mem")).ok()?;
+    let stack = registers.0[Registers::RSP];
+    // The kernel puts the random bytes right above the table.
+    let mut table = vec![0; auxiliary(pid, libc::AT_RANDOM)?.checked_sub(stack)? as usize];
+    memory.read_exact_at(&mut table, stack).ok()?;
+    let moved = stack - (entry.len() as u64 + 1).next_multiple_of(16);
+    let (text, words) = (moved + table.len() as u64, table.as_chunks_mut::<8>().0);
+    let arguments = u64::from_ne_bytes(*words.first()?) as usize;
+    *words.get_mut(arguments + 2 + position)? = text.to_ne_bytes();
+    // From the lowest page up, so a stack that cannot grow fails before anything is overwritten.
+    memory.write_all_at(&[&table, entry.as_bytes(), b"\0"].concat(), moved).ok()?;
+    registers.0[Registers::RSP] = moved;
+    set_registers(pid, &registers)
+}
+
 /// An entry of what the kernel told the program as it loaded it.
 pub fn auxiliary(pid: pid_t, key: libc::c_ulong) -> Option<u64> {
     let vector = fs::read(format!("/proc/{pid}/auxv")).ok()?;

@@ -1,16 +1,19 @@
 //! Hears what the command prints, changing as little as the kind of file allows.
 //!
 //! A regular file is read back. A terminal is left alone, unless printed text is the only witness
-//! there will be: then the command gets a terminal of ours. Anything else is passed through a pipe.
+//! there will be: then the command gets a terminal of ours. A pipe, a socket and `/dev/null`
+//! are passed through a pipe. Any other file is left alone, since a relay would hide that a write to it fails.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::mem::{ManuallyDrop, zeroed};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use gb_core::debug;
 
 use super::signals;
 use crate::reports::Listener;
@@ -68,7 +71,13 @@ impl Taps {
             }
             let ends = match is_terminal {
                 true => hears_terminal.then(|| terminal_like(fd)).flatten(),
-                false => io::pipe().ok().map(|(reader, writer)| (reader.into(), writer.into())),
+                false if can_be_relayed(fd) => {
+                    io::pipe().ok().map(|(reader, writer)| (reader.into(), writer.into()))
+                }
+                false => {
+                    debug!("runner", "descriptor {fd} is not heard: a write to it may fail");
+                    None
+                }
             };
             if let Some((ours, childs)) = ends {
                 // SAFETY: the descriptor is ours and open.
@@ -98,27 +107,27 @@ impl Taps {
         }
     }
 
-    pub fn start(&mut self) {
+    pub fn start(&mut self, command: libc::pid_t) {
         for relay in &mut self.relays {
             relay.childs_end = None;
             let (our_end, heard, watched, onward) =
                 (relay.our_end.clone(), self.heard.clone(), relay.watched, relay.descriptors[0]);
             std::thread::spawn(move || {
                 let mut buffer = vec![0; CHUNK];
-                while wait_for(watched, libc::POLLIN)
+                while wait_to_relay(watched, onward)
                     && pass_on(&mut locked(&our_end), onward, &mut buffer, Some(&heard)).is_some()
                 {
+                }
+                *locked(&our_end) = None;
+                // If the end is the command's own, we may still have a notice to print.
+                if !is_ending(command) {
+                    give_up(onward);
                 }
             });
         }
         // A reader of ours must see the end of its input when the command closes it, not when we end.
         let is_used = |fd| self.relays.iter().any(|relay| relay.descriptors[0] == fd);
-        if let Ok(nothing) = File::options().read(true).write(true).open("/dev/null") {
-            for fd in [0, 1].into_iter().filter(|fd| !is_used(*fd)) {
-                // SAFETY: both are open, and the runner itself neither reads stdin nor writes stdout.
-                unsafe { libc::dup2(nothing.as_raw_fd(), fd) };
-            }
-        }
+        [0, 1].into_iter().filter(|fd| !is_used(*fd)).for_each(give_up);
     }
 
     /// What has been printed up to now.
@@ -167,7 +176,7 @@ impl Taps {
             drain(&mut our_end, onward, &mut buffer, &self.heard);
             // SAFETY: the child only reads, writes and polls, with a buffer and a lock that it already has.
             if our_end.is_some() && unsafe { libc::fork() } == 0 {
-                while wait_for(relay.watched, libc::POLLIN)
+                while wait_to_relay(relay.watched, onward)
                     && pass_on(&mut our_end, onward, &mut buffer, None).is_some()
                 {}
                 // SAFETY: it ends the process without running anything.
@@ -176,6 +185,31 @@ impl Taps {
             std::mem::forget(our_end);
         }
     }
+}
+
+/// Whether writes to it fail only when its reader has gone, which a pipe of ours can imitate.
+fn can_be_relayed(fd: RawFd) -> bool {
+    let Ok(file) = standard(fd).metadata() else { return false };
+    let is_null = file.file_type().is_char_device()
+        && std::fs::metadata("/dev/null").is_ok_and(|null| null.rdev() == file.rdev());
+    // SAFETY: it only reads the flags of an open descriptor.
+    let is_writable = unsafe { libc::fcntl(fd, libc::F_GETFL) } & libc::O_ACCMODE != libc::O_RDONLY;
+    is_writable && (is_null || file.file_type().is_fifo() || file.file_type().is_socket())
+}
+
+fn give_up(fd: RawFd) {
+    if let Ok(nothing) = File::options().read(true).write(true).open("/dev/null") {
+        // SAFETY: both are open, and the standard descriptor stays so.
+        unsafe { libc::dup2(nothing.as_raw_fd(), fd) };
+    }
+}
+
+/// The kernel flags a process as exiting before it closes its files.
+fn is_ending(pid: libc::pid_t) -> bool {
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
+    let stat = String::from_utf8_lossy(&stat);
+    let flags = stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(6)?.parse::<u32>().ok());
+    flags.is_none_or(|flags| flags & libc::PF_EXITING as u32 != 0)
 }
 
 /// Bounded, since another process may never stop writing. A pipe holds a megabyte at the most.
@@ -211,20 +245,26 @@ fn write_all(fd: RawFd, mut bytes: &[u8]) -> Option<()> {
         match standard(fd).write(bytes) {
             Ok(count) => bytes = &bytes[count..],
             Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {
-                _ = wait_for(fd, libc::POLLOUT)
+                _ = wait_for([(fd, libc::POLLOUT)])
             }
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return None,
-            Err(_) => break,
+            Err(_) => return None,
         }
     }
     Some(())
 }
 
-fn wait_for(fd: RawFd, events: i16) -> bool {
-    let mut wanted = libc::pollfd { fd, events, revents: 0 };
-    // SAFETY: it is one live `pollfd`.
-    unsafe { libc::poll(&mut wanted, 1, -1) };
-    wanted.revents & libc::POLLNVAL == 0
+/// Waits for something to read. `false` if the reader beyond has gone, which the next write must find out.
+fn wait_to_relay(our_end: RawFd, onward: RawFd) -> bool {
+    let [ours, theirs] = wait_for([(our_end, libc::POLLIN), (onward, 0)]);
+    ours & libc::POLLNVAL == 0 && theirs == 0
+}
+
+/// Gives what happened to each.
+fn wait_for<const N: usize>(wanted: [(RawFd, i16); N]) -> [i16; N] {
+    let mut wanted = wanted.map(|(fd, events)| libc::pollfd { fd, events, revents: 0 });
+    // SAFETY: they are that many live `pollfd`s.
+    unsafe { libc::poll(wanted.as_mut_ptr(), N as _, -1) };
+    wanted.map(|it| it.revents)
 }
 
 /// A terminal of the same size and modes, which leaves the rendering of output to the real one.

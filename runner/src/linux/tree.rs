@@ -5,22 +5,29 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use gb_core::budget::{self, Share};
+use gb_core::debug;
 use libc::pid_t;
 
+use super::environment;
 use super::executable::{self, Executable};
 use super::launch::{ending_of, next_change};
 use super::memory_kills::MemoryKills;
 use super::ptrace;
 use super::signals::{self, Signals};
 use super::tap::Taps;
+use crate::Rearm;
 use crate::death::{self, Ending, Evidence, Make, Recorder, SIGKILL, Snapshot, Subject};
 use crate::debug::{Debugger, Memory};
 
 /// After a panic begins, its thread is followed for this many stops, to hear what it writes.
 const STOPS_FOLLOWED: u32 = 6000;
 const MOST_WRITTEN: usize = 64 << 10;
-/// A program that catches panics for a living is not read at each.
-const PANICS_READ: u32 = 32;
+/// What a stop costs the program, beside what we do in it.
+const STOP: Duration = Duration::from_micros(15);
+/// A program that catches panics for a living is read at each up to this debt, and stopped at each up to the next.
+const READING: Share = Share::COUNTS;
+const STOPPING: Share = Share::FAILURES;
 const PANICS_KEPT: usize = 4;
 const HARDWARE_BREAKPOINT: i32 = 4;
 
@@ -35,7 +42,7 @@ struct Process {
     breakpoints: Vec<u64>,
     evidence: Evidence,
     control_groups: String,
-    panics_seen: u32,
+    has_panicked: bool,
     /// A thread's panic is already recorded, and the main thread may only pass it on.
     lost_a_thread: bool,
 }
@@ -54,6 +61,7 @@ pub struct Tree<'a> {
     threads: HashMap<pid_t, Thread>,
     recorder: Recorder,
     taps: &'a Taps,
+    rearm: Rearm<'a>,
     debugger: Debugger,
     /// By the text of the control groups.
     memory_kills: HashMap<String, MemoryKills>,
@@ -67,7 +75,7 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(subject: Subject, recorder: Recorder, taps: &'a Taps) -> Self {
+    pub fn new(subject: Subject, recorder: Recorder, taps: &'a Taps, rearm: Rearm<'a>) -> Self {
         let root = subject.pid as pid_t;
         let control_groups = MemoryKills::groups_of(root);
         Self {
@@ -77,6 +85,7 @@ impl<'a> Tree<'a> {
             threads: HashMap::new(),
             recorder,
             taps,
+            rearm,
             debugger: Debugger::default(),
             last_signal: None,
             killed: None,
@@ -127,7 +136,10 @@ impl<'a> Tree<'a> {
             libc::PTRACE_EVENT_FORK | libc::PTRACE_EVENT_VFORK => {
                 self.inherit(ptrace::event_message(tid), self.threads[&tid].pid)
             }
-            0 if signal == ptrace::SYSCALL_STOP => _ = self.overhear(tid),
+            0 if signal == ptrace::SYSCALL_STOP => {
+                budget::spend(STOP);
+                self.overhear(tid);
+            }
             0 => {
                 passed_on = self.signalled(tid, signal, signals).unwrap_or(signal);
                 // Untraced, a stop breaks a wait too. Go has a handler for the SIGURG that it floods us with.
@@ -184,8 +196,8 @@ impl<'a> Tree<'a> {
         self.threads.retain(|_, thread| thread.pid != pid);
         let link = format!("/proc/{pid}/exe");
         let path = fs::read_link(&link).unwrap_or_default();
-        let program =
-            Executable::read(Path::new(&link), &path.file_name().unwrap_or_default().to_string_lossy());
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let program = Executable::read(Path::new(&link), &name);
         let is_privileged = executable::lost_privileges(pid);
         let words = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
         let subject = Subject {
@@ -204,7 +216,11 @@ impl<'a> Tree<'a> {
         self.memory_kills
             .entry(control_groups.clone())
             .or_insert_with_key(|groups| MemoryKills::watch(groups));
-        if subject.untraced_because.is_some() {
+        if !is_privileged {
+            environment::rearm(pid, &name, self.rearm);
+        }
+        if let Some(reason) = subject.untraced_because {
+            debug!("runner", "process {pid}, {name}, is let go of: {reason}");
             is_privileged.then(|| ptrace::execute_again(pid));
             ptrace::detach(pid, 0);
             let subject = Subject { make: Make::Unknown, ..subject };
@@ -236,15 +252,24 @@ impl<'a> Tree<'a> {
         let thread = self.threads.get_mut(&tid)?;
         let process = self.processes.get_mut(&thread.pid)?;
         if signal == libc::SIGTRAP && about.si_code == HARDWARE_BREAKPOINT && thread.has_breakpoints {
-            process.panics_seen += 1;
-            let read = (process.panics_seen <= PANICS_READ)
-                .then(|| self.debugger.snapshot(thread.pid, tid, None))
-                .flatten();
-            let snapshot = read.unwrap_or_default();
-            let is_followed = process.panics_seen <= PANICS_READ;
+            // The first is most likely the last, and its time goes to loading the debug data.
+            let is_first = !std::mem::replace(&mut process.has_panicked, true);
+            let is_read = is_first || READING.has_room();
+            let mut read = || self.debugger.snapshot(thread.pid, tid, None).unwrap_or_default();
+            let snapshot = match (is_first, is_read) {
+                (true, _) => read(),
+                (_, true) => budget::timed(read),
+                _ => Snapshot::default(),
+            };
+            budget::spend(STOP);
+            process.evidence.is_unread = !is_read;
             process.evidence.panics.extend(thread.panic.replace(snapshot));
             process.evidence.panics.drain(..process.evidence.panics.len().saturating_sub(PANICS_KEPT));
-            thread.stops_to_follow = if is_followed { STOPS_FOLLOWED } else { 0 };
+            thread.stops_to_follow = if is_read { STOPS_FOLLOWED } else { 0 };
+            if !is_read && !STOPPING.has_room() {
+                debug!("runner", "the budget is spent, so thread {tid} is no longer stopped at its panics");
+                ptrace::set_breakpoints(tid, &[]);
+            }
             return Some(0);
         }
         if thread.pid == self.root {
@@ -341,10 +366,12 @@ impl<'a> Tree<'a> {
                 self.memory_kills.get_mut(&control_groups).is_some_and(MemoryKills::claim);
             self.killed = (!evidence.was_out_of_memory).then(|| subject.clone());
         }
-        if let (true, Ending::Signalled(signal)) =
-            (self.recorder.judge(&subject, ending, evidence, &mut self.taps.heard()), ending)
-        {
-            self.last_signal = Some((signal, Instant::now()));
+        match (self.recorder.judge(&subject, ending, evidence, &mut self.taps.heard()), ending) {
+            (true, Ending::Signalled(signal)) => self.last_signal = Some((signal, Instant::now())),
+            (true, _) => {}
+            (false, _) => {
+                debug!("runner", "process {} ended ({ending:?}) with no fault, panic or report", subject.pid)
+            }
         }
     }
 
