@@ -29,6 +29,13 @@ typedef const char *(*gb_read_value)(void *context, uint64_t handle, size_t item
  * Any thread may call it. A signal handler may not. */
 int gb_capture(const char *site, const char *draft, gb_read_value read, void *context);
 
+/* Charges the hook's time budget with work of the caller's own; gb_capture charges its own.
+ * Returns 1 while there is room to look at failures that the program lives through, else 0. */
+int gb_spend(uint64_t nanoseconds);
+
+/* Adds a line to the log that GB_DEBUG asks for. It is not redacted: give no value of the program's. */
+void gb_log(const char *part, const char *line);
+
 /* Linux: notes SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGABRT for the next `gb` command to resolve,
  * then lets each signal take its course. Handlers installed earlier still run.
  * The calling thread gets a spare stack, so that its overflow is noted too; call it again on

@@ -17,7 +17,14 @@ internal static class StartupHook
     {
         AppDomain.CurrentDomain.UnhandledException += OnUnhandled;
         TaskScheduler.UnobservedTaskException += OnUnobserved;
+        if (Environment.GetEnvironmentVariable("GB_DEBUG") != null)
+        {
+            LogStart();
+        }
     }
+
+    // Apart, so that a start without the log compiles none of it.
+    private static void LogStart() => Log("armed .NET " + Environment.Version);
 
     private static void OnUnhandled(object sender, UnhandledExceptionEventArgs e) => Capture(e.ExceptionObject as Exception, "unhandled", false);
 
@@ -28,18 +35,40 @@ internal static class StartupHook
     {
         try
         {
-            string library = System.IO.Path.GetDirectoryName(typeof(StartupHook).Assembly.Location) + "/../native/libgalaxy_brain.so";
-            var capture = (delegate* unmanaged<byte*, byte*, void*, void*, int>)NativeLibrary.GetExport(NativeLibrary.Load(library), "gb_capture");
+            var spend = (delegate* unmanaged[Cdecl]<long, int>)Native("gb_spend");
+            if (survived && spend(0) == 0)
+            {
+                return;
+            }
+            long started = Stopwatch.GetTimestamp();
+            var capture = (delegate* unmanaged[Cdecl]<byte*, byte*, void*, void*, int>)Native("gb_capture");
+            var places = new StringBuilder();
             int room = MostRelated;
             string draft = "{\"language\":\"csharp\",\"aborts\":true,\"source\":" + Quote(source) + ",\"survived\":" + (survived ? "true" : "false")
                 + ",\"thread\":" + Quote(Thread.CurrentThread.Name ?? "main")
                 + ",\"values_missing\":\".NET gives locals only to a debugger\""
                 + ",\"process\":{\"runtime\":" + Quote("dotnet " + Environment.Version)
                 + ",\"argv\":[" + string.Join(",", Array.ConvertAll(Environment.GetCommandLineArgs(), Quote)) + "]}"
-                + ",\"thrown\":" + Describe(error!, ref room) + "}";
-            fixed (byte* site = Encoding.UTF8.GetBytes(error!.GetType() + " " + error.TargetSite + "\0"), text = Encoding.UTF8.GetBytes(draft + "\0"))
+                + ",\"thrown\":" + Describe(error!, places, ref room) + "}";
+            spend((long)((Stopwatch.GetTimestamp() - started) * 1e9 / Stopwatch.Frequency));
+            fixed (byte* site = Bytes(places.ToString()), text = Bytes(draft))
             {
                 capture(site, text, null, null);
+            }
+        }
+        catch (Exception failure)
+        {
+            Log("the capture failed with " + failure.GetType());
+        }
+    }
+
+    private static unsafe void Log(string text)
+    {
+        try
+        {
+            fixed (byte* part = Bytes("dotnet"), line = Bytes(text))
+            {
+                ((delegate* unmanaged[Cdecl]<byte*, byte*, void>)Native("gb_log"))(part, line);
             }
         }
         catch (Exception)
@@ -48,24 +77,34 @@ internal static class StartupHook
         }
     }
 
-    private static string Describe(Exception error, ref int room)
+    private static byte[] Bytes(string text) => Encoding.UTF8.GetBytes(text + "\0");
+
+    private static IntPtr Native(string function)
     {
+        string library = System.IO.Path.GetDirectoryName(typeof(StartupHook).Assembly.Location) + "/../native/libgalaxy_brain.so";
+        return NativeLibrary.GetExport(NativeLibrary.Load(library), function);
+    }
+
+    // Its types and frames also go into `places`, which tells the repeats of one failure from another.
+    private static string Describe(Exception error, StringBuilder places, ref int room)
+    {
+        string frames = string.Join(",", Array.ConvertAll(new StackTrace(error, true).GetFrames(), Frame));
+        places.Append(error.GetType().FullName).Append(frames);
         var members = new List<string>();
         string cause = "null";
         if (error is AggregateException all)
         {
             for (int at = 0; at < all.InnerExceptions.Count && room-- > 0; at++)
             {
-                members.Add(Describe(all.InnerExceptions[at], ref room));
+                members.Add(Describe(all.InnerExceptions[at], places, ref room));
             }
         }
         else if (error.InnerException != null && room-- > 0)
         {
-            cause = Describe(error.InnerException, ref room);
+            cause = Describe(error.InnerException, places, ref room);
         }
         return "{\"type\":" + Quote(error.GetType().FullName) + ",\"message\":" + Quote(Message(error))
-            + ",\"frames\":[" + string.Join(",", Array.ConvertAll(new StackTrace(error, true).GetFrames(), Frame))
-            + "],\"members\":[" + string.Join(",", members) + "],\"cause\":" + cause + "}";
+            + ",\"frames\":[" + frames + "],\"members\":[" + string.Join(",", members) + "],\"cause\":" + cause + "}";
     }
 
     // The property may be the program's own code, and an aggregate's asks each of its members.

@@ -1,62 +1,94 @@
 # frozen_string_literal: true
 
-# Describes a failure in core's protocol for shims.
+# Describes a failure in core's protocol for shims. Locals are copied at the raise: a binding would keep them alive.
 module GalaxyBrainHook
-  REQUIRE = Kernel.private_method_defined?(:gem_original_require) ? :gem_original_require : :require
-  __send__(REQUIRE, File.join(FOLDER, "../native/libgalaxy_brain.#{RUBY_PLATFORM.include?('darwin') ? 'bundle' : 'so'}"))
   Kernel.load(File.join(FOLDER, 'values.rb'))
   MOST_CAUSES = 10
+  ERRORS_REMEMBERED = 1000
+  OWN_FRAMES_COPIED = 24
+  # A message may quote the secrets of the library frames nearest to it.
+  INNERMOST_FRAMES_COPIED = 8
+
+  # Both by an error's id, which Ruby never gives out again.
+  @copies = {}
+  @buried = {}
 
   class << self
     def finish(error)
-      bury_threads
-      return if error.nil? || SystemExit === error || SignalException === error || @last_buried.equal?(error)
+      @threads.keys.each { |thread| bury(thread) if thread.status.nil? }
+      return if error.nil? || leaving?(error) || @buried.key?(id_of(error))
 
-      record(error, Thread.current, survived: false)
-    end
-
-    # Ruby tells nobody when a thread dies of an exception, so the dead are looked for now and then.
-    def bury_threads
-      @raises.keys.select { |thread| thread.status.nil? }.each do |thread|
-        thread.join
-      rescue Exception => e
-        record(@last_buried = e, thread, survived: true) if thread.report_on_exception
-      ensure
-        @raises.delete(thread)
-      end
-    end
-
-    # Each frame's path, line and binding, innermost first.
-    def stack
-      locations, *scopes = bindings([])
-      scopes.zip(locations).filter_map { |scope, at| [at.path, at.lineno, scope] if scope && !at.path.to_s.start_with?(FOLDER) }
+      record(survived: false) { |values| draft(error, 'at_exit', 'main', values) }
     end
 
     private
 
-    def record(error, thread, survived:)
+    def copy_locals(error)
+      return if @copies.key?(id_of(error))
+
       values = Values.new
-      thrown = describe(error, [*@raises[thread], *@raises.values.flatten(1), *@stormed], values, MOST_CAUSES)
-      draft = { language: 'ruby', source: survived ? 'thread' : 'at_exit', survived:, thrown:,
-                thread: survived ? thread.name || 'unnamed' : 'main',
-                values_missing: (why_missing unless thrown[:frames].any? { |frame| frame[:variables] && !frame[:is_library] }),
-                process: { argv: [$PROGRAM_NAME, *ARGV].grep(String), runtime: "ruby #{RUBY_VERSION}" } }
-      site = thrown[:frames].first(8).map { |frame| frame.values_at(:file, :line) }
-      store("#{thrown[:type]} #{site}\0", "#{Values.json(draft)}\0") do |question|
-        "#{Values.json(values.read(*question.split.map(&:to_i)))}\0"
+      frames = stack.map { |file, line, scope| { file:, line:, is_library: library?(file), variables: values.variables(scope) } }
+      number = copy("#{Values.json(frames)}\0") { |question| values.answer(question) }
+      remember(@copies, error, [number, frames.map { |frame| frame.values_at(:file, :line) }]) if number
+    end
+
+    # The path, line and binding of the frames that are worth reading, innermost first.
+    def stack
+      locations, *scopes = bindings([])
+      all = scopes.zip(locations).filter_map { |scope, at| [at.path, at.lineno, scope] if scope && at.path && !at.path.start_with?(FOLDER) }
+      all.shift(INNERMOST_FRAMES_COPIED) + all.reject { |file, _, _| library?(file) }.first(OWN_FRAMES_COPIED)
+    end
+
+    def id_of(error) = Values.ask(BasicObject, :__id__, error)
+
+    def remember(table, error, entry)
+      table.shift if table.size >= ERRORS_REMEMBERED
+      table[id_of(error)] = entry
+    end
+
+    def bury(thread)
+      return unless thread.report_on_exception
+
+      record(survived: true) do |values|
+        error = cause_of_death(thread)
+        remember(@buried, error, true)
+        draft(error, 'thread', thread.name || 'unnamed', values)
       end
     end
 
-    def why_missing
-      off?(ENV.fetch('GB_LOCALS', '')) ? 'GB_LOCALS=0 turns them off' : 'earlier raises spent the budget; GB_LOCALS=1 lifts it'
+    def cause_of_death(thread)
+      thread.join
+    rescue Exception => e
+      e
     end
 
-    def describe(error, raises, values, causes_left)
-      _, kept = raises.each_slice(2).find { |raised, _| raised.equal?(error) }
+    def record(survived:)
+      values = Values.new
+      draft = survived ? within_budget { yield values } : yield(values)
+      return unless draft
+
+      store("#{site(draft[:thrown])}\0", "#{Values.json({ **draft, survived: })}\0") { |question| values.answer(question) }
+    end
+
+    def site(thrown) = thrown && [thrown[:type], thrown[:frames].map { |frame| frame.values_at(:file, :line) }, site(thrown[:cause])]
+
+    def draft(error, source, thread, values)
+      thrown = describe(error, values, MOST_CAUSES)
+      { language: 'ruby', source:, thread:, thrown:,
+        values_missing: (why_missing unless thrown[:frames].any? { |frame| frame[:copied] && !frame[:is_library] }),
+        process: { argv: [$PROGRAM_NAME, *ARGV].grep(String), runtime: "ruby #{RUBY_VERSION}" } }
+    end
+
+    def why_missing
+      return 'GB_LOCALS=0 turns them off' if off?(ENV.fetch('GB_LOCALS', ''))
+
+      'they were not copied at the raise: it was a LoadError, or the hook had spent its time budget, which GB_LOCALS=1 lifts'
+    end
+
+    def describe(error, values, causes_left)
       cause = Values.ask(Exception, :cause, error)
-      { type: Values.class_name(error), message: message(error), fields: values.fields(error),
-        frames: frames(error, Binding === kept ? [[*kept.source_location, kept]] : [*kept], values),
-        cause: (describe(cause, raises, values, causes_left - 1) if cause && causes_left.positive?) }
+      { type: Values.class_name(error), message: message(error), fields: values.fields(error), frames: frames(error),
+        cause: (describe(cause, values, causes_left - 1) if cause && causes_left.positive?) }
     end
 
     # Ruby's own message for a missing name calls the receiver's `inspect`.
@@ -69,14 +101,15 @@ module GalaxyBrainHook
       Values.ask(Exception, :to_s, error)
     end
 
-    def frames(error, scopes, values)
+    def frames(error)
+      number, copied = @copies[id_of(error)]
+      unmatched = number && copied?(number) ? copied.each_with_index.to_a : []
       places = Values.ask(Exception, :backtrace, error).to_a.first(200).filter_map { |it| /\A(.+?):(\d+):in [`'](.*)'\z/.match(it) }
-      places.chunk { |place| place[1, 2] }.map do |(file, line), same_line|
-        # A method written in C is listed at the line of its caller.
-        found = scopes.index { |path, number, _| path == file && (number == line.to_i || scopes.size == 1) }
-        scope = scopes.shift(found + 1).last.last if found
-        { file:, line: line.to_i, function: same_line.last[3], is_library: library?(file),
-          variables: (values.variables(scope) if scope) }
+      # A method written in C is listed at the line of its caller.
+      places.chunk { |place| [place[1], place[2].to_i] }.map do |(file, line), same_line|
+        found = unmatched.index { |place, _| place == [file, line] }
+        { file:, line:, function: same_line.last[3], is_library: library?(file),
+          copied: ([number, unmatched.shift(found + 1).last.last] if found) }
       end
     end
 

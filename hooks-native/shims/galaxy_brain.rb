@@ -1,70 +1,102 @@
 # frozen_string_literal: true
 
-# Runs at every start of an armed Ruby. The rest loads at the first raise.
+# Runs at every start of an armed Ruby, however old, so it keeps to the syntax of 2.0.
+# The rest loads at the first raise.
 module GalaxyBrainHook
   FOLDER = __dir__
-  RAISES_KEPT = 8
-  # Every frame's binding is kept for this many raises in a second; past that, only the raiser's.
-  FULL_RAISES_PER_SECOND = 50
-  STORM = 2000
+  # Each thread that starts looks at this many others, in turn.
+  THREADS_CHECKED = 8
 
-  @raises = {}.compare_by_identity
-  @stormed = []
-  @second = @full = @attempts = 0
+  @threads = {}.compare_by_identity
 
   class << self
     def arm
-      locals = ENV.fetch('GB_LOCALS', '')
-      @unlimited = !locals.empty?
-      watch_raises unless off?(locals)
+      return refuse('it needs CRuby 3.1 or later') unless supported?
+      return refuse('its library did not load') unless load_library
+
+      watch_raises unless off?(ENV.fetch('GB_LOCALS', ''))
       TracePoint.new(:thread_begin) { begin_thread }.enable
-      at_exit { safely { finish($!) } if ($! && !(SystemExit === $!)) || dead_threads? }
+      TracePoint.new(:thread_end) { @threads.delete(Thread.current) }.enable
+      at_exit do
+        error = $!
+        safely { finish(error) } if (error && !leaving?(error)) || @threads.keys.any? { |it| it.status.nil? }
+      end
+      log("armed Ruby #{RUBY_VERSION}\0")
     end
 
-    def off?(switch) = %w[0 false no off].include?(switch.strip.downcase)
+    def off?(switch)
+      %w[0 false no off].include?(switch.strip.downcase)
+    end
 
     private
 
-    def watch_raises
-      TracePoint.new(:raise) do |point|
-        # In a storm even the clock is too slow to ask at every raise, and only the last is kept.
-        if (@full += 1) > STORM && @full & 255 != 0
-          @stormed = [point.raised_exception, point.binding]
-        else
-          remember(point)
-        end
-      end.enable
+    def supported?
+      RUBY_ENGINE == 'ruby' && (RUBY_VERSION.split('.').map(&:to_i) <=> [3, 1]) >= 0
     end
 
-    def remember(point)
-      error = point.raised_exception
-      kept = (@raises[Thread.current] ||= [])
-      kept.shift(2) if kept.size > RAISES_KEPT * 2
-      kept << error << ((affordable? && !(ScriptError === error) && safely { stack }) || point.binding)
+    def load_library
+      require = Kernel.private_method_defined?(:gem_original_require) ? :gem_original_require : :require
+      __send__(require, File.join(FOLDER, "../native/libgalaxy_brain.#{RUBY_PLATFORM.include?('darwin') ? 'bundle' : 'so'}"))
+    rescue LoadError
+      false
     end
 
-    def affordable?
-      second = Process.clock_gettime(Process::CLOCK_MONOTONIC, :second)
-      @full = 0 if @unlimited || second != @second
-      @second = second
-      @full <= FULL_RAISES_PER_SECOND
-    end
+    def refuse(reason)
+      return unless ENV.fetch('GB_DEBUG', '').count('/.') > 0
 
-    def begin_thread
-      @raises[Thread.current] = []
-      @raises.keys.each { |thread| @raises.delete(thread) if thread.status == false }
-      safely { bury_threads } if dead_threads?
-    end
-
-    def dead_threads? = @raises.keys.any? { |thread| thread.status.nil? }
-
-    def safely
-      Kernel.load(File.join(FOLDER, 'capture.rb')) if (@attempts += 1) == 1
-      yield
-    rescue StandardError, ScriptError, SystemStackError
+      line = "#{Time.now.utc.strftime('%FT%T.%L%:z')} #{Process.pid} ruby: it is not armed: #{reason}\n"
+      File.open(ENV['GB_DEBUG'], 'a', 0o600) { |log| log.write(line) }
+    rescue SystemCallError
       nil
+    end
+
+    # The library calls this at each raise that the budget has room for.
+    def raised(point)
+      error = point.raised_exception
+      # RubyGems raises a LoadError on its way to each gem.
+      safely { copy_locals(error) } unless LoadError === error || leaving?(error)
+    end
+
+    def leaving?(error)
+      SystemExit === error || SignalException === error
+    end
+
+    # Ruby tells nobody when a thread dies of an exception, so the dead are looked for.
+    def begin_thread
+      [@threads.size, THREADS_CHECKED].min.times do
+        thread, = @threads.shift
+        status = thread ? thread.status : false
+        @threads[thread] = true if status
+        safely { bury(thread) } if status.nil?
+      end
+      @threads[Thread.current] = true
+    end
+
+    # What another thread raises in this one, such as a timeout, waits, so that it is not taken for ours.
+    def safely
+      Thread.handle_interrupt(Object => :never) do
+        begin
+          load_rest
+          yield
+        rescue StandardError, ScriptError, SystemStackError => e
+          log("the hook met #{e.class}\0")
+        end
+      end
+    end
+
+    def load_rest
+      loader = (@loader ||= Thread.current)
+      return if loader == :done
+      return (Thread.pass while @loader != :done && loader.alive?) unless loader == Thread.current
+
+      begin
+        Kernel.load(File.join(FOLDER, 'capture.rb'))
+      ensure
+        @loader = :done
+      end
     end
   end
 
-  arm if ENV.fetch('GB_DISABLE', '').then { |switch| switch.strip.empty? || off?(switch) }
+  disabled = ENV.fetch('GB_DISABLE', '')
+  arm if disabled.strip.empty? || off?(disabled)
 end

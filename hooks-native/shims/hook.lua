@@ -1,10 +1,13 @@
 -- Runs at every start of an armed Lua. It puts a handler in the place of the interpreter's own, which
 -- lies on the stack of the C function that calls the script.
+if _VERSION ~= "Lua 5.4" then return end
 local debug, pcall, dofile, type, rawget, tostring = debug, pcall, dofile, type, rawget, tostring
 local folder = debug.getinfo(1, "S").source:match("^@(.*[/\\])")
 
+local log = os.getenv("GB_DEBUG") and package.loadlib(folder .. "../native/libgalaxy_brain.so", "gb_lua_log")
+
 local function handler(thrown)
-  pcall(function() dofile(folder .. "capture.lua")(folder, thrown) end)
+  if not pcall(function() dofile(folder .. "capture.lua")(folder, thrown) end) and log then log("the capture failed") end
   -- From here on, what the interpreter's handler does.
   if type(thrown) == "string" or type(thrown) == "number" then return (debug.traceback(tostring(thrown), 2)) end
   local describe = rawget(debug.getmetatable(thrown) or {}, "__tostring")
@@ -22,6 +25,7 @@ for position, word in pairs(arg or {}) do
   if (position < 0 or not arg[-1]) and word:match("^%-[el]") then calls = calls + 1 end
 end
 
+if log then log(debug.gethook() and "it is not armed: the program has a debug hook" or "armed " .. _VERSION) end
 if not debug.gethook() then
   debug.sethook(function()
     if debug.getinfo(4, "") or not debug.getinfo(3, "") then return end

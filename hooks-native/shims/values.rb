@@ -36,10 +36,14 @@ module GalaxyBrainHook
       scope.local_variables.map { |name| [name.to_s, handle(scope.local_variable_get(name))] } + fields(scope.receiver)
     end
 
-    def read(number, items, keys, chars)
+    # Core asks with a value's number, then how many items, keys and characters it wants.
+    def answer(question)
+      number, items, keys, chars = question.split.map(&:to_i)
       value = @values[number]
       type = Values.class_name(value)
-      { type:, **(leaf(value, type, chars) || container(value, type, items, keys)) }
+      "#{Values.json({ type:, **(leaf(value, type, chars) || container(value, type, items, keys)) })}\0"
+    rescue StandardError
+      "\0"
     end
 
     private

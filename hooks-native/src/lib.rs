@@ -16,11 +16,13 @@ mod php;
 mod ruby;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::time::Duration;
 
+use gb_core::budget::{self, Share};
 use gb_core::shim::{self, Handle};
 use gb_core::storm::Site;
 use gb_core::value::Reach;
-use gb_core::{Capture, guarded};
+use gb_core::{Capture, debug, guarded};
 
 type ReadValue = unsafe extern "C" fn(*mut c_void, Handle, usize, usize, usize) -> *const c_char;
 
@@ -44,6 +46,25 @@ unsafe extern "C" fn gb_capture(
     // SAFETY: the caller's promise.
     let (site, draft) = unsafe { (text(site), text(draft)) };
     capture(site, draft, ask).into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gb_spend(nanoseconds: u64) -> c_int {
+    budget::spend(Duration::from_nanos(nanoseconds));
+    guarded(|| Share::REPORTS.has_room().then_some(())).is_some().into()
+}
+
+/// # Safety
+/// The strings must be null or end in a zero.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gb_log(part: *const c_char, line: *const c_char) {
+    // SAFETY: the caller's promise.
+    let (part, line) = unsafe { (text(part), text(line)) };
+    log(&part.unwrap_or_default(), line);
+}
+
+fn log(part: &str, line: Option<String>) {
+    guarded(|| line.map(|line| debug!(part, "{line}")));
 }
 
 #[unsafe(no_mangle)]

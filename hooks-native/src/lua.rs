@@ -1,4 +1,4 @@
-//! `capture(draft, read)` for `shims/capture.lua`.
+//! `capture(draft, read)` and `log(line)` for the Lua shims.
 
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
@@ -12,6 +12,12 @@ type State = *mut c_void;
 #[unsafe(no_mangle)]
 extern "C" fn gb_lua_capture(lua: State) -> c_int {
     crate::capture(None, string_at(lua, 1), |handle, reach| ask(lua, handle, reach));
+    0
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn gb_lua_log(lua: State) -> c_int {
+    crate::log("lua", string_at(lua, 1));
     0
 }
 

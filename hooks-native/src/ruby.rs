@@ -1,19 +1,38 @@
-//! Two functions for `shims/capture.rb`: one stores a failure, the other gives every frame's binding.
+//! What `shims/capture.rb` needs of native code: core, every frame's binding, and a cheap look at each raise.
+//!
+//! Ruby may jump out of any call that runs its code, so nothing with a destructor is alive across one,
+//! unless the call is protected.
 
 use std::ffi::{CStr, c_char, c_int, c_long, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
+use gb_core::budget::{self, Share};
 use gb_core::value::Reach;
+use gb_core::{Capture, copies, debug, guarded, shim};
 
 use crate::host::host;
 
-/// Ruby's `VALUE`, in which 0 is `false`.
+/// Ruby's `VALUE`.
 type Value = usize;
 
-const MOST_FRAMES: c_long = 64;
+const FALSE: Value = 0;
+const MOST_FRAMES: c_long = 200;
+const RAISE_EVENT: u32 = 0x80;
 
 #[unsafe(no_mangle)]
 extern "C" fn Init_libgalaxy_brain() {
-    define(c"store", store as *const c_void, 2).and(define(c"bindings", bindings as *const c_void, 1));
+    for (name, function, arguments) in [
+        (c"watch_raises", watch_raises as *const c_void, 0),
+        (c"within_budget", within_budget as *const c_void, 0),
+        (c"bindings", bindings as *const c_void, 1),
+        (c"copy", copy as *const c_void, 1),
+        (c"copied?", is_copied as *const c_void, 1),
+        (c"store", store as *const c_void, 2),
+        (c"log", log as *const c_void, 1),
+    ] {
+        define(name, function, arguments);
+    }
 }
 
 fn define(name: &CStr, function: *const c_void, arguments: c_int) -> Option<()> {
@@ -29,40 +48,140 @@ fn string(mut value: Value) -> Option<String> {
     unsafe { crate::text(bytes) }
 }
 
-extern "C" fn store(_: Value, site: Value, draft: Value) -> Value {
-    crate::capture(string(site), string(draft), ask);
-    0
+fn call(receiver: Value, name: &CStr, arguments: &[Value]) -> Option<Value> {
+    let name = host!(c"rb_intern"(name.as_ptr() => *const c_char) -> usize);
+    let count = arguments.len() as c_int;
+    Some(
+        host!(c"rb_funcallv"(receiver => Value, name => usize, count => c_int, arguments.as_ptr() => *const Value) -> Value),
+    )
 }
 
-/// Yields to the block under protection, so that no exception jumps over our frames.
-fn ask(handle: u64, reach: Reach) -> Option<String> {
-    let question = format!("{handle} {} {} {}", reach.items, reach.keys, reach.chars);
-    let question =
-        host!(c"rb_str_new"(question.as_ptr() => *const u8, question.len() as c_long => c_long) -> Value);
-    let (ask, mut raised) = (crate::host::symbol(c"rb_yield")?, 0);
-    let answer =
-        host!(c"rb_protect"(ask => *mut c_void, question => Value, &mut raised => *mut c_int) -> Value);
-    (raised == 0).then(|| string(answer))?
+extern "C" fn log(_: Value, line: Value) -> Value {
+    crate::log("ruby", string(line));
+    FALSE
+}
+
+extern "C" fn watch_raises(module: Value) -> Value {
+    let watch = || {
+        let point = host!(c"rb_tracepoint_new"(FALSE => Value, RAISE_EVENT => u32, on_raise as *const c_void => *const c_void, module => Value) -> Value);
+        // What this returns is no object, and must not reach Ruby.
+        Some(host!(c"rb_tracepoint_enable"(point => Value) -> Value))
+    };
+    watch();
+    FALSE
+}
+
+/// Past the budget no Ruby runs, and a raise costs what it did.
+extern "C" fn on_raise(point: Value, module: Value) {
+    let place = || Some((host!(c"rb_sourcefile"() -> usize), host!(c"rb_sourceline"() -> c_int)));
+    if budget::admits_throw(place()) {
+        tell_shim(module, point);
+    }
+}
+
+/// What leaves the shim is the program's, such as a timeout that came meanwhile, and goes on its way.
+fn tell_shim(module: Value, point: Value) -> Option<()> {
+    extern "C" fn tell(pair: &[Value; 2]) -> Value {
+        call(pair[0], c"raised", &pair[1..]).unwrap_or(FALSE)
+    }
+    let (pair, mut jump) = ([module, point], 0);
+    charged(|| Some(host!(c"rb_protect"(tell as *const c_void => *const c_void, &pair => *const [Value; 2], &mut jump => *mut c_int) -> Value)))?;
+    (jump != 0).then_some(())?;
+    let mend = || Some(host!(c"rb_postponed_job_register_one"(0 => u32, end_raise as *const c_void => *const c_void, 0 => usize) -> c_int));
+    mend();
+    host!(c"rb_jump_tag"(jump => c_int) -> ());
+    Some(())
+}
+
+/// A jump out of this event leaves the thread marked as raising, and its next raise would be fatal:
+/// "exception reentered". That also clears the mark, so it is met here, where Ruby discards it.
+extern "C" fn end_raise(_: usize) {
+    let raise = || {
+        host!(c"rb_num_zerodiv"() -> ());
+        Some(())
+    };
+    raise();
+}
+
+/// The block's value, or `false` if the budget has no room to look at a failure.
+extern "C" fn within_budget(_: Value) -> Value {
+    static HAS_SAID_SO: AtomicBool = AtomicBool::new(false);
+    if Share::REPORTS.has_room() {
+        return charged(|| Some(host!(c"rb_yield"(FALSE => Value) -> Value))).unwrap_or(FALSE);
+    }
+    if !HAS_SAID_SO.swap(true, Relaxed) {
+        guarded(|| Some(debug!("ruby", "the budget is spent, so threads that die may go uncounted")));
+    }
+    FALSE
+}
+
+/// By this thread's own clock, since Ruby may run other threads in the middle of the work.
+fn charged<T>(work: impl FnOnce() -> T) -> T {
+    let now = || {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: it fills a live local.
+        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    };
+    let (started, outcome) = (now(), work());
+    budget::spend(now().saturating_sub(started));
+    outcome
+}
+
+extern "C" fn copy(_: Value, frames: Value) -> Value {
+    let number = asking_block(|ask| guarded(|| shim::copy_frames(Capture::begin()?, &string(frames)?, ask)));
+    number.and_then(|number| Some(host!(c"rb_uint2inum"(number as usize => usize) -> Value))).unwrap_or(FALSE)
+}
+
+extern "C" fn is_copied(_: Value, number: Value) -> Value {
+    let is_kept = || Some(copies::has(host!(c"rb_num2long"(number => Value) -> c_long) as u32));
+    if is_kept() == Some(true) { number } else { FALSE }
+}
+
+extern "C" fn store(_: Value, site: Value, draft: Value) -> Value {
+    asking_block(|ask| crate::capture(string(site), string(draft), ask));
+    FALSE
+}
+
+/// Lets core put questions to the block. What leaves the block, such as a signal handler's `exit`, is the
+/// program's: it goes on its way once core has returned.
+fn asking_block<T: Copy>(work: impl FnOnce(&mut dyn FnMut(u64, Reach) -> Option<String>) -> T) -> T {
+    let mut jump: c_int = 0;
+    let outcome = work(&mut |handle, reach| {
+        (jump == 0).then_some(())?;
+        let question = format!("{handle} {} {} {}", reach.items, reach.keys, reach.chars);
+        let question =
+            host!(c"rb_str_new"(question.as_ptr() => *const u8, question.len() as c_long => c_long) -> Value);
+        let ask = crate::host::symbol(c"rb_yield")?;
+        let answer =
+            host!(c"rb_protect"(ask => *mut c_void, question => Value, &mut jump => *mut c_int) -> Value);
+        (jump == 0).then(|| string(answer))?
+    });
+    let resume = || {
+        host!(c"rb_jump_tag"(jump => c_int) -> ());
+        Some(())
+    };
+    (jump != 0).then(resume);
+    outcome
 }
 
 /// Fills an array with the stack's locations, then with the binding of each.
 extern "C" fn bindings(_: Value, array: Value) -> Value {
     extern "C" fn visit(inspector: *const c_void, array: Value) -> Value {
-        fill(inspector, array).map_or(0, |()| array)
+        fill(inspector, array).map_or(FALSE, |()| array)
     }
     let open = || {
         Some(
             host!(c"rb_debug_inspector_open"(visit as *const c_void => *const c_void, array => Value) -> Value),
         )
     };
-    open().unwrap_or(0)
+    open().unwrap_or(FALSE)
 }
 
 fn fill(inspector: *const c_void, array: Value) -> Option<()> {
     let locations = host!(c"rb_debug_inspector_backtrace_locations"(inspector => *const c_void) -> Value);
     host!(c"rb_ary_push"(array => Value, locations => Value) -> Value);
-    let size = host!(c"rb_intern"(c"size".as_ptr() => *const c_char) -> usize);
-    let count = host!(c"rb_funcallv"(locations => Value, size => usize, 0 => c_int, 0 => usize) -> Value);
+    let count = call(locations, c"size", &[])?;
     for depth in 0..host!(c"rb_num2long"(count => Value) -> c_long).min(MOST_FRAMES) {
         let binding = host!(c"rb_debug_inspector_frame_binding_get"(inspector => *const c_void, depth => c_long) -> Value);
         host!(c"rb_ary_push"(array => Value, binding => Value) -> Value);

@@ -42,3 +42,11 @@ fn a_script_after_options_and_no_hook_left_behind() {
 fn handled_errors_and_exits_leave_nothing() {
     run("pcall(fail, 1, error) os.exit(3)").none();
 }
+
+#[test]
+fn large_locals_of_dropped_errors_are_not_kept_alive() {
+    let seen =
+        run("for _ = 1, 30 do pcall(function() local buffer = ('x'):rep(1e7) error('dropped') end) end
+        collectgarbage() print(collectgarbage('count') < 1000)");
+    assert_eq!(seen.run.stdout, "true\n");
+}

@@ -9,7 +9,7 @@ mod runtimes;
 #[path = "../support/mod.rs"]
 mod support;
 
-use runtimes::Observed;
+use runtimes::{Observed, old_versions};
 use support::{Run, Sandbox};
 
 #[track_caller]
@@ -46,6 +46,53 @@ fn what_the_user_had_in_each_variable_still_runs() {
         "export RUBYOPT=-r./mine.rb PHP_INI_SCAN_DIR=:ini LUA_INIT_5_4='print(\"lua\")'; ARM; ARM; ruby main.rb; php main.php; lua5.4 main.lua",
     );
     assert_eq!((seen.run.stdout.as_str(), seen.records.len()), ("ruby\nphp\nlua\n", 3), "{:#?}", seen.run);
+}
+
+const FAILING: [(&str, &str); 3] = [
+    ("main.rb", "puts 'ran'; Thread.new { 1 }.join; raise 'x'"),
+    ("main.php", "<?php echo count(get_defined_vars()); intdiv(1, 0);"),
+    ("main.lua", "print('ran') error('x')"),
+];
+
+/// Runs a program armed and not, and gives the debug log too.
+#[track_caller]
+fn logged(sandbox: &Sandbox, program: &std::path::Path, words: &[&str]) -> (Observed, String) {
+    sandbox.write("gb.log", "");
+    let seen = sandbox.compare(
+        sandbox.command(program).args(words),
+        sandbox.armed(program).args(words).env("GB_DEBUG", "gb.log"),
+    );
+    (seen, std::fs::read_to_string(sandbox.project.join("gb.log")).unwrap())
+}
+
+#[test]
+fn an_old_runtime_runs_as_if_unarmed_and_the_log_says_why() {
+    let sandbox = Sandbox::with(&FAILING);
+    for (package, file) in [("ruby", "main.rb"), ("php", "main.php")] {
+        for program in old_versions(package, &format!("bin/{package}")) {
+            let (seen, log) = logged(&sandbox, &program, &[file]);
+            assert!(
+                seen.records.is_empty() && log.contains(&format!(" {package}: it is not armed: ")),
+                "{program:?}: {log}"
+            );
+        }
+    }
+    // Lua 5.1 does not read our variable, but people copy it into the one that it does.
+    let seen = shell(&sandbox, "ARM; LUA_INIT=$LUA_INIT_5_4 lua5.1 main.lua");
+    assert_eq!((seen.run, seen.records.len()), (shell(&sandbox, "lua5.1 main.lua").run, 0));
+}
+
+#[test]
+fn each_hook_logs_what_it_did() {
+    let sandbox = Sandbox::with(&FAILING);
+    for (program, file, start) in [
+        ("ruby", "main.rb", "ruby: armed"),
+        ("php", "main.php", "php: armed"),
+        ("lua5.4", "main.lua", "lua: armed"),
+    ] {
+        let (seen, log) = logged(&sandbox, program.as_ref(), &[file]);
+        assert!(log.contains(start) && log.contains(seen.only()["id"].as_str().unwrap()), "{log}");
+    }
 }
 
 #[test]

@@ -58,6 +58,39 @@ fn caught_exceptions_leave_nothing_and_keep_nothing_alive() {
     assert_eq!((seen_type(&storm), storm.message()), ("LogicException", "last: one"));
 }
 
+#[test]
+fn large_locals_of_dropped_errors_are_not_kept_alive() {
+    let seen = run("function hold() { $buffer = str_repeat('x', 10_000_000); throw new Exception(); }
+        for ($n = 0; $n < 30; $n++) try { hold(); } catch (Exception) {}
+        preg_match('/VmHWM:\\s*(\\d+)/', file_get_contents('/proc/self/status'), $peak);
+        var_export([memory_get_usage() < 5e6, $peak[1] < 100_000] === [true, true]);");
+    assert_eq!(seen.run.stdout, "true");
+}
+
+#[test]
+fn a_new_exception_at_a_freed_address_is_not_taken_for_the_old() {
+    let seen = run("function made($why) { return new LogicException($why); }
+        function first($count) { throw made('first'); }
+        function second($count) { throw made('second'); }
+        try { first(1); } catch (Exception) {}
+        second(2);");
+    assert_eq!((seen.message(), seen.local("$count")), ("second", "2"));
+}
+
+#[test]
+fn a_sensitive_parameter_is_hidden() {
+    let seen = run("function open($user, #[SensitiveParameter] $words, #[SensitiveParameter] ...$more) {
+          $wrapped = new SensitiveParameterValue(strrev('tevlev'));
+          throw new Exception('refused');
+        }
+        open('ana', strrev('edalamram'), strrev('tocirpa'));");
+    assert_eq!(
+        ["$user", "$words", "$more"].map(|name| seen.local(name)),
+        ["'ana'", "<redacted>", "<redacted>"]
+    );
+    assert!(["velvet", "marmalade", "apricot"].iter().all(|word| !seen.on_disk.contains(word)));
+}
+
 fn seen_type(seen: &crate::Observed) -> &str {
     seen.only()["exception"]["type"].as_str().unwrap()
 }

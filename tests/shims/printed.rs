@@ -15,9 +15,11 @@ switch (args[0]) {
     case "inner": try { Fail(); } catch (Exception error) { throw new ArgumentException("wrapped", error); } break;
     case "aggregate": Task.WaitAll(Task.Run(Fail), Task.Run(Fail)); break;
     case "handled": try { Fail(); } catch (Exception) { return 3; } break;
+    case "large": for (int n = 0; n < 30; n++) try { Hold(new byte[10_000_000]); } catch (Exception) { } return GC.GetTotalMemory(true) < 25_000_000 ? 0 : 1;
     default: Forget(); for (int n = 0; n < 10; n++) { System.Threading.Thread.Sleep(20); GC.Collect(); GC.WaitForPendingFinalizers(); } break;
 }
 return 0;
+static void Hold(byte[] buffer) => Task.Run(() => { buffer[0]++; Fail(); }).Wait();
 static void Forget() => ((IAsyncResult)Task.Run(Fail)).AsyncWaitHandle.WaitOne();"#;
     let project = r#"<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType><TargetFramework>net8.0</TargetFramework>
         <UseAppHost>false</UseAppHost><InvariantGlobalization>true</InvariantGlobalization></PropertyGroup></Project>"#;
@@ -46,6 +48,9 @@ static void Forget() => ((IAsyncResult)Task.Run(Fail)).AsyncWaitHandle.WaitOne()
     assert_eq!(run("aggregate").only()["exception"]["members"][1]["message"], "too many");
     assert_eq!(run("unobserved").only()["source"], "task");
     run("handled").none();
+    assert_eq!(run("large").run.code, Some(0));
+    let (seen, log) = crate::logged(&sandbox, &dotnet, &["out/app.dll", "inner"]);
+    assert!(log.contains("dotnet: armed") && log.contains(seen.only()["id"].as_str().unwrap()), "{log}");
     // It aborts, and the runner sees that too.
     sandbox.observe(sandbox.runner().arg(&dotnet).args(["out/app.dll", "inner"])).only();
 }

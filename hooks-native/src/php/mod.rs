@@ -6,17 +6,16 @@ mod zend;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ffi::{c_char, c_int, c_void};
-use std::time::Instant;
 
+use gb_core::budget;
 use gb_core::record::{Exception, Failure, Frame, Process, Record, Relation};
 use gb_core::settings::{self, Limits};
-use gb_core::{Capture, guarded};
+use gb_core::storm::Site;
+use gb_core::{Capture, debug, guarded};
 
 use crate::host::symbol;
-use zend::{Address, Engine, Values, swap_hook};
+use zend::{Address, Engine, Values, Zval, swap_hook};
 
-const FIRST_THROWS_READ: f64 = 100.0;
-const THROWS_READ_PER_SECOND: f64 = 20.0;
 const THROWS_KEPT: usize = 8;
 /// After a throw, this many calls from native code are looked at. Destructors come before the handler.
 const CALLS_WATCHED: u32 = 64;
@@ -32,11 +31,12 @@ struct Hooks {
     executor: (usize, usize),
     /// `GB_LOCALS`
     locals: Option<bool>,
-    armed: Instant,
 }
 
 struct Throw {
     object: Address,
+    /// PHP gives a freed object's address to the next, so this must agree as well.
+    origin: Option<Site>,
     instruction: usize,
     failure: Failure,
 }
@@ -45,7 +45,6 @@ thread_local! {
     static HOOKS: Cell<Option<Hooks>> = const { Cell::new(None) };
     static PROCESS: RefCell<Process> = RefCell::default();
     static THROWS: RefCell<VecDeque<Throw>> = const { RefCell::new(VecDeque::new()) };
-    static THROWS_READ: Cell<f64> = const { Cell::new(0.0) };
     static LAST_THROWN: Cell<usize> = const { Cell::new(0) };
     static CALLS_LEFT: Cell<u32> = const { Cell::new(0) };
 }
@@ -62,20 +61,19 @@ unsafe extern "C" fn gb_php_arm(version: *const c_char, words: *const c_char) {
         PROCESS.set(Process { argv, runtime: Some(format!("php {version}")), ..Process::default() });
         let [throw, error, executor] = [c"zend_throw_exception_hook", c"zend_error_cb", c"zend_execute_ex"]
             .map(|name| Some(symbol(name)? as usize));
-        let (engine, throw, error, executor) = (Engine::find()?, throw?, error?, executor?);
+        let (Some(engine), Some(throw), Some(error), Some(executor)) =
+            (Engine::find(), throw, error, executor)
+        else {
+            debug!("php", "it is not armed: this build is thread-safe, or is not laid out as expected");
+            return None;
+        };
+        debug!("php", "armed PHP {version}");
         let usual = swap_hook(executor, on_call as *const c_void);
         swap_hook(executor, usual as *const c_void);
         let (earlier_throw, earlier_error) =
             (swap_hook(throw, on_throw as *const c_void), swap_hook(error, on_error as *const c_void));
         let locals = settings::choice("GB_LOCALS");
-        HOOKS.set(Some(Hooks {
-            engine,
-            earlier_throw,
-            earlier_error,
-            executor: (executor, usual),
-            locals,
-            armed: Instant::now(),
-        }));
+        HOOKS.set(Some(Hooks { engine, earlier_throw, earlier_error, executor: (executor, usual), locals }));
         Some(())
     });
 }
@@ -139,17 +137,34 @@ extern "C" fn on_error(kind: c_int, file: usize, line: u32, message: usize) {
 }
 
 fn remember(hooks: Hooks, object: Address) -> Option<()> {
-    let earned = hooks.armed.elapsed().as_secs_f64() * THROWS_READ_PER_SECOND;
-    let read = THROWS_READ.get().max(earned);
-    if hooks.locals != Some(true) && read > earned + FIRST_THROWS_READ {
-        // PHP reuses addresses, so what is kept could now be taken for this throw's.
+    if !budget::admits_throw(hooks.engine.instruction()) {
+        // What is kept could now be taken for this throw's.
         THROWS.with_borrow_mut(VecDeque::clear);
         return None;
     }
-    THROWS_READ.set(read + 1.0);
-    let (mut failure, instruction) = (describe(object)?, hooks.engine.instruction());
-    let is_same =
-        |throw: &Throw| throw.object == object && throw.failure.exception.place == failure.exception.place;
+    budget::timed(|| copy(hooks, object))
+}
+
+/// What an exception was made with: its class, its message, and the calls that led there.
+fn origin(exception: Address) -> Option<Site> {
+    let properties = exception.properties(64)?;
+    let text = |name| property(&properties, name)?.text(Limits::MESSAGE_READ);
+    let place = |call: &[(String, Zval)]| {
+        Some((property(call, "file")?.text(4096), property(call, "line")?.payload.0))
+    };
+    let calls =
+        property(&properties, "trace")?.members(64)?.into_iter().filter_map(|(_, call)| call.members(8));
+    let places: Vec<_> = calls.map(|call| place(&call)).chain([place(&properties)]).collect();
+    Some(Site::of((exception.class_name(), text("message"), places)))
+}
+
+fn property(properties: &[(String, Zval)], wanted: &str) -> Option<Zval> {
+    properties.iter().find(|(name, _)| name == wanted).map(|(_, value)| *value)
+}
+
+fn copy(hooks: Hooks, object: Address) -> Option<()> {
+    let (mut failure, origin, instruction) = (describe(object)?, origin(object), hooks.engine.instruction());
+    let is_same = |throw: &Throw| throw.object == object && throw.origin == origin;
     if let Some(position) =
         THROWS.with_borrow(|throws| throws.iter().position(|it| is_same(it) && it.instruction != instruction))
     {
@@ -160,7 +175,7 @@ fn remember(hooks: Hooks, object: Address) -> Option<()> {
     read_stack(hooks, &mut failure)?;
     THROWS.with_borrow_mut(|throws| {
         throws.retain(|throw| throw.object != object);
-        throws.push_front(Throw { object, instruction, failure });
+        throws.push_front(Throw { object, origin, instruction, failure });
         throws.truncate(THROWS_KEPT);
     });
     Some(())
@@ -176,19 +191,32 @@ fn read_stack(hooks: Hooks, failure: &mut Failure) -> Option<()> {
     let variables = |_: &mut Values, frame: &Address| {
         (frame.0 != 0 && hooks.locals != Some(false)).then(|| hooks.engine.variables(*frame))?
     };
-    Capture::begin()?.read_stack(&mut Values, failure, stack, variables);
+    let mut capture = Capture::begin()?;
+    let addresses = capture.read_stack(&mut Values, failure, stack, variables);
+    for (frame, address) in failure.frames.iter_mut().zip(addresses).filter(|(_, it)| it.0 != 0) {
+        let marked = address.sensitive_parameters().filter(|names| !names.is_empty());
+        let Some((marked, all)) = marked.and_then(|it| Some((it, variables(&mut Values, &address)?))) else {
+            continue;
+        };
+        for (name, handle) in all.into_iter().filter(|(name, _)| marked.contains(name)) {
+            let mut value = capture.walker.copy(&mut Values, &handle);
+            value.mark();
+            match frame.values.as_mut().and_then(|kept| kept.get_mut(&name)) {
+                Some(kept) => *kept = value,
+                None => frame.unkept.push((name, value)),
+            }
+        }
+    }
     Some(())
 }
 
 /// From the exception's own properties, with one frame: where it was made.
 fn describe(object: Address) -> Option<Failure> {
-    let causes = std::iter::successors(Some(object), |it| {
-        it.properties(64)?.into_iter().find(|(name, _)| name == "previous")?.1.object()
-    });
+    let causes =
+        std::iter::successors(Some(object), |it| property(&it.properties(64)?, "previous")?.object());
     let mut described = causes.take(Limits::RELATED + 1).map_while(|object| {
         let properties = object.properties(64)?;
-        let property =
-            |wanted: &str| properties.iter().find(|(name, _)| name == wanted).map(|(_, value)| *value);
+        let property = |wanted| property(&properties, wanted);
         let frame = Frame {
             line: Some(property("line")?.payload.0 as u32),
             ..zend::frame_in(property("file")?.text(4096)?)
@@ -204,8 +232,7 @@ fn describe(object: Address) -> Option<Failure> {
     });
     let (_, mut failure) = described.next()?;
     for (object, mut cause) in described {
-        let is_it =
-            |throw: &&Throw| throw.object == object && throw.failure.exception.place == cause.exception.place;
+        let is_it = |throw: &&Throw| throw.object == object && throw.origin == origin(object);
         if let Some(frames) =
             THROWS.with_borrow(|throws| Some(throws.iter().find(is_it)?.failure.frames.clone()))
         {
@@ -263,7 +290,7 @@ fn save(hooks: Hooks, mut failure: Failure, source: &str) -> Option<()> {
         failure.frames.iter().all(|frame| frame.values.is_none()).then_some(match (hooks.locals, source) {
             (Some(false), _) => "GB_LOCALS=0 turns them off",
             (_, "fatal-error") => "PHP cannot give them at this kind of error",
-            _ => "the budget for reading them ran out on earlier throws; GB_LOCALS=1 lifts it",
+            _ => budget::SPENT,
         });
     let record = Record {
         language: "php".to_owned(),

@@ -23,6 +23,7 @@ pub struct Zval {
 }
 
 const UNDEFINED: u8 = 0;
+const ARRAY: u8 = 7;
 const OBJECT: u8 = 8;
 const REFERENCE: u8 = 10;
 const INDIRECT: u8 = 12;
@@ -38,6 +39,13 @@ const THIS: usize = 32;
 const ARGUMENT_COUNT: usize = 44;
 const CALLER: usize = 48;
 const FIRST_ARGUMENT: usize = 80;
+// In `zend_function`.
+const FLAGS: usize = 4;
+const PARAMETER_COUNT: usize = 32;
+const PARAMETERS: usize = 40;
+const ATTRIBUTES: usize = 48;
+const PARAMETER_SIZE: usize = 32;
+const IS_VARIADIC: u32 = 1 << 14;
 
 impl Address {
     fn read<T: Copy>(self, offset: usize) -> T {
@@ -120,14 +128,29 @@ impl Address {
     pub fn argument_of_top_frame(self) -> Option<Self> {
         let is_top = self.read::<usize>(CALLER) == 0 && self.read::<u32>(ARGUMENT_COUNT) == 1;
         // An argument that the function does not declare lies elsewhere.
-        (is_top && self.read::<Address>(FUNCTION).read::<u32>(32) > 0)
+        (is_top && self.read::<Address>(FUNCTION).read::<u32>(PARAMETER_COUNT) > 0)
             .then(|| self.read::<Zval>(FIRST_ARGUMENT).object())?
     }
 
     pub fn is_top_frame_with_undeclared_argument(self) -> bool {
         self.read::<usize>(CALLER) == 0
             && self.read::<u32>(ARGUMENT_COUNT) == 1
-            && self.read::<Address>(FUNCTION).read::<u32>(32) == 0
+            && self.read::<Address>(FUNCTION).read::<u32>(PARAMETER_COUNT) == 0
+    }
+
+    /// The names of a frame's parameters that bear `#[\SensitiveParameter]`.
+    pub fn sensitive_parameters(self) -> Option<Vec<String>> {
+        let (function, wanted) = (self.read::<Address>(FUNCTION), "sensitiveparameter");
+        let attributes = function.read::<Address>(ATTRIBUTES).non_null()?;
+        let count =
+            function.read::<u32>(PARAMETER_COUNT) + u32::from(function.read::<u32>(FLAGS) & IS_VARIADIC != 0);
+        let marked = |position: u32| {
+            let found = host!(c"zend_get_parameter_attribute_str"(attributes.0 => usize, wanted.as_ptr() => *const u8, wanted.len() => usize, position => u32) -> usize);
+            let name =
+                || function.read::<Address>(PARAMETERS).read::<Address>(position as usize * PARAMETER_SIZE);
+            (found != 0).then(|| format!("${}", name().string(200).0))
+        };
+        Some((0..count).filter_map(marked).collect())
     }
 }
 
@@ -142,6 +165,11 @@ impl Zval {
 
     pub fn object(self) -> Option<Address> {
         (self.kind == OBJECT).then_some(self.payload)
+    }
+
+    /// The first keys and values of an array.
+    pub fn members(self, limit: usize) -> Option<Vec<(String, Self)>> {
+        (self.kind == ARRAY).then(|| self.payload.named(limit))?
     }
 
     pub fn text(self, limit: usize) -> Option<String> {
@@ -251,7 +279,7 @@ impl Reader for Values {
                 let (text, length) = value.payload.string(reach.chars);
                 Some((Value::leaf(Kind::String, "string", text).with_length(length), Children::None))
             }
-            7 => array(value.payload, reach),
+            ARRAY => array(value.payload, reach),
             OBJECT => object(value.payload, reach),
             _ => Some(leaf(Kind::Literal, "resource", "resource".to_owned())),
         };
@@ -260,6 +288,11 @@ impl Reader for Values {
 
     fn same(&mut self, one: &Zval, other: &Zval) -> bool {
         one.payload == other.payload
+    }
+
+    fn marked_fields(&mut self, object: &Zval) -> Vec<String> {
+        let is_wrapper = object.object().is_some_and(|it| it.class_name() == "SensitiveParameterValue");
+        Vec::from_iter(is_wrapper.then(|| "value".to_owned()))
     }
 }
 
