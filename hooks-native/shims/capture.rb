@@ -2,7 +2,6 @@
 
 # Describes a failure in core's protocol for shims. Locals are copied at the raise: a binding would keep them alive.
 module GalaxyBrainHook
-  Kernel.load(File.join(FOLDER, 'values.rb'))
   MOST_CAUSES = 10
   ERRORS_REMEMBERED = 1000
   OWN_FRAMES_COPIED = 24

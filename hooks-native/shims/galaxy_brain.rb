@@ -7,6 +7,15 @@ module GalaxyBrainHook
   # Each thread that starts looks at this many others, in turn.
   THREADS_CHECKED = 8
 
+  # The library raises one at each raise that the budget has room for, and catches it again: no interrupt
+  # reaches a thread that is in this method. As a SystemExit it is left out of what `ruby -d` prints.
+  class Carrier < SystemExit
+    def backtrace
+      GalaxyBrainHook.raised(@point.raised_exception)
+      []
+    end
+  end
+
   @threads = {}.compare_by_identity
 
   class << self
@@ -14,7 +23,7 @@ module GalaxyBrainHook
       return refuse('it needs CRuby 3.1 or later') unless supported?
       return refuse('its library did not load') unless load_library
 
-      watch_raises unless off?(ENV.fetch('GB_LOCALS', ''))
+      watch_raises(Carrier) unless off?(ENV.fetch('GB_LOCALS', ''))
       TracePoint.new(:thread_begin) { begin_thread }.enable
       TracePoint.new(:thread_end) { @threads.delete(Thread.current) }.enable
       at_exit do
@@ -22,6 +31,11 @@ module GalaxyBrainHook
         safely { finish(error) } if (error && !leaving?(error)) || @threads.keys.any? { |it| it.status.nil? }
       end
       log("armed Ruby #{RUBY_VERSION}\0")
+    end
+
+    def raised(error)
+      # RubyGems raises a LoadError on its way to each gem.
+      safely { copy_locals(error) } unless LoadError === error || leaving?(error)
     end
 
     def off?(switch)
@@ -48,13 +62,6 @@ module GalaxyBrainHook
       File.open(ENV['GB_DEBUG'], 'a', 0o600) { |log| log.write(line) }
     rescue SystemCallError
       nil
-    end
-
-    # The library calls this at each raise that the budget has room for.
-    def raised(point)
-      error = point.raised_exception
-      # RubyGems raises a LoadError on its way to each gem.
-      safely { copy_locals(error) } unless LoadError === error || leaving?(error)
     end
 
     def leaving?(error)
@@ -90,7 +97,8 @@ module GalaxyBrainHook
       return (Thread.pass while @loader != :done && loader.alive?) unless loader == Thread.current
 
       begin
-        Kernel.load(File.join(FOLDER, 'capture.rb'))
+        # `load` would raise the program's current error again.
+        %w[values.rb capture.rb].each { |file| RubyVM::InstructionSequence.compile_file(File.join(FOLDER, file)).eval }
       ensure
         @loader = :done
       end

@@ -23,7 +23,7 @@ const RAISE_EVENT: u32 = 0x80;
 #[unsafe(no_mangle)]
 extern "C" fn Init_libgalaxy_brain() {
     for (name, function, arguments) in [
-        (c"watch_raises", watch_raises as *const c_void, 0),
+        (c"watch_raises", watch_raises as *const c_void, 1),
         (c"within_budget", within_budget as *const c_void, 0),
         (c"bindings", bindings as *const c_void, 1),
         (c"copy", copy as *const c_void, 1),
@@ -61,9 +61,9 @@ extern "C" fn log(_: Value, line: Value) -> Value {
     FALSE
 }
 
-extern "C" fn watch_raises(module: Value) -> Value {
+extern "C" fn watch_raises(_: Value, carrier_class: Value) -> Value {
     let watch = || {
-        let point = host!(c"rb_tracepoint_new"(FALSE => Value, RAISE_EVENT => u32, on_raise as *const c_void => *const c_void, module => Value) -> Value);
+        let point = host!(c"rb_tracepoint_new"(FALSE => Value, RAISE_EVENT => u32, on_raise as *const c_void => *const c_void, carrier_class => Value) -> Value);
         // What this returns is no object, and must not reach Ruby.
         Some(host!(c"rb_tracepoint_enable"(point => Value) -> Value))
     };
@@ -72,35 +72,39 @@ extern "C" fn watch_raises(module: Value) -> Value {
 }
 
 /// Past the budget no Ruby runs, and a raise costs what it did.
-extern "C" fn on_raise(point: Value, module: Value) {
+extern "C" fn on_raise(point: Value, carrier_class: Value) {
     let place = || Some((host!(c"rb_sourcefile"() -> usize), host!(c"rb_sourceline"() -> c_int)));
     if budget::admits_throw(place()) {
-        tell_shim(module, point);
+        charged(|| tell_shim(carrier_class, point));
     }
 }
 
-/// What leaves the shim is the program's, such as a timeout that came meanwhile, and goes on its way.
-fn tell_shim(module: Value, point: Value) -> Option<()> {
-    extern "C" fn tell(pair: &[Value; 2]) -> Value {
-        call(pair[0], c"raised", &pair[1..]).unwrap_or(FALSE)
+/// An interrupt, such as a timeout, must not land in this event: the thread would stay marked as raising,
+/// and its next raise would be fatal ("exception reentered"). Ruby holds all interrupts back while it asks
+/// an error for its backtrace, so the shim works in the `backtrace` of an error of our own.
+fn tell_shim(carrier_class: Value, point: Value) -> Option<()> {
+    extern "C" fn raise(carrier: Value) -> Value {
+        let raise = || {
+            host!(c"rb_set_errinfo"(carrier => Value) -> ());
+            // Nil stands for the current error. Naming it would call a method, and so let interrupts in.
+            host!(c"rb_exc_raise"(nil()? => Value) -> ());
+            Some(())
+        };
+        raise();
+        FALSE
     }
-    let (pair, mut jump) = ([module, point], 0);
-    charged(|| Some(host!(c"rb_protect"(tell as *const c_void => *const c_void, &pair => *const [Value; 2], &mut jump => *mut c_int) -> Value)))?;
-    (jump != 0).then_some(())?;
-    let mend = || Some(host!(c"rb_postponed_job_register_one"(0 => u32, end_raise as *const c_void => *const c_void, 0 => usize) -> c_int));
-    mend();
-    host!(c"rb_jump_tag"(jump => c_int) -> ());
+    let carrier = host!(c"rb_obj_alloc"(carrier_class => Value) -> Value);
+    host!(c"rb_iv_set"(carrier => Value, c"@point".as_ptr() => *const c_char, point => Value) -> Value);
+    let mut jump = 0;
+    // Ruby puts the program's `$!` back after the event.
+    host!(c"rb_protect"(raise as *const c_void => *const c_void, carrier => Value, &mut jump => *mut c_int) -> Value);
     Some(())
 }
 
-/// A jump out of this event leaves the thread marked as raising, and its next raise would be fatal:
-/// "exception reentered". That also clears the mark, so it is met here, where Ruby discards it.
-extern "C" fn end_raise(_: usize) {
-    let raise = || {
-        host!(c"rb_num_zerodiv"() -> ());
-        Some(())
-    };
-    raise();
+/// Its number differs between versions.
+fn nil() -> Option<Value> {
+    let empty = host!(c"rb_ary_new"() -> Value);
+    Some(host!(c"rb_ary_pop"(empty => Value) -> Value))
 }
 
 /// The block's value, or `false` if the budget has no room to look at a failure.

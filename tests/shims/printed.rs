@@ -1,6 +1,6 @@
 //! The runtimes that give frames and no locals: C#, Dart and Elixir.
 
-use crate::runtimes::{Observed, dotnet_root, own_frame, versions};
+use crate::runtimes::{Observed, dotnet_root, old_versions, own_frame, versions};
 use crate::support::{Run, Sandbox};
 
 fn place(failure: &serde_json::Value) -> (&str, u64) {
@@ -51,6 +51,25 @@ static void Forget() => ((IAsyncResult)Task.Run(Fail)).AsyncWaitHandle.WaitOne()
     assert_eq!(run("large").run.code, Some(0));
     let (seen, log) = crate::logged(&sandbox, &dotnet, &["out/app.dll", "inner"]);
     assert!(log.contains("dotnet: armed") && log.contains(seen.only()["id"].as_str().unwrap()), "{log}");
+    // The hook is compiled for .NET 8, and an older program must still start.
+    for old in old_versions("dotnet-runtime", "lib/dotnet/dotnet") {
+        let older = sandbox.project.join("older");
+        sandbox.write("older/Main.cs", "class Start { static int Main() { return 3; } }");
+        let core = std::fs::read_dir(old.with_file_name("shared/Microsoft.NETCore.App")).unwrap();
+        let core = core.flatten().next().unwrap().path().join("System.Private.CoreLib.dll");
+        let sdk = std::fs::read_dir(dotnet_root().join("sdk")).unwrap().flatten().next().unwrap().path();
+        let mut compile = sandbox.command(&dotnet);
+        compile
+            .arg(sdk.join("Roslyn/bincore/csc.dll"))
+            .args(["-noconfig", "-nostdlib", "Main.cs"])
+            .envs(quiet);
+        compile.arg(format!("-reference:{}", core.display())).current_dir(&older);
+        assert_eq!(Run::of(&mut compile).code, Some(0));
+        let settings = r#"{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "6.0.0"},
+            "configProperties": {"System.Globalization.Invariant": true}}}"#;
+        sandbox.write("older/Main.runtimeconfig.json", settings);
+        assert_eq!(crate::both(&sandbox, &[old.to_str().unwrap(), "older/Main.exe"]).run.code, Some(3));
+    }
     // It aborts, and the runner sees that too.
     sandbox.observe(sandbox.runner().arg(&dotnet).args(["out/app.dll", "inner"])).only();
 }

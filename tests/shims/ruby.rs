@@ -110,6 +110,7 @@ fn handled_errors_and_exits_leave_nothing() {
 #[test]
 fn a_failure_whose_raise_was_passed_over_has_its_frames() {
     assert!(run("require 'absent'").only()["values_missing"].as_str().unwrap().contains("LoadError"));
-    let sandbox = Sandbox::with(&[("main.rb", "Thread.new { raise 'x' }.tap { sleep 0.2 }\nraise Interrupt")]);
+    let sandbox =
+        Sandbox::with(&[("main.rb", "Thread.new { raise 'x' }.tap { sleep 0.2 }\nraise Interrupt")]);
     assert_eq!(crate::both(&sandbox, &["env", "GB_LOCALS=0", "ruby", "main.rb"]).message(), "x");
 }
