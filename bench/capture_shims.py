@@ -12,6 +12,7 @@ LOOPS = {
     ),
     "lua5.4": ("loop.lua", "for n = 1, 1e6 do pcall(error, 'x') end"),
 }
+THREADS = "Array.new(3000) { Thread.new { sleep } }.each { |it| Thread.pass until it.stop? }"
 CSHARP = "for (int n = 0; n < int.Parse(args[0]); n++) try { throw new System.Exception(); } catch {}"
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>
 <TargetFramework>net8.0</TargetFramework><UseAppHost>false</UseAppHost><NuGetAudit>false</NuGetAudit>
@@ -49,6 +50,8 @@ def main() -> None:
     )
     rows.append(["dotnet", f"+{idle[1] - idle[0]:.0f} ms", f"{busy[1] / busy[0]:.2f}"])
     table("Armed over unobserved", ["runtime", "start", "loop that throws and catches, processor time"], rows)
+    before, after = times(["ruby", "-e", THREADS], 7)
+    print(f"\nRuby starts 3,000 live threads in {after / before:.2f} times the processor time.")
 
 
 if __name__ == "__main__":

@@ -1,106 +1,107 @@
-"""Real projects' own suites, unarmed and armed: every test must end the same way."""
+"""Real suites and tools, unarmed and armed by default: the results must be the same, and the cost is shown."""
 
 from __future__ import annotations
 
-import json
 import os
-import re
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import common
-from selection_projects import PROJECTS, PYTHON_TOOLS, java_path
+from unchanged_work import PYTHON_NEEDS, SYSTEM_PYTHON, WORK, Results, Work
 
-Outcomes = Counter[str]
-
-
-def output(command: common.Argv, root: Path, variables: dict[str, str]) -> tuple[str, int]:
-    done = subprocess.run(command, cwd=root, env={**os.environ, **variables}, capture_output=True, text=True)
-    return done.stdout, done.returncode
-
-
-def matches(pattern: str, text: str, status: int) -> Outcomes:
-    return Counter([*re.findall(pattern, text, re.M), f"exit status {status}"])
-
-
-def pytest(root: Path, files: list[str], variables: dict[str, str]) -> Outcomes:
-    python = common.venv("unchanged-armed" if variables else "unchanged", *PYTHON_TOOLS) / "python"
-    if variables:
-        common.run([common.gb(), "on", "--python", python], env=variables)
-        is_captured([python, "-c", "1 / 0"], root, variables)
-    path = {"PYTHONPATH": os.pathsep.join(["src", "."]), "PYTHONHASHSEED": "0"}
-    command: common.Argv = [python, "-m", "pytest", "-v", "--tb=no", *files]
-    return matches(
-        r"^\S+::.* (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)", *output(command, root, variables | path)
-    )
-
-
-def node_test(root: Path, files: list[str], variables: dict[str, str]) -> Outcomes:
-    is_captured(["node", "-e", "null.x"], root, variables)
-    command = ["node", "--test", "--test-reporter=tap", *files]
-    return matches(r"^ *(?:not )?ok \d+ - .*", *output(command, root, variables))
-
-
-def vitest(root: Path, files: list[str], variables: dict[str, str]) -> Outcomes:
-    is_captured(["node", "-e", "null.x"], root, variables)
-    command = ["node_modules/.bin/vitest", "run", "--reporter=tap-flat", *files]
-    return matches(r"^((?:not )?ok) \d+( - [^#\n]*)", *output(command, root, variables))
-
-
-def junit(root: Path, files: list[str], variables: dict[str, str]) -> Outcomes:
-    sources = root.glob("src/*/java/**/*.java")
-    common.run(
-        ["javac", "-g", "-encoding", "UTF-8", "-nowarn", "-d", "classes", "-cp", java_path(), *sources], root
-    )
-    (root / "Die.java").write_text("class Die { public static void main(String[] w) { w[0].length(); } }")
-    common.run(["javac", "Die.java"], root)
-    is_captured(["java", "Die"], root, variables)
-    text, status = output(PROJECTS["commons-codec"].runner(files), root, variables)
-    # JUnit 4 names only the tests that fail.
-    ran = int(re.findall(r"^(?:OK \(|Tests run: )(\d+)", text, re.M)[0])
-    failed = matches(r"^\d+\) (.*)", text, status)
-    return failed + Counter(passed=ran - failed.total() + 1)
-
-
-def is_captured(crash: common.Argv, root: Path, variables: dict[str, str]) -> None:
-    """Two runs are the same for no good reason if the hook was not there."""
-    if variables:
-        with tempfile.TemporaryDirectory() as history:
-            output(crash, root, {**variables, "GB_HOME": history})
-            if not json.loads(
-                common.run([common.gb(), "list", "--all", "--chrono", "--json"], env={"GB_HOME": history})
-            ):
-                sys.exit(f"{crash} was not captured")
-
-
-SUITES: dict[str, Callable[[Path, list[str], dict[str, str]], Outcomes]] = {
-    "click": pytest,
-    "rich": pytest,
-    "boltons": pytest,
-    "find-my-way": node_test,
-    "zod": vitest,
-    "commons-codec": junit,
+CRASHES = {
+    "python": "python -c '1 / 0'",
+    "node": "node -e null.x",
+    "java": "echo 'class Die { public static void main(String[] w) { w[0].length(); } }' >Die.java; javac Die.java; java Die",
+    "gb-run": "sh -c 'kill -SEGV $$'",
 }
 
 
+@dataclass
+class Outcome:
+    results: Results
+    cpu_seconds: float
+    peak_mb: float
+
+
+@dataclass
+class Shell:
+    prefix: list[str]
+    variables: dict[str, str]
+
+    def start(self, command: str, root: Path, output: Path, **more: str) -> subprocess.Popen[bytes]:
+        with output.open("w") as file:
+            words, variables = [*self.prefix, "sh", "-c", command], {**os.environ, **self.variables, **more}
+            return subprocess.Popen(
+                words, cwd=root, env=variables, stdin=subprocess.DEVNULL, stdout=file, stderr=file
+            )
+
+
+def shells(work: Work) -> tuple[Shell, Shell]:
+    """Unarmed, and armed as the manual says, without the notice."""
+    armed = {**common.exports(), "GB_QUIET": "1", "PYTHONHASHSEED": "0"}
+    clean = {"PYTHONHASHSEED": "0"}
+    if work.armed_by == "python":
+        for variables, name in [(clean, "unchanged-clean"), (armed, "unchanged-armed")]:
+            folder = common.venv(name, *PYTHON_NEEDS, python=SYSTEM_PYTHON)
+            variables["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+        common.run([common.gb(), "on", "--python", folder / "python"], env=armed)
+    runner = [str(common.gb().with_name("gb-run"))] if work.armed_by == "gb-run" else []
+    return Shell([], clean), Shell(runner, armed)
+
+
+def insist_on_capture(work: Work, shell: Shell) -> None:
+    """Two runs are the same for no good reason if the hook was not there."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        shell.start(CRASHES[work.armed_by], folder, folder / "output", GB_HOME=f"{name}/history").wait()
+        if not (folder / "history/index.jsonl").exists():
+            sys.exit(f"{CRASHES[work.armed_by]} was not captured")
+
+
+def run_once(work: Work, shell: Shell) -> Outcome:
+    """Always in the same folder, since builds write its path into what they make."""
+    root, output = common.WORK / "unchanged", common.WORK / "unchanged.log"
+    shutil.rmtree(root, ignore_errors=True)
+    work.lay_out(root)
+    child = shell.start(work.command(root), root, output)
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    results = work.read(root, output.read_text(errors="replace"))
+    if not results:
+        sys.exit(f"{work.command(root)} gave no results: see {output}")
+    results += Counter([f"wait status {child.returncode}"])
+    return Outcome(results, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def compare(name: str) -> list[object]:
+    work = WORK[name]
+    both = shells(work)
+    insist_on_capture(work, both[1])
+    rounds = [[run_once(work, shell) for shell in both] for _ in range(work.rounds)]
+    differing: Results = Counter()
+    for clean, armed in rounds:
+        differing |= (clean.results - armed.results) + (armed.results - clean.results)
+    print(name, *list(differing)[:10], sep="\n  ", file=sys.stderr)
+    cpu, peak = (
+        [statistics.median(getattr(outcome, measure) for outcome in side) for side in zip(*rounds, strict=True)]
+        for measure in ["cpu_seconds", "peak_mb"]
+    )
+    count = f"{rounds[0][0].results.total() - 1:,}"
+    return [name, count, f"{cpu[0]:.1f} s", f"{cpu[1] / cpu[0]:.2f}", f"{peak[0]:.0f} MB", f"{peak[1] - peak[0]:+.0f} MB", differing.total()]
+
+
 def main(names: list[str]) -> None:
-    armed, rows, differences = {**common.exports(), "GB_LOCALS": "1"}, [], 0
-    for name in names:
-        with tempfile.TemporaryDirectory() as folder:
-            project = PROJECTS[name]
-            root = project.copy(Path(folder) / name)
-            clean, observed = (SUITES[name](root, project.test_files(root), it) for it in ({}, armed))
-        differing = (clean - observed) + (observed - clean)
-        print(*list(differing)[:10], sep="\n", file=sys.stderr)
-        differences += differing.total()
-        rows.append((name, project.language, f"{clean.total() - 1:,}", differing.total()))
-    common.table("Suites, unarmed and armed", ["Project", "Language", "Tests", "Differences"], rows)
-    sys.exit(differences > 0)
+    rows = [compare(name) for name in names]
+    header = ["Work", "Results", "CPU, unarmed", "Armed, times", "Largest process", "Armed", "Differences"]
+    common.table("Unarmed and armed", header, rows)
+    sys.exit(any(row[-1] for row in rows))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(SUITES))
+    main(sys.argv[1:] or list(WORK))

@@ -80,3 +80,18 @@ new Row().check();";
         );
     });
 }
+
+#[test]
+fn a_requests_credentials_are_nowhere_on_disk() {
+    let program = "const http = require('http'), secret = (n) => [...'t3rc3s'].reverse().join('') + n;
+const server = http.createServer((req) => { const raw = req.rawHeaders; throw new Error(`refused ${raw[1]}`) });
+server.listen(0, '127.0.0.1', () => http.get({ host: '127.0.0.1', port: server.address().port, setHost: false,
+  headers: { 'X-Api-Key': secret(1), Cookie: `sid=${secret(2)}`, Host: 'shop.invalid' } }));";
+    on_each("main.js", program, |seen| {
+        assert!(
+            seen.local("raw")
+                .contains("'X-Api-Key', <redacted>, 'Cookie', <redacted>, 'Host', 'shop.invalid'")
+        );
+        assert!(!seen.on_disk.contains("s3cr3t"), "{}", seen.on_disk);
+    });
+}

@@ -3,6 +3,7 @@
 use crate::one_python;
 use crate::runtimes::Observed;
 use crate::support::Sandbox;
+use crate::swallowed::FRAMEWORKS;
 
 /// Every secret here holds `s3cr3t`.
 fn run(body: &str, variables: &[(&str, &str)], arguments: &[&str]) -> Observed {
@@ -115,4 +116,44 @@ fn users_add_and_exempt_names() {
         &[],
     );
     assert_eq!(seen.local("token"), "'lexed'");
+}
+
+#[test]
+fn a_sessions_plain_words_and_the_codes_own_names_stay() {
+    let seen = run(
+        "class Session:\n    def __init__(self): self.dirty = ['order']\n\
+         def checkout(page, country):\n    session = {'page': 'checkout', 'country': 'Germany', 'id': '7a9d2c0f18t3rc3s'[::-1]}\n    \
+         db_session = Session()\n    raise KeyError(f'no {page} in {country}')\ncheckout('checkout', 'Germany')",
+        &[],
+        &[],
+    );
+    assert_eq!(
+        [seen.local("page"), seen.local("session"), seen.local("db_session"), seen.message()],
+        [
+            "'checkout'",
+            "{'page': 'checkout', 'country': 'Germany', 'id': <redacted>}",
+            "Session(dirty=['order'])",
+            "'no checkout in Germany'"
+        ]
+    );
+    let named = run("def checkout(password):\n    1 / 0\ncheckout('tuokcehc'[::-1])", &[], &[]);
+    assert_eq!(named.local("password"), "<redacted>");
+    assert!(named.only()["traceback"].as_str().unwrap().contains("in checkout"), "{}", named.on_disk);
+}
+
+#[test]
+fn what_django_and_dataclasses_mark_is_gone() {
+    let program = "import dataclasses\nfrom django.views.decorators.debug import sensitive_variables\n\
+        @dataclasses.dataclass\nclass Visit:\n    room: int\n    reason: str = dataclasses.field(repr=False)\n\
+        def below(answer, city):\n    visit = Visit(7, 'nialblihc'[::-1])\n    1 / 0\n\
+        @sensitive_variables(*__import__('sys').argv[1:])\ndef recover(answer, city): below(answer, city)\n\
+        recover('tevlev'[::-1], 'nobsil'[::-1])";
+    let sandbox = Sandbox::with(&[("main.py", program)]);
+    let run = |names: &[&str]| sandbox.observe(sandbox.command(&*FRAMEWORKS).arg("main.py").args(names));
+    let (named, all) = (run(&["answer"]), run(&[]));
+    assert_eq!([named.local("city"), named.local("visit")], ["'lisbon'", "Visit(room=7, reason=<redacted>)"]);
+    assert_eq!(all.local("city"), "<redacted>");
+    for seen in [named, all] {
+        assert!(!seen.on_disk.contains("velvet") && !seen.on_disk.contains("chilblain"), "{}", seen.on_disk);
+    }
 }

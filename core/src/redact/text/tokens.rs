@@ -87,6 +87,8 @@ const SHAPES: &[(&[&str], Alphabet, usize)] = &[
 /// Tokens that are known by what stands inside them.
 const INFIXES: &[&str] = &[".atlasv1.", "Q~", "_mmk", "T3BlbkFJ", ".acc_", ".acc-", "-us"];
 const SHORTEST: usize = 14;
+/// A text may be nothing but openings, and each would be read to its end.
+const MOST_JUDGED: usize = 256;
 
 /// For each two bytes, whether a token opens with them. A search then costs the same however many shapes there are.
 const OPENINGS: [u128; 128] = {
@@ -128,7 +130,9 @@ fn with_prefix(text: &str, start: usize) -> Option<Range<usize>> {
     SHAPES.iter().find_map(|(prefixes, alphabet, shortest)| {
         let prefix = prefixes.iter().find(|prefix| text[start..].starts_with(**prefix))?;
         let first = start + prefix.len();
-        let body = text[first..end_of(text, first, |byte| alphabet.has(byte))].trim_end_matches('.');
+        let body_in =
+            |end| text[first..end_of(&text[..end], first, |byte| alphabet.has(byte))].trim_end_matches('.');
+        let body = body_in(text.floor_char_boundary(first + MOST_JUDGED));
         let is_word = |piece: &str| {
             piece.len() < SHORTEST
                 && is_words(piece.trim_end_matches(|it: char| it.is_ascii_digit()))
@@ -146,7 +150,7 @@ fn with_prefix(text: &str, start: usize) -> Option<Range<usize>> {
             "secret_" | "pat." | "sat." | "t1." | "API-" | "A3-" | "oy2" | "v1.0-" => is_random(body, 0),
             _ => true,
         };
-        (body.len() >= *shortest && !is_name && is_right).then_some(start..first + body.len())
+        (body.len() >= *shortest && !is_name && is_right).then(|| start..first + body_in(text.len()).len())
     })
 }
 
