@@ -52,7 +52,9 @@ const SAFE_TO_EXTEND: &[&str] = &["ArrayList", "HashMap", "HashSet", "LinkedHash
 /// What the object wraps, if `class` is a view that adds nothing to it.
 pub fn wrapped(vm: Vm, object: Object, class: Object, name: &str) -> Option<Slot> {
     let field = |name, descriptor| vm.jni.field_as(class, object, name, descriptor);
-    match name.strip_prefix("java.util.")? {
+    match name.strip_prefix("java.util.").or_else(|| name.strip_prefix("org.springframework.util."))? {
+        "MultiValueMapAdapter" => field(c"targetMap", c"Ljava/util/Map;"),
+        "LinkedCaseInsensitiveMap" => field(c"targetMap", c"Ljava/util/LinkedHashMap;"),
         "Collections$UnmodifiableCollection" | "Collections$SynchronizedCollection" => {
             field(c"c", c"Ljava/util/Collection;")
         }

@@ -20,6 +20,12 @@ const SELF_DESCRIBING: &[&str] = &[
 ];
 /// Classes of the platform whose fields mean something to a reader.
 const OPEN: &[&str] = &[
+    "com.sun.net.httpserver.Headers",
+    "java.lang.ProcessBuilder",
+    "java.net.HttpCookie",
+    "java.net.PasswordAuthentication",
+    "java.net.http.HttpHeaders",
+    "jdk.internal.net.http.ImmutableHttpRequest",
     "java.util.Optional",
     "java.util.concurrent.atomic.",
     "java.util.AbstractMap$Simple",
@@ -117,6 +123,14 @@ impl Values {
                 if is_short(jni.field(object, c"intVal", c"Ljava/math/BigInteger;")?.object()) =>
             {
                 described(object, Kind::Literal)
+            }
+            // Its handler writes it, and may be the program's.
+            "java.net.URL" => {
+                let handler = jni.field(object, c"handler", c"Ljava/net/URLStreamHandler;")?.object()?;
+                match sources::is_platform(&self.vm.jvmti.class_name(jni.class_of(handler))?) {
+                    true => described(object, Kind::Literal),
+                    false => self.instance(object, class, reach),
+                }
             }
             "java.util.Date" => {
                 described(jni.call(object, c"toInstant", c"()Ljava/time/Instant;")?.object()?, Kind::Literal)

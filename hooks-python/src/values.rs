@@ -91,6 +91,12 @@ impl<'py> Values<'py> {
                     .then(|| Some(items(Kind::List, iterate(base, object, reach)?)))?
             }
             (true, "builtins", "dict") => entries(object, reach),
+            (_, "multidict._multidict", "MultiDict" | "MultiDictProxy") => {
+                let length = base.call("__len__", object)?.extract().ok()?;
+                let pairs = base.call("items", object)?.try_iter().ok()?.take(reach.keys);
+                let pairs = pairs.filter_map(|pair| pair.ok()?.extract().ok()).collect();
+                Some((Value::of(Kind::Map, "").with_length(length), Children::Entries(pairs)))
+            }
             (_, "os", "_Environ") => entries(&self.field(object, "_data")?, reach),
             (true, "builtins", "BaseException") => {
                 let lineage = self.classes_of_own_making(object)?;

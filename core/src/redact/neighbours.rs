@@ -1,6 +1,6 @@
 //! What the values beside a value say of it: a label, the item before it, or the head of its column.
 
-use super::names::{Verdict, is_named, is_plural};
+use super::names::{Verdict, is_named, is_plural, words};
 use super::vocabulary::{LABELLED, LABELS, Words};
 use super::{Names, commands, rows, sql};
 use crate::value::{Kind, Value};
@@ -72,6 +72,7 @@ pub(super) fn judge_members(members: &mut [(&str, &mut Value)], names: &Names) -
             // `max_tokens`
             _ if matches!(value.kind, Kind::Int | Kind::Float) && is_plural(name) => Verdict::Plain,
             _ if is_web_key && PRIVATE_NUMBERS.has(name) => Verdict::Password,
+            Verdict::Plain if is_a_login(name, value) => Verdict::Credential,
             own if label > Verdict::Key && is_named(name, &LABELLED) => own.max(label),
             own => own,
         }
@@ -91,11 +92,10 @@ pub(super) fn judge_items(list: &mut Value, names: &Names) -> Vec<Judged> {
         list.items[1..].iter_mut().for_each(|row| mark_columns(row, &head));
     }
     let as_name = |item| {
-        if Value::child_count(item) == 0 || item.kind == Kind::Object && item.fields.len() <= 5 {
-            text_of(item)
-        } else {
-            None
-        }
+        let is_wrapper = |it: &Value| {
+            it.kind == Kind::Object && it.fields.len() <= 5 && !(has_member(it, &LABELS) && has_member(it, &LABELLED))
+        };
+        (Value::child_count(item) == 0 || is_wrapper(item)).then(|| text_of(item))?
     };
     let texts = Vec::from_iter(list.items.iter().map(as_name));
     // A builder's array has room to spare.
@@ -104,11 +104,36 @@ pub(super) fn judge_items(list: &mut Value, names: &Names) -> Vec<Judged> {
     for (at, verdict) in rows::values_in(&texts, length, names) {
         judged[at].verdict = verdict;
     }
+    for (at, item) in list.items.iter().enumerate() {
+        let verdict = part_name(item).map_or(Verdict::Plain, |name| names.judge_label(name));
+        let body = (at + 1..list.items.len()).take(2).find(|next| list.items[*next].as_text().is_some());
+        body.into_iter().for_each(|body| judged[body].verdict = judged[body].verdict.max(verdict));
+    }
     let words = Vec::from_iter(list.items.iter().map(|item| item.as_text().unwrap_or_default()));
     for argument in commands::secrets_in(&words, names) {
         judged[argument.word] = Judged { verdict: argument.verdict, from: argument.from };
     }
     judged
+}
+
+/// A URL's `userInfo`, which elsewhere names a person's profile.
+fn is_a_login(name: &str, value: &Value) -> bool {
+    value.as_text().is_some_and(|text| text.contains(':') && !text.contains([' ', '{']))
+        && words(name).ends_with(&["user", "info"].map(String::from))
+}
+
+fn has_member(value: &Value, among: &Words) -> bool {
+    let keys = value.entries.iter().filter_map(|(key, _)| key.as_text());
+    value.fields.iter().map(|(name, _)| name.as_str()).chain(keys).any(|name| is_named(name, among))
+}
+
+/// The name in the head of a form's part, which is kept apart from its body until it is sent.
+fn part_name(head: &Value) -> Option<&str> {
+    if let Some(headers) = head.as_text().filter(|text| text.ends_with("\r\n\r\n")) {
+        return headers.split_once("form-data; name=\"")?.1.split('"').next();
+    }
+    let (_, name) = head.entries.iter().find(|(key, _)| key.as_text() == Some("name"))?;
+    name.as_text().filter(|_| !has_member(head, &LABELLED))
 }
 
 fn heads_of(row: &Value) -> Vec<&str> {

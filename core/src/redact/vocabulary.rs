@@ -64,6 +64,7 @@ pub(super) const PAIRS: &[(&str, Words)] = &[
     ("code", Words("backup pin recovery security verification")),
     ("phrase", Words("pass seed recovery")),
     ("word", Words("pass")),
+    ("string", Words("secure")),
     ("verifier", Words("code")),
 ];
 

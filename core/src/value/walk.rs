@@ -195,7 +195,8 @@ impl Walker {
     fn is_secret_key<R: Reader>(&mut self, reader: &mut R, key: &R::Handle) -> bool {
         self.bytes += 8;
         let (key, _) = reader.read(key, Reach { items: 0, keys: 0, chars: 64 });
-        key.as_text().is_some_and(|name| self.names.is_secret(name))
+        // A `name` may say that a value beside its map is a secret.
+        key.as_text().is_some_and(|name| name == "name" || self.names.is_secret(name))
     }
 }
 

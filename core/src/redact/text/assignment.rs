@@ -32,7 +32,7 @@ impl<'a> Assignment<'a> {
             return Some(Self { word, name, operator: ">", is_quoted: false, start });
         }
         let mut name_end = word.end;
-        while let Some(closer) = ["\\", "\"", "'", "]", "%5D", "%22", "&quot;"]
+        while let Some(closer) = ["\\", "\"", "'", "`", "]", "%5D", "%22", "&quot;"]
             .iter()
             .find(|it| text[name_end..].starts_with(**it))
         {
