@@ -174,6 +174,8 @@ CASES = {
     "http SimpleCookie": lambda s, i: [http.cookies.SimpleCookie(f"sid={s}").output(), i],
     "aiohttp BasicAuth": lambda s, i: aiohttp.BasicAuth(i, s),
     "aiohttp FormData": lambda s, i: aiohttp.FormData({"password": s, "q": i}),
+    "statement and parameters": lambda s, i: ("UPDATE users SET name = ?, password = ?", [i, s]),
+    "Redis command": lambda s, i: [redis.Connection().pack_command("GET", i), ("AUTH", "app", s)],
     "yarl URL": lambda s, i: yarl.URL(dsn("amqp", s, i)),
     "werkzeug Headers": lambda s, i: werkzeug.datastructures.Headers(headers(s, i)),
     "werkzeug MultiDict": lambda s, i: werkzeug.datastructures.MultiDict({"password": s, "q": i}),

@@ -47,10 +47,16 @@ pub(super) struct Argument {
 
 pub(super) fn secrets_in(words: &[&str], names: &Names) -> Vec<Argument> {
     let (mut found, mut flag_of_program, mut is_oracle) = (Vec::new(), None, false);
+    let is_netrc = words.contains(&"machine") && words.contains(&"login");
     for (at, word) in words.iter().enumerate() {
         let mut add = |word, from, verdict| found.push(Argument { word, from, verdict });
         let next = words.get(at + 1).filter(|next| !next.starts_with('-'));
-        if !word.starts_with('-') {
+        if is_netrc && *word == "password" && at + 1 < words.len() {
+            add(at + 1, 0, Verdict::Password);
+        } else if *word == "AUTH" && at + 3 == words.len() {
+            // Redis takes a user's name first.
+            add(at + 2, 0, Verdict::Password);
+        } else if !word.starts_with('-') {
             let program = word.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
             let login = word
                 .split_once('/')

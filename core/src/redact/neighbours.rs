@@ -91,6 +91,10 @@ pub(super) fn judge_items(list: &mut Value, names: &Names) -> Vec<Judged> {
     if head.iter().skip(1).any(|verdict| verdict.is_secret()) && !head[0].is_secret() {
         list.items[1..].iter_mut().for_each(|row| mark_columns(row, &head));
     }
+    // A statement and its parameters, as a driver takes them.
+    let columns = list.items[0].as_text().map(sql::parameter_columns).unwrap_or_default();
+    let columns = Vec::from_iter(columns.iter().map(|column| names.judge_label(column)));
+    mark_columns(&mut list.items[1], &columns);
     let as_name = |item| {
         let is_wrapper = |it: &Value| {
             it.kind == Kind::Object && it.fields.len() <= 5 && !(has_member(it, &LABELS) && has_member(it, &LABELLED))

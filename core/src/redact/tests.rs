@@ -123,6 +123,8 @@ fn commands_and_addresses_lose_their_secrets() {
             "PGPASSWORD=«v1» psql -h db --dbname=shop",
             "java -Dspring.datasource.password=«v1» -jar app.jar",
             "sqlplus scott/«tiger»",
+            "machine example.com\n  login bob\n  password «sunshine»\n",
+            "UPDATE users SET `name` = 'bob', `password` = '«v1»'",
             "jdbc:oracle:thin:scott/«tiger»@//db:1521/shop",
             "jdbc:sqlserver://db:1433;user=bob@corp;password=«v1»",
             "ParseResult(netloc='app:«v1»@db:5432', path='/shop')",

@@ -92,7 +92,12 @@ impl Redactor {
         }
         let entries =
             value.entries.iter_mut().map(|(key, item)| (neighbours::text_of(key).unwrap_or_default(), item));
-        self.learn_members(entries.collect(), setting);
+        if setting == Setting::Closed(Verdict::Password) {
+            // The keys of a secret's map are its owner's words, and describe nothing.
+            entries.for_each(|(_, item)| self.learn_value(item, Verdict::Plain, setting));
+        } else {
+            self.learn_members(entries.collect(), setting);
+        }
         let verdicts = neighbours::judge_items(value, &self.names);
         for (item, judged) in value.items.iter_mut().zip(verdicts) {
             match (judged.from, &mut item.text) {

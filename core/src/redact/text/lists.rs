@@ -120,7 +120,7 @@ impl Scan<'_> {
     /// A command, as a shell takes it or as a list of its words.
     pub(super) fn commands(&mut self) {
         let text = self.text;
-        if !["-", "sqlplus", "pdp "].iter().any(|mark| text.contains(mark)) {
+        if !["-", "sqlplus", "pdp ", "machine "].iter().any(|mark| text.contains(mark)) {
             return;
         }
         let ranges = Vec::from_iter(runs(text, 0, |byte| !b" \t\r\n\"'`,[]()\\".contains(&byte)));
