@@ -92,7 +92,9 @@ def main(classes: str) -> None:
     rows = [score.row(f"gb, {runtime}") for runtime, score in scores.items()]
     rows.append(with_sentry(commands["Python"]).row("sentry-sdk with its recursive scrubber, Python"))
     common.table("Redaction", ["", "Objects", "Secrets leaked", "Innocent values kept"], rows)
-    leaked, lost = (sorted(name for it in scores.values() for name in getattr(it, kind)) for kind in ("leaked", "lost"))
+    leaked, lost = (
+        sorted(name for it in scores.values() for name in getattr(it, kind)) for kind in ("leaked", "lost")
+    )
     print(f"Leaked: {leaked}\nInnocent values lost: {lost}")
     sys.exit(bool(leaked) or len(lost) > 0.02 * sum(len(score.objects) for score in scores.values()))
 

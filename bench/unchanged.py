@@ -89,11 +89,22 @@ def compare(name: str) -> list[object]:
         differing |= (clean.results - armed.results) + (armed.results - clean.results)
     print(name, *list(differing)[:10], sep="\n  ", file=sys.stderr)
     cpu, peak = (
-        [statistics.median(getattr(outcome, measure) for outcome in side) for side in zip(*rounds, strict=True)]
+        [
+            statistics.median(getattr(outcome, measure) for outcome in side)
+            for side in zip(*rounds, strict=True)
+        ]
         for measure in ["cpu_seconds", "peak_mb"]
     )
     count = f"{rounds[0][0].results.total() - 1:,}"
-    return [name, count, f"{cpu[0]:.1f} s", f"{cpu[1] / cpu[0]:.2f}", f"{peak[0]:.0f} MB", f"{peak[1] - peak[0]:+.0f} MB", differing.total()]
+    return [
+        name,
+        count,
+        f"{cpu[0]:.1f} s",
+        f"{cpu[1] / cpu[0]:.2f}",
+        f"{peak[0]:.0f} MB",
+        f"{peak[1] - peak[0]:+.0f} MB",
+        differing.total(),
+    ]
 
 
 def main(names: list[str]) -> None:

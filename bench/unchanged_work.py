@@ -57,7 +57,9 @@ def lines(pattern: str) -> Callable[[Path, str], Results]:
 def files(pattern: str) -> Callable[[Path, str], Results]:
     def read(root: Path, _: str) -> Results:
         found = [it for it in root.glob(pattern) if it.is_file()]
-        return Counter(f"{it.relative_to(root)} {hashlib.sha256(it.read_bytes()).hexdigest()}" for it in found)
+        return Counter(
+            f"{it.relative_to(root)} {hashlib.sha256(it.read_bytes()).hexdigest()}" for it in found
+        )
 
     return read
 
@@ -106,7 +108,11 @@ def read_junit(_: Path, output: str) -> Results:
 
 
 def lay_out_bundlers(root: Path) -> None:
-    shutil.copytree(npm_source("zod", "3.25.76") / "src", root / "src", ignore=shutil.ignore_patterns("tests", "benchmarks"))
+    shutil.copytree(
+        npm_source("zod", "3.25.76") / "src",
+        root / "src",
+        ignore=shutil.ignore_patterns("tests", "benchmarks"),
+    )
     (root / "node_modules").symlink_to(node_modules("bundlers", *BUNDLERS))
     (root / "entry.js").write_text("import * as all from 'lodash-es'; globalThis.all = all;")
 
@@ -138,22 +144,31 @@ def read_jar(root: Path, _: str) -> Results:
 def lay_out_pdb(root: Path) -> None:
     root.mkdir()
     (root / "prices.py").write_text(DEBUGGED)
-    steps = ["step"] * 400 + ["break total", *["continue", "next", "p count", "where"] * 200, "clear 1"]
+    steps = ["step"] * 400 + ["break prices.py:4", *["continue", "next", "p count", "where"] * 200, "clear 1"]
     (root / "steps").write_text("\n".join([*steps, "continue", "where", "p prices", "quit", "quit"]))
 
 
 WORK = {
     **{name: pytest(name) for name in ["click", "rich", "boltons"]},
-    **{f"CPython {name}": cpython(f"test_{name}") for name in ["threading", "logging", "concurrent_futures", "asyncio"]},
+    **{
+        f"CPython {name}": cpython(f"test_{name}")
+        for name in ["threading", "logging", "concurrent_futures", "asyncio"]
+    },
     "coverage": Work(
         "python",
         PROJECTS["click"].copy,
-        lambda _: "export PYTHONPATH=src; coverage run --branch --source src -m pytest -q; coverage report -m",
+        lambda _: (
+            "export PYTHONPATH=src; coverage run --branch --source src -m pytest -q; coverage report -m"
+        ),
         lines(r"^src/.*%.*"),
     ),
     "pdb": Work("python", lay_out_pdb, lambda _: "python -m pdb prices.py <steps", lines(r"^.+")),
-    "find-my-way": suite("find-my-way", "node", "node --test --test-reporter=tap", r"^ *(?:not )?ok \d+ - .*"),
-    "zod": suite("zod", "node", "node_modules/.bin/vitest run --reporter=tap-flat", r"^((?:not )?ok) \d+( - [^#\n]*)"),
+    "find-my-way": suite(
+        "find-my-way", "node", "node --test --test-reporter=tap", r"^ *(?:not )?ok \d+ - .*"
+    ),
+    "zod": suite(
+        "zod", "node", "node_modules/.bin/vitest run --reporter=tap-flat", r"^((?:not )?ok) \d+( - [^#\n]*)"
+    ),
     "jest": Work(
         "node",
         lay_out_jest,
@@ -163,8 +178,10 @@ WORK = {
     "tsc": Work(
         "node",
         lay_out_bundlers,
-        lambda _: "node_modules/.bin/tsc --strict --declaration --target es2020 --module node16"
-        " --outDir out src/index.ts src/v3/index.ts",
+        lambda _: (
+            "node_modules/.bin/tsc --strict --declaration --target es2020 --module node16"
+            " --outDir out src/index.ts src/v3/index.ts"
+        ),
         files("out/**/*"),
     ),
     "webpack": Work(

@@ -95,8 +95,8 @@ pub const RUNTIMES: &[Runtime] = &[
             hook: "ruby/galaxy_brain.rb",
         },
         limits: &[(
-            "a thread's death is recorded when the next thread starts, or at exit; nothing after `exit!`",
-            "la muerte de un hilo se graba al empezar el siguiente, o al salir; nada tras `exit!`",
+            "CRuby 3.1 or later; a thread's death is recorded when later threads start, or at exit; nothing after `exit!`",
+            "CRuby 3.1 o posterior; la muerte de un hilo se graba al empezar otros, o al salir; nada tras `exit!`",
         )],
     },
     Runtime {

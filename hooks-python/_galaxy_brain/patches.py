@@ -65,7 +65,10 @@ def patch_logging(logging: "Any") -> None:
             # Celery logs a copy that it can pickle, while it still handles the original.
             if error.__traceback__ is None:
                 error = sys.exc_info()[1]
-            source, place = "task" if record.name == "asyncio" else "logging", (record.pathname, record.lineno)
+            source, place = (
+                "task" if record.name == "asyncio" else "logging",
+                (record.pathname, record.lineno),
+            )
             steps = observing(source, error, place, True, partial(original, record))
         except Exception as fault:
             log("a log record is left alone", fault)

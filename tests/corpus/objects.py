@@ -182,7 +182,9 @@ CASES = {
     "werkzeug Authorization": lambda s, i: werkzeug.datastructures.Authorization(
         "basic", {"username": i, "password": s}
     ),
-    "werkzeug Request": lambda s, i: werkzeug.test.EnvironBuilder(f"/{i}", headers=headers(s, i)).get_request(),
+    "werkzeug Request": lambda s, i: werkzeug.test.EnvironBuilder(
+        f"/{i}", headers=headers(s, i)
+    ).get_request(),
     "flask Config": lambda s, i: flask.Config(".", {"SECRET_KEY": s, "SHOP": i}),
     "flask session": lambda s, i: flask.sessions.SecureCookieSession({"csrf_token": s, "page": i}),
     "django request": lambda s, i: django.test.RequestFactory().get(f"/{i}", headers=headers(s, i)),
@@ -214,7 +216,9 @@ CASES = {
         "GET", f"{URL}/{i}", {"X-Amz-Security-Token": s}
     ),
     "boto3 Session": lambda s, i: boto3.Session("id", s, region_name=i),
-    "SSM parameter": lambda s, i: {"Parameters": [{"Name": "db_password", "Value": s}, {"Name": "a", "Value": i}]},
+    "SSM parameter": lambda s, i: {
+        "Parameters": [{"Name": "db_password", "Value": s}, {"Name": "a", "Value": i}]
+    },
     "azure key": lambda s, i: [azure.core.credentials.AzureKeyCredential(s), i],
     "azure named key": lambda s, i: azure.core.credentials.AzureNamedKeyCredential(i, s),
     "azure blob client": lambda s, i: azure.storage.blob.BlobServiceClient.from_connection_string(
@@ -232,7 +236,9 @@ CASES = {
     "attrs repr=False": lambda s, i: Device(i, s),
     "configparser": lambda s, i: ini(f"[db]\npassword = {s}\nname = {i}"),
     "argparse Namespace": lambda s, i: argparse.Namespace(api_token=s, shop=i),
-    "yaml text": lambda s, i: yaml.dump({"env": [{"name": "DB_PASS", "value": s}, {"name": "A", "value": i}]}),
+    "yaml text": lambda s, i: yaml.dump(
+        {"env": [{"name": "DB_PASS", "value": s}, {"name": "A", "value": i}]}
+    ),
     "json stream": lambda s, i: io.StringIO(json.dumps({"auth": {"phrase": s}, "q": i})).getvalue(),
     "xml text": lambda s, i: xml.tostring(xml.Element("add", key="ApiKey", value=s, shop=i)),
     "subprocess error": lambda s, i: subprocess.CalledProcessError(1, ["mysql", f"-p{s}", i]),

@@ -97,7 +97,9 @@ pub(super) fn judge_items(list: &mut Value, names: &Names) -> Vec<Judged> {
     mark_columns(&mut list.items[1], &columns);
     let as_name = |item| {
         let is_wrapper = |it: &Value| {
-            it.kind == Kind::Object && it.fields.len() <= 5 && !(has_member(it, &LABELS) && has_member(it, &LABELLED))
+            it.kind == Kind::Object
+                && it.fields.len() <= 5
+                && !(has_member(it, &LABELS) && has_member(it, &LABELLED))
         };
         (Value::child_count(item) == 0 || is_wrapper(item)).then(|| text_of(item))?
     };
