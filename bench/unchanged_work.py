@@ -14,7 +14,7 @@ from typing import Literal
 from xml.etree import ElementTree
 
 from common import node_modules, npm_source, run
-from registries import debian_source, maven_jar
+from registries import maven_jar
 from selection_projects import PROJECTS, PYTHON_TOOLS, ROUTER_NEEDS, java_path
 
 Results = Counter[str]
@@ -77,16 +77,13 @@ def pytest(name: str) -> Work:
 
 
 def cpython(test: str) -> Work:
-    def lay_out(root: Path) -> None:
-        shutil.copytree(debian_source(Path(SYSTEM_PYTHON).resolve().name) / "Lib/test", root / "test")
-
     def read(root: Path, _: str) -> Results:
         cases = ElementTree.parse(root / "results.xml").iter("testcase")
         endings = {"failure", "error", "skipped"}
         return Counter(f"{it.get('name')} {[part.tag for part in it if part.tag in endings]}" for it in cases)
 
-    command = f"PYTHONPATH=$PWD python -m test --junit-xml $PWD/results.xml {test}"
-    return Work("python", lay_out, lambda _: command, read, rounds=1)
+    command = f"python -m test --timeout 600 --junit-xml $PWD/results.xml {test}"
+    return Work("python", Path.mkdir, lambda _: command, read, rounds=1)
 
 
 def lay_out_junit(root: Path) -> None:
@@ -144,7 +141,7 @@ def read_jar(root: Path, _: str) -> Results:
 def lay_out_pdb(root: Path) -> None:
     root.mkdir()
     (root / "prices.py").write_text(DEBUGGED)
-    steps = ["step"] * 400 + ["break prices.py:4", *["continue", "next", "p count", "where"] * 200, "clear 1"]
+    steps = ["next"] * 20 + ["break total", *["continue", "step", "p count", "where"] * 200, "clear 1"]
     (root / "steps").write_text("\n".join([*steps, "continue", "where", "p prices", "quit", "quit"]))
 
 

@@ -10,8 +10,10 @@ use crate::{Error, carried, find_program};
 
 /// The name that 0.7 used, so that writing ours replaces its hook.
 const PTH: &str = "galaxybrain.pth";
-/// It says nothing if the package has been deleted, or if this Python cannot read it.
-const PTH_LINE: &str = "import sys;exec('try:import _galaxy_brain\\nexcept Exception:0')\n";
+/// The `.pth` is a link to this line inside the package, so that it falls silent if the package is deleted.
+const LINKED_LINE: &str = "import _galaxy_brain\n";
+/// For where there are no links. Compiling it adds a hundredth to Python's start.
+const GUARDED_LINE: &str = "import sys;exec('try:import _galaxy_brain\\nexcept Exception:0')\n";
 const PACKAGE: &str = "_galaxy_brain";
 /// Holds how many folders had to be made above the package, so that leaving removes them.
 const FOLDERS_MADE: &str = "folders-made";
@@ -102,7 +104,12 @@ impl Python {
             Err(_) => State::Off,
             Ok(line) if !line.contains(PACKAGE) => State::Legacy,
             Ok(_) if !package.join("__init__.py").exists() => State::Off,
-            Ok(line) if line == PTH_LINE && carried::are_in(carried::PYTHON, &package) => State::On,
+            Ok(line)
+                if [LINKED_LINE, GUARDED_LINE].contains(&&*line)
+                    && carried::are_in(carried::PYTHON, &package) =>
+            {
+                State::On
+            }
             Ok(_) => State::Outdated,
         }
     }
@@ -130,16 +137,21 @@ impl Python {
             .args(["-I", "-B", "-c", COMPILE])
             .args([&new, &package])
             .env("GB_DISABLE", "1"))?;
-        let old_line = fs::read(&pth).ok();
+        let (new_pth, old_pth) = (staging.path().join(PTH), staging.path().join("old.pth"));
+        let _ = fs::rename(&pth, &old_pth);
         let _ = fs::rename(&package, &old);
         let installed = fs::rename(&new, &package)
-            .and_then(|()| fs::write(staging.path().join(PTH), PTH_LINE))
-            .and_then(|()| fs::rename(staging.path().join(PTH), &pth))
+            .and_then(|()| fs::write(package.join(PTH), LINKED_LINE))
+            .and_then(|()| {
+                gb_core::platform::link_file(&Path::new(PACKAGE).join(PTH), &new_pth)
+                    .or_else(|_| fs::write(&new_pth, GUARDED_LINE))
+            })
+            .and_then(|()| fs::rename(&new_pth, &pth))
             .map_err(Error::on("write", &pth))
             .and_then(|()| if site == self.purelib { Ok(()) } else { remove_from(&self.purelib).map(drop) })
             .and_then(|()| self.prove());
         if installed.is_err() {
-            let _ = old_line.map_or_else(|| fs::remove_file(&pth), |line| fs::write(&pth, line));
+            let _ = fs::rename(&old_pth, &pth).or_else(|_| fs::remove_file(&pth));
             let _ = fs::remove_dir_all(&package);
             let _ = fs::rename(&old, &package);
             drop(staging);
@@ -178,7 +190,7 @@ impl Python {
 
 fn remove_from(site: &Path) -> Result<Option<PathBuf>, Error> {
     let (pth, package) = (site.join(PTH), site.join(PACKAGE));
-    let was_armed = pth.exists();
+    let was_armed = pth.symlink_metadata().is_ok();
     let folders_made = folders_made(site);
     if was_armed {
         fs::remove_file(&pth).map_err(Error::on("remove", &pth))?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use gb_core::budget::{self, Share};
 use gb_core::value::Reach;
-use gb_core::{Capture, copies, debug, guarded, shim};
+use gb_core::{Capture, copies, guarded, shim};
 
 use crate::host::host;
 
@@ -114,7 +114,7 @@ extern "C" fn within_budget(_: Value) -> Value {
         return charged(|| Some(host!(c"rb_yield"(FALSE => Value) -> Value))).unwrap_or(FALSE);
     }
     if !HAS_SAID_SO.swap(true, Relaxed) {
-        guarded(|| Some(debug!("ruby", "the budget is spent, so threads that die may go uncounted")));
+        crate::log("ruby", Some("the budget is spent, so threads that die may go uncounted".to_owned()));
     }
     FALSE
 }

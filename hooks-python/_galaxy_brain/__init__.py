@@ -11,14 +11,20 @@ if TYPE_CHECKING:
     Namespace: Any
     library: Any
     atexit: Any
+    variables: Any
+    finder: Any
 
 Namespace = type(sys.implementation)
 library = None
 stdlib = os.__file__
-is_wanted = os.environ.get("GB_DISABLE", "").strip().lower() in ("", "0", "false", "no", "off")
-is_logging = "GB_DEBUG" in os.environ
+# `os.environ` raises and catches twice for each variable that is not set.
+variables = os.environ
+is_logging = variables.encodekey("GB_DEBUG") in variables._data
+is_wanted = variables.encodekey("GB_DISABLE") not in variables._data or (
+    variables["GB_DISABLE"].strip().lower() in ("", "0", "false", "no", "off")
+)
 # Python takes longer to shut down while anything holds this module.
-del os
+del os, variables
 # Untouched address space, given back to load the library into when the program has run out.
 reserve = bytes(4 << 20)
 main_thread_failed = False
@@ -145,15 +151,10 @@ if is_wanted:
             watched.add("atexit")
     atexit.register(at_exit)
     # Like Python's own finders, a function can be hashed and has a name.
-    finder: "Any" = find_spec
+    finder = find_spec
     finder.find_spec = find_spec
     sys.meta_path.insert(0, finder)
     if not watched.isdisjoint(sys.modules):
         watcher().patch_those_loaded()
 if is_logging:
-    log("it is armed" if is_wanted else "it is not armed: GB_DISABLE is set")
-    try:
-        # Now, so that both halves of the hook log to one file if the program changes its folder.
-        is_wanted and native()
-    except Exception as fault:
-        log("its library does not load", fault)
+    __import__("_galaxy_brain.debugging").debugging.begin(is_wanted, native, log)

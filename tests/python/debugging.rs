@@ -61,4 +61,6 @@ fn a_deleted_package_leaves_a_silent_line() {
         .unwrap();
     let run = Run::of(sandbox.command(&python).args(["-c", "print(1)"]));
     assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("1\n", ""));
+    sandbox.gb(&["off", "--python", python.to_str().unwrap()]);
+    assert!(fs::symlink_metadata(on["pth"].as_str().unwrap()).is_err());
 }

@@ -63,6 +63,14 @@ pub fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_dir(folder, link)
 }
 
+/// Windows lets few users do this.
+pub fn link_file(file: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(file, link);
+    #[cfg(windows)]
+    std::os::windows::fs::symlink_file(file, link)
+}
+
 /// Several threads may read one file so.
 pub fn read_at(file: &File, bytes: &mut [u8], start: u64) -> io::Result<usize> {
     #[cfg(unix)]
