@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::settings;
+use crate::{platform, settings};
 
 /// For each unit of time that a hook spends, this many pass.
 const PAYBACK: u32 = 100;
@@ -64,6 +64,15 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> T {
     let started = Instant::now();
     let outcome = work();
     spend(started.elapsed());
+    outcome
+}
+
+/// As [`timed`], by this thread's own clock: for work that stops no other thread. On a busy machine most
+/// of the passing time is theirs.
+pub fn worked<T>(work: impl FnOnce() -> T) -> T {
+    let Some(started) = platform::thread_time() else { return timed(work) };
+    let outcome = work();
+    spend(platform::thread_time().unwrap_or_default().saturating_sub(started));
     outcome
 }
 

@@ -115,7 +115,7 @@ pub(crate) fn count(site: Site, brings_values: bool) -> bool {
     match due {
         // With no tally to add to, the history has been deleted, and it starts again with a whole record.
         Some(Some((path, repeats))) => {
-            budget::timed(|| update(&path, false, |it| it.repeat(repeats))).is_some()
+            budget::worked(|| update(&path, false, |it| it.repeat(repeats))).is_some()
         }
         batched => batched.is_some(),
     }

@@ -77,7 +77,7 @@ fn made(jni: Jni, exception: Object) -> Option<()> {
     (notes || copies || upkeep || collects).then_some(())?;
     handle(jni, |vm| {
         if notes {
-            budget::timed(|| habits::note(vm, exception));
+            budget::worked(|| habits::note(vm, exception));
         }
         if collects {
             tasks::collected_by_get(vm);

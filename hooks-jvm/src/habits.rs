@@ -99,7 +99,7 @@ impl Situation {
             vm.jni.upgrade(&made.exception)?
         };
         let throwables = Throwables::new(vm)?;
-        let chain = std::iter::successors(Some(latest), |it| throwables.cause(*it));
+        let chain = std::iter::successors(Some(latest), |it| throwables.stored_cause(*it));
         let chain = Vec::from_iter(chain.take(CAUSES_COMPARED));
         let mut hasher = DefaultHasher::new();
         vm.jvmti.stack(FRAMES_COMPARED)?.iter().for_each(|it| (it.method, it.location).hash(&mut hasher));

@@ -143,7 +143,7 @@ extern "system" fn on_death(_: *mut c_void, environment: *mut JNIEnv) {
 }
 
 extern "system" fn on_class(_: *mut c_void, environment: *mut JNIEnv, _thread: jobject, class: jobject) {
-    handle(Jni(environment), |vm| budget::timed(|| watch::consider(vm, Object::of(class)?)));
+    handle(Jni(environment), |vm| budget::worked(|| watch::consider(vm, Object::of(class)?)));
 }
 
 extern "system" fn on_breakpoint(

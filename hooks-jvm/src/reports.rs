@@ -54,14 +54,14 @@ pub fn reached(
     reporter: Reporter,
     find: impl FnOnce() -> Option<Object>,
 ) -> Option<()> {
-    let thread = budget::timed(|| failure::thread_name(vm, thread));
+    let thread = budget::worked(|| failure::thread_name(vm, thread));
     let is_uncaught = reporter.source == "uncaught";
     let is_fatal = is_uncaught && thread.as_deref() == Some("main");
     let is_dispensable = !is_fatal && reporter.source != "test";
     if is_dispensable && is_spent(Share::REPORTS) {
         return None;
     }
-    let situation = is_dispensable.then(|| budget::timed(|| Situation::now(vm, reporter.row))).flatten();
+    let situation = is_dispensable.then(|| budget::worked(|| Situation::now(vm, reporter.row))).flatten();
     if let Some(situation) = &situation
         && (situation.is_dismissed()
             || situation.suspect().is_some_and(|it| count(vm, it, reporter).is_some()))
@@ -90,14 +90,14 @@ fn is_spent(share: Share) -> bool {
 /// `None` if the exception may need more than to be counted.
 fn count(vm: Vm, exception: Object, reporter: Reporter) -> Option<()> {
     // Locals are copied this late only for a failure that lacks them, and must not go to waste.
-    let has_values = || budget::timed(|| throws::has_values(vm, exception)) == Some(true);
+    let has_values = || budget::worked(|| throws::has_values(vm, exception)) == Some(true);
     if is_repeated(vm, exception, reporter) || (is_spent(shares::REPEATS) && !has_values()) {
         return Some(());
     }
-    let sighting = budget::timed(|| Sighting::of(Throwables::new(vm)?, exception))?;
+    let sighting = budget::worked(|| Sighting::of(Throwables::new(vm)?, exception))?;
     let is_first_with_values = sighting.has_values && storm::lacks_values(sighting.site);
     (!is_first_with_values && storm::counted(sighting.site)).then_some(())?;
-    budget::timed(|| remember(vm, exception, reporter, &sighting));
+    budget::worked(|| remember(vm, exception, reporter, &sighting));
     Some(())
 }
 
@@ -108,7 +108,7 @@ fn report(
     thread: Option<String>,
     is_fatal: bool,
 ) -> Option<()> {
-    let sighting = budget::timed(|| {
+    let sighting = budget::worked(|| {
         if is_repeated(vm, exception, reporter) {
             // What ends the process is recorded whole, even if its first report was only counted.
             is_fatal.then_some(())?;

@@ -64,6 +64,16 @@ impl Throwables {
         Some(self.vm.jni.string(message, Limits::MESSAGE_READ).0)
     }
 
+    /// As [`Self::cause`] in a fraction of the time, but for the few classes that keep theirs elsewhere.
+    pub fn stored_cause(&self, exception: Object) -> Option<Object> {
+        static FIELD: OnceLock<Option<usize>> = OnceLock::new();
+        let jni = self.vm.jni;
+        let find = || jni.field_id(self.class, c"cause", c"Ljava/lang/Throwable;").map(|it| it as usize);
+        let cause = jni.read_field(exception, (*FIELD.get_or_init(find))? as jfieldID, b'L').object()?;
+        // It names itself until it is given one.
+        (!jni.same(cause, exception)).then_some(cause)
+    }
+
     pub fn cause(&self, exception: Object) -> Option<Object> {
         self.ask(exception, c"getCause", c"()Ljava/lang/Throwable;")
     }

@@ -5,7 +5,6 @@
 
 use std::ffi::{CStr, c_char, c_int, c_long, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
 
 use gb_core::budget::{self, Share};
 use gb_core::value::Reach;
@@ -75,7 +74,7 @@ extern "C" fn watch_raises(_: Value, carrier_class: Value) -> Value {
 extern "C" fn on_raise(point: Value, carrier_class: Value) {
     let place = || Some((host!(c"rb_sourcefile"() -> usize), host!(c"rb_sourceline"() -> c_int)));
     if budget::admits_throw(place()) {
-        charged(|| tell_shim(carrier_class, point));
+        budget::worked(|| tell_shim(carrier_class, point));
     }
 }
 
@@ -111,25 +110,12 @@ fn nil() -> Option<Value> {
 extern "C" fn within_budget(_: Value) -> Value {
     static HAS_SAID_SO: AtomicBool = AtomicBool::new(false);
     if Share::REPORTS.has_room() {
-        return charged(|| Some(host!(c"rb_yield"(FALSE => Value) -> Value))).unwrap_or(FALSE);
+        return budget::worked(|| Some(host!(c"rb_yield"(FALSE => Value) -> Value))).unwrap_or(FALSE);
     }
     if !HAS_SAID_SO.swap(true, Relaxed) {
         crate::log("ruby", Some("the budget is spent, so threads that die may go uncounted".to_owned()));
     }
     FALSE
-}
-
-/// By this thread's own clock, since Ruby may run other threads in the middle of the work.
-fn charged<T>(work: impl FnOnce() -> T) -> T {
-    let now = || {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: it fills a live local.
-        unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-    };
-    let (started, outcome) = (now(), work());
-    budget::spend(now().saturating_sub(started));
-    outcome
 }
 
 extern "C" fn copy(_: Value, frames: Value) -> Value {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::Mutex;
+use std::time::Duration;
 
 /// The signal that a closed terminal sends.
 pub const HANG_UP: Option<i32> = if cfg!(unix) { Some(1) } else { None };
@@ -49,6 +50,20 @@ pub fn at_exit(callback: extern "C" fn()) {
         safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
     }
     atexit(callback);
+}
+
+/// The processor time that this thread has had.
+pub fn thread_time() -> Option<Duration> {
+    #[cfg(unix)]
+    #[allow(unsafe_code)]
+    {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: it fills a live local.
+        let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+        (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+    }
+    #[cfg(not(unix))]
+    None
 }
 
 pub fn parent_process_id() -> Option<u32> {
