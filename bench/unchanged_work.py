@@ -196,6 +196,9 @@ WORK = {
         files("out/*"),
     ),
     "cargo build": Work(
-        "gb-run", PROJECTS["ripgrep"].copy, lambda _: "CARGO_INCREMENTAL=0 cargo build --locked", files("target/debug/*.rlib")
+        "gb-run",
+        PROJECTS["ripgrep"].copy,
+        lambda _: "CARGO_INCREMENTAL=0 cargo build --locked",
+        files("target/debug/*.rlib"),
     ),
 }

@@ -2,6 +2,8 @@
 
 mod carried;
 pub mod dotnet;
+pub mod frameworks;
+mod php;
 pub mod python;
 pub mod runtimes;
 pub mod unpack;

@@ -167,7 +167,7 @@ impl Python {
         crash.args([
             "-B",
             "-c",
-            "import _galaxy_brain; _galaxy_brain.native(); raise RuntimeError('a test of gb')",
+            "import _galaxy_brain; _galaxy_brain.load().native(); raise RuntimeError('a test of gb')",
         ]);
         crash.current_dir(history.path()).env("GB_HOME", history.path());
         let output = run(crash.env_remove("GB_DISABLE").env_remove("PYTHONINSPECT"))?;

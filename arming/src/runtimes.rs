@@ -1,6 +1,6 @@
 //! The runtimes that a variable arms, and what each hook cannot do.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::variable::Syntax;
 
@@ -60,6 +60,10 @@ pub const RUNTIMES: &[Runtime] = &[
                 "sin locales en herramientas de node_modules ni tras desbordar la pila; en un proceso ocupado o con NODE_ENV=production, solo si el fallo se repite; sin campos #privados",
             ),
             (
+                "Deno only with -A, and Bun only with --preload; neither gives locals",
+                "Deno solo con -A, y Bun solo con --preload; ninguno da locales",
+            ),
+            (
                 "with locals, an error's stack is written at the throw: it lacks a later change of message, and the source line above a fatal rejection may differ",
                 "con locales, la pila de un error se escribe al lanzarlo: no recoge un cambio posterior del mensaje, y la línea de código sobre un rechazo fatal puede variar",
             ),
@@ -103,10 +107,14 @@ pub const RUNTIMES: &[Runtime] = &[
         id: "php",
         languages: &["php"],
         program: "php",
-        arming: Arming::Variable { name: "PHP_INI_SCAN_DIR", syntax: Syntax::ListAfterDefault, hook: "php" },
+        arming: Arming::Variable {
+            name: "PHP_INI_SCAN_DIR",
+            syntax: Syntax::ListAfterDefault,
+            hook: crate::php::BY_SCRIPT,
+        },
         limits: &[(
-            "scripts on the command line of PHP 8.2 to 8.4 with FFI; not `php -r`, FPM or a thread-safe build",
-            "scripts de línea de órdenes de PHP 8.2 a 8.4 con FFI; no `php -r`, FPM ni una versión con hilos",
+            "PHP 8.2 to 8.5, not thread-safe; FPM only if its pool sets GB_HOME; without glibc, only scripts, with FFI",
+            "PHP 8.2 a 8.5, sin hilos; FPM solo si su grupo define GB_HOME; sin glibc, solo scripts, con FFI",
         )],
     },
     Runtime {
@@ -167,6 +175,13 @@ impl Runtime {
         crate::find_program(&[self.program]).is_some()
     }
 
+    /// Its variable, and the hook in `hooks` that suits what is installed.
+    pub(crate) fn variable(&self, hooks: Option<&Path>) -> Option<(&'static str, Syntax, Option<PathBuf>)> {
+        let Arming::Variable { name, syntax, hook } = self.arming else { return None };
+        let hook = if hook == crate::php::BY_SCRIPT { crate::php::way_in() } else { hook };
+        Some((name, syntax, hooks.map(|hooks| hooks.join(hook)).filter(|hook| hook.exists())))
+    }
+
     /// Whether this process's environment arms it. `None` when no variable can.
     pub fn is_armed_here(&self) -> Option<bool> {
         let Arming::Variable { name, .. } = self.arming else { return None };
@@ -184,8 +199,7 @@ impl Runtime {
 
     /// The variable that arms it, with the value that does so alone.
     pub fn setting(&self, hooks: &Path) -> Option<(&'static str, String)> {
-        let Arming::Variable { name, syntax, hook } = self.arming else { return None };
-        let hook = hooks.join(hook);
-        hook.exists().then(|| (name, syntax.with_hook(None, &hook)))
+        let (name, syntax, hook) = self.variable(Some(hooks))?;
+        Some((name, syntax.with_hook(None, &hook?)))
     }
 }

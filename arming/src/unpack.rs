@@ -27,16 +27,10 @@ pub fn unpack() -> Result<PathBuf, Error> {
             put(&path, content)?;
         }
     }
-    let (prepend, settings) = (folder.join("php/prepend.php"), folder.join("php/galaxy-brain.ini"));
-    if !settings.exists() {
-        let path = prepend.to_string_lossy().replace('\\', "/").replace('"', "\\\"").replace('$', "\\$");
-        put(
-            &settings,
-            format!(
-                "galaxy_brain.earlier_prepend = ${{auto_prepend_file}}\nauto_prepend_file = \"{path}\"\n"
-            )
-            .as_bytes(),
-        )?;
+    for (name, text) in crate::php::settings(&folder) {
+        if !folder.join(name).exists() {
+            put(&folder.join(name), text.as_bytes())?;
+        }
     }
     crate::dotnet::compile_hook(&folder);
     Ok(folder)

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::runtimes::{Arming, RUNTIMES};
+use crate::runtimes::RUNTIMES;
 
 /// A variable and its new value; `None` unsets it.
 pub type Change = (&'static str, Option<String>);
@@ -36,10 +36,10 @@ pub enum Syntax {
 pub fn changes(hooks: Option<&Path>) -> Vec<Change> {
     let mut changes = Vec::new();
     for runtime in RUNTIMES {
-        let Arming::Variable { name, syntax, hook } = runtime.arming else { continue };
+        let Some((name, syntax, hook)) = runtime.variable(hooks) else { continue };
         let held = env::var(name).ok();
         let theirs = held.as_deref().and_then(|held| syntax.without_hooks(held));
-        match hooks.map(|hooks| hooks.join(hook)).filter(|hook| hook.exists()) {
+        match hook {
             Some(hook) => {
                 changes.push((name, Some(syntax.with_hook(theirs.as_deref(), &hook))));
                 changes.extend(
@@ -90,11 +90,11 @@ pub fn rearmed(hooks: &Path, program: &str, entry: &str) -> Option<String> {
         return Some(format!("{name}={}", python_path(hooks, held)));
     }
     RUNTIMES.iter().filter(|runtime| program.starts_with(runtime.program)).find_map(|runtime| {
-        let Arming::Variable { name: armed_by, syntax, hook } = runtime.arming else { return None };
-        let hook = hooks.join(hook);
+        let (armed_by, syntax, hook) = runtime.variable(Some(hooks))?;
+        let hook = hook?;
         let needs_another =
             syntax == Syntax::Script || (syntax == Syntax::RubyLibrary && needs_load_path(&hook));
-        (name == armed_by && !needs_another && hook.exists())
+        (name == armed_by && !needs_another)
             .then(|| format!("{name}={}", syntax.with_hook(Some(held), &hook)))
     })
 }

@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::budget::{self, Share};
+use crate::context::{LOG_LINE_CHARS, LOG_LINES, SourceKind};
 use crate::frames::{self, Sources};
 use crate::record::{Failure, Frame, Record, SCHEMA};
 use crate::redact::{Names, Redactor};
@@ -32,6 +34,9 @@ pub struct Capture {
     pub walker: Walker,
 }
 
+static LATEST: Mutex<Option<(Site, Saved)>> = Mutex::new(None);
+
+#[derive(Clone)]
 pub struct Saved {
     pub id: String,
     pub path: PathBuf,
@@ -74,6 +79,11 @@ impl Capture {
         if storm::count(site, brings_values) {
             return None;
         }
+        Self::begin_uncounted(site)
+    }
+
+    /// As [`Self::begin_at`], for an error that may yet turn out to be no failure.
+    pub fn begin_uncounted(site: Site) -> Option<Self> {
         let (unpaid_since, is_lean) = (Some(Instant::now()), !Share::FAILURES.has_room());
         Some(Self { site: Some(site), is_lean, unpaid_since, ..Self::begin()? })
     }
@@ -166,6 +176,9 @@ impl Capture {
         let what = format!("{} from {}", prefix(&record.failure.exception.type_name, 80), record.source);
         let saved = self.store(record);
         self.set_aside();
+        if let Ok(mut latest) = LATEST.try_lock() {
+            *latest = self.site.zip(saved.as_ref().ok().cloned());
+        }
         match &saved {
             Ok(saved) => debug!("core", "{what} is in the history as {}", saved.id),
             Err(error) => debug!("core", "{what} is not recorded in {}: {error}", self.home.display()),
@@ -181,7 +194,8 @@ impl Capture {
         if let Some(reason) = &record.values_missing {
             debug!("core", "values are missing: {reason}");
         }
-        if is_swallowed(&record.source) && !settings::captures_swallowed() {
+        let is_swallowed = record.source_kind.get_or_insert(SourceKind::of(&record.source)).is_swallowed();
+        if is_swallowed && !settings::captures_swallowed() {
             return Err(io::Error::other("GB_CAPTURE=uncaught leaves it out"));
         }
         join_run(&mut record);
@@ -201,7 +215,7 @@ impl Capture {
         }
         Ok(Saved {
             path: store::path_of(&self.home, &record),
-            is_swallowed: is_swallowed(&record.source),
+            is_swallowed,
             headline: prefix(&record.failure.exception.type_name, 80).to_owned(),
             id: record.id,
         })
@@ -248,6 +262,7 @@ impl Capture {
             shorten(&mut exception.message, Limits::MESSAGE_READ);
             frames.iter_mut().for_each(frames::revive_values);
         });
+        record.log.drain(..record.log.len().saturating_sub(LOG_LINES));
         redactor.redact_record(record);
         self.cut_to_size(record);
         record.group = record.group.take().or_else(|| Some(group::of(record)));
@@ -263,6 +278,12 @@ impl Capture {
             exception.values.values_mut().for_each(|value| value.trim(&self.limits, self.limits.depth));
             frames::finish(frames, &notation, &self.limits);
         });
+        let parameters = record.request.iter_mut().flat_map(|request| request.parameters.values_mut());
+        let compared = record.comparison.iter_mut().flat_map(|it| [&mut it.actual, &mut it.expected]);
+        parameters.chain(compared).for_each(|value| value.trim(&self.limits, self.limits.depth));
+        for text in record.log.iter_mut().chain(record.request.as_mut().map(|request| &mut request.path)) {
+            shorten(text, LOG_LINE_CHARS);
+        }
         if record.traceback.is_empty() {
             record.traceback = traceback::of(record);
         }
@@ -286,10 +307,6 @@ impl Record {
         }
         self
     }
-}
-
-fn is_swallowed(source: &str) -> bool {
-    ["logging", "task", "future", "pool", "process", "test", "express"].contains(&source)
 }
 
 fn describe_process(record: &mut Record) {
@@ -356,6 +373,19 @@ impl Saved {
     pub fn announce_at_exit(&self) {
         platform::print_at_exit(self.notice().unwrap_or_default());
     }
+}
+
+/// The process now ends by a failure that it had lived through. False unless the latest record is of it.
+pub fn turn_fatal(site: Site, source: &str) -> bool {
+    let latest = LATEST.try_lock().ok().and_then(|mut latest| latest.take_if(|(known, _)| *known == site));
+    let Some((_, saved)) = latest else { return false };
+    if let Err(error) = store::mark_fatal(&saved.path) {
+        debug!("core", "{} is not marked as fatal: {error}", saved.id);
+    }
+    if saved.is_swallowed {
+        Saved { is_swallowed: SourceKind::of(source).is_swallowed(), ..saved }.announce_at_exit();
+    }
+    true
 }
 
 /// Runs a hook's work so that a panic neither reaches the host nor prints on its stderr. The debug log has it.

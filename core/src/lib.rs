@@ -6,11 +6,13 @@
 mod argv;
 pub mod budget;
 mod capture;
+pub mod context;
 pub mod copies;
 pub mod debug;
 pub mod folders;
 mod frames;
 mod group;
+pub mod held;
 pub mod platform;
 pub mod project;
 pub mod record;
@@ -25,4 +27,4 @@ mod traceback;
 pub mod value;
 pub mod weight;
 
-pub use capture::{Capture, Saved, guarded, parse_traceparent};
+pub use capture::{Capture, Saved, guarded, parse_traceparent, turn_fatal};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::context::{Comparison, Request, SourceKind};
 use crate::value::Value;
 
 pub const SCHEMA: u32 = 3;
@@ -26,12 +27,26 @@ pub struct Record {
     /// How the failure was seen.
     #[serde(deserialize_with = "null_as_default")]
     pub source: String,
+    /// The kind of that signal. 1.0 left it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_kind: Option<SourceKind>,
     pub thread: Option<String>,
     /// Whether the process lived on, when that is known.
     pub survived: Option<bool>,
     /// The test that failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+    /// The request that was being served.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<Request>,
+    /// The function that a queue, a pool or an event loop was running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    /// The last lines that the process logged, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
     #[serde(flatten)]
     pub failure: Failure,
     /// Why frames lack their values, and how to get them.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::context::{Comparison, Request};
 use crate::frames::Sources;
 use crate::record::{Exception, Failure, Frame, Record, Relation};
 use crate::settings::Limits;
@@ -25,8 +26,27 @@ struct Draft {
     /// The process will end without running what is left for its exit.
     #[serde(default)]
     aborts: bool,
+    request: Option<DraftRequest>,
+    comparison: Option<DraftComparison>,
     #[serde(flatten)]
     record: Record,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct DraftRequest {
+    method: String,
+    /// The path and its query, as they were sent.
+    target: String,
+    route: Option<String>,
+    status: Option<u16>,
+}
+
+#[derive(Deserialize)]
+struct DraftComparison {
+    actual: Handle,
+    operator: String,
+    expected: Handle,
 }
 
 #[derive(Default, Deserialize)]
@@ -120,7 +140,7 @@ pub fn save(
     draft: &str,
     ask: impl FnMut(Handle, Reach) -> Option<String>,
 ) -> Option<Saved> {
-    let Draft { thrown, grouped_as, aborts, mut record } = parse(draft)?;
+    let Draft { thrown, grouped_as, aborts, request, comparison, mut record } = parse(draft)?;
     if record.survived == Some(false) {
         capture = capture.ending_the_process();
     }
@@ -129,6 +149,17 @@ pub fn save(
         |thrown| read(&mut capture, &mut reader, thrown, &record.language, &mut { Limits::ALL_RELATED });
     record.failure = failure_of(thrown);
     record.group = grouped_as.map(|thrown| group_of(failure_of(thrown), &limits)).or(record.group);
+    let mut copy = |handle| capture.walker.copy(&mut reader, &handle);
+    record.request = request.map(|DraftRequest { method, target, route, status }| {
+        let mut request = Request { status, ..Request::new(&method, &target) };
+        route.inspect(|route| request.set_route(route));
+        request
+    });
+    record.comparison = comparison.map(|DraftComparison { actual, operator, expected }| Comparison {
+        actual: copy(actual),
+        operator,
+        expected: copy(expected),
+    });
     let survived = record.survived;
     let saved = capture.save(record).ok()?;
     if survived == Some(false) && !aborts {

@@ -16,6 +16,10 @@ pub(crate) const LINE_CHARS: usize = 300;
 pub struct SourceFile(String);
 
 impl SourceFile {
+    pub fn of(text: String) -> Self {
+        Self(text)
+    }
+
     pub fn read(path: &Path) -> Option<Self> {
         Some(Self(with_unix_lines(decode(platform::read_regular_file(path, LARGEST_FILE).ok()?))))
     }

@@ -15,7 +15,7 @@ use jni_sys::{JNIEnv, jmethodID, jobject};
 
 use crate::jni::{Jni, Object};
 use crate::jvmti::Event;
-use crate::{AGENT, IS_BUSY, Vm, habits, handle, tasks, throws, watch};
+use crate::{AGENT, IS_BUSY, Vm, answers, deaths, habits, handle, tasks, throws, watch};
 
 const UPKEEP_MILLISECONDS: u64 = 250;
 
@@ -66,9 +66,12 @@ extern "system" fn fill_in_stack_trace(environment: *mut JNIEnv, exception: jobj
 
 fn made(jni: Jni, exception: Object) -> Option<()> {
     (!IS_BUSY.get()).then_some(())?;
+    answers::exception_is_made();
     let notes = habits::exception_is_made();
-    let copies = AGENT.get()?.reads_locals && throws::is_watching();
-    let upkeep = (watch::has_stepped_back() || tasks::any_waits()) && is_upkeep_due();
+    let reach = AGENT.get()?.reads_locals.then(throws::reach).flatten();
+    let copies = reach.is_some();
+    let upkeep =
+        deaths::exception_is_made() || ((watch::has_stepped_back() || tasks::any_waits()) && is_upkeep_due());
     // An exception that is pending belongs to the program, and our calls would clear it.
     if !(notes || copies || upkeep || tasks::any_waits()) || jni.has_pending_exception() {
         return None;
@@ -82,8 +85,8 @@ fn made(jni: Jni, exception: Object) -> Option<()> {
         if collects {
             tasks::collected_by_get(vm);
         }
-        if copies {
-            throws::remember(vm, exception);
+        if let Some(reach) = reach {
+            throws::remember(vm, exception, reach);
         }
         // A new exception comes before each failure, so the agent needs no thread to wake it.
         if upkeep {

@@ -3,14 +3,18 @@
 use std::sync::OnceLock;
 
 use gb_core::budget;
+use gb_core::context::{Request, SourceKind};
 use gb_core::record::{Exception, Failure, Frame, Process, Record, Relation};
 use gb_core::settings::Limits;
 use gb_core::value::{Reader as _, Value, Walker};
 
 use crate::jni::{Object, Slot};
+use crate::jvmti::StackFrame;
 use crate::throwable::Throwables;
 use crate::values::Values;
-use crate::{Vm, constructor, sources, throws};
+use crate::{Vm, answers, constructor, request, sources, throws};
+
+const CALLERS_SEARCHED: usize = 100;
 
 pub fn read(vm: Vm, walker: &mut Walker, exception: Object, source: &str) -> Option<Record> {
     let failure = Reader { throwables: Throwables::new(vm)?, walker, seen: Vec::new() }.read(exception)?;
@@ -19,10 +23,22 @@ pub fn read(vm: Vm, walker: &mut Walker, exception: Object, source: &str) -> Opt
         .iter()
         .find(|it| file.ends_with(it.0))
         .map_or("java", |it| it.1);
+    let request =
+        matches!(source, "request" | "logging" | "print").then(|| request::being_served(vm)).flatten();
+    // The project let it out, and the container logs it.
+    let is_own = |frame: &StackFrame| sources::is_own_method(vm.jvmti, frame.method);
+    let is_let_out =
+        request.is_some() && vm.jvmti.stack(CALLERS_SEARCHED).is_some_and(|it| !it.iter().any(is_own));
     Some(Record {
+        source_kind: is_let_out.then_some(SourceKind::Request),
+        request: request.map(|it| Request {
+            status: (source == "request").then(|| answers::failing_status(vm)).flatten(),
+            ..it
+        }),
+        task: (source == "future").then(|| outermost_own(&failure)).flatten(),
         language: language.to_owned(),
         source: source.to_owned(),
-        test: (source == "test").then(|| test_of(&failure)).flatten(),
+        test: (source == "test").then(|| outermost_own(&failure)).flatten(),
         values_missing: why_values_are_missing(vm, &failure).map(str::to_owned),
         process: process(vm),
         failure,
@@ -73,8 +89,8 @@ fn process(vm: Vm) -> Process {
     }
 }
 
-/// `Class#method` of the test in which a failure began.
-fn test_of(failure: &Failure) -> Option<String> {
+/// `Class#method` of the test or the task in which a failure began.
+fn outermost_own(failure: &Failure) -> Option<String> {
     let outermost = failure.frames.iter().find(|frame| !frame.is_library)?;
     Some(format!("{}#{}", outermost.module.as_ref()?, outermost.function.as_ref()?))
 }

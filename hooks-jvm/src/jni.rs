@@ -182,12 +182,28 @@ impl Jni {
         self.unless_thrown(Object::of(jni!(self, CallObjectMethodA, object.0, method, &jvalue { i })))
     }
 
+    /// As [`Self::call`], for a method that takes a `String` and returns an object.
+    pub fn call_with_text(
+        self,
+        object: Object,
+        name: &CStr,
+        descriptor: &CStr,
+        text: &str,
+    ) -> Option<Object> {
+        let (method, argument) = (self.method(self.class_of(object), name, descriptor)?, self.text(text)?);
+        self.unless_thrown(Object::of(jni!(self, CallObjectMethodA, object.0, method, &argument)))
+    }
+
+    fn text(self, text: &str) -> Option<jvalue> {
+        let text = CString::new(text).ok().filter(|_| text.is_ascii())?;
+        Some(jvalue { l: self.unless_thrown(Object::of(jni!(self, NewStringUTF, text.as_ptr())))?.0 })
+    }
+
     /// The class that the JVM has recorded under this name for the loader, which is not itself asked.
     pub fn loaded_class(self, loader: Object, name: &str) -> Option<Object> {
         let class = self.find_class(c"java/lang/ClassLoader")?;
         let method = self.method(class, c"findLoadedClass0", c"(Ljava/lang/String;)Ljava/lang/Class;")?;
-        let name = CString::new(name).ok().filter(|_| name.is_ascii())?;
-        let name = jvalue { l: self.unless_thrown(Object::of(jni!(self, NewStringUTF, name.as_ptr())))?.0 };
+        let name = self.text(name)?;
         self.unless_thrown(Object::of(jni!(
             self,
             CallNonvirtualObjectMethodA,

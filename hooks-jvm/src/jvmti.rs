@@ -46,9 +46,15 @@ pub struct Field {
 
 pub struct LocalVariable {
     pub name: String,
-    /// The first letter of its type's descriptor.
-    pub letter: u8,
+    /// Only its first letter, for a class compiled without `-g`.
+    pub descriptor: String,
     pub slot: i32,
+}
+
+impl LocalVariable {
+    pub fn letter(&self) -> u8 {
+        self.descriptor.bytes().next().unwrap_or_default()
+    }
 }
 
 #[repr(C)]
@@ -215,7 +221,7 @@ impl Jvmti {
             let [name, descriptor, _] =
                 [entry.name, entry.descriptor, entry.generic].map(|text| self.take_text(text));
             (entry.start..entry.start + i64::from(entry.length)).contains(&frame.location).then_some(())?;
-            Some(LocalVariable { name: name?, letter: descriptor?.bytes().next()?, slot: entry.slot })
+            Some(LocalVariable { name: name?, descriptor: descriptor?, slot: entry.slot })
         };
         Some(self.take(entries, count).into_iter().filter_map(describe).collect())
     }

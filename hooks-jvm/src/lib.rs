@@ -3,15 +3,19 @@
 
 #![allow(unsafe_code)]
 
+mod answers;
 mod collections;
 mod constructor;
+mod deaths;
 mod failure;
+mod futures;
 mod habits;
 mod jni;
 mod jvmti;
 mod logs;
 mod marks;
 mod reports;
+mod request;
 mod shares;
 mod sighting;
 mod slots;
@@ -125,6 +129,7 @@ extern "system" fn on_start(_: *mut c_void, environment: *mut JNIEnv, _thread: j
             debug!("jvm", "the agent does nothing: {NO_BREAKPOINTS}");
             return None;
         }
+        deaths::this_thread_is_main();
         if constructor::intercept(vm).is_none() {
             debug!("jvm", "this JVM does not show where exceptions are made: no locals, and no tasks");
         }

@@ -2,8 +2,8 @@
 
 use std::ffi::CStr;
 
-use crate::Vm;
 use crate::jni::Object;
+use crate::{Vm, sources};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Library {
@@ -47,6 +47,13 @@ pub fn error(vm: Vm, library: Library) -> Option<Object> {
             vm.jni.field(event, c"thrown", c"Ljava/lang/Throwable;")?.object()
         }
     }
+}
+
+/// Libraries print a stack trace to turn it into text, for a warning or a report of their own.
+pub fn is_printed_by_the_project(vm: Vm) -> bool {
+    let is_caller = |method: &_| vm.jvmti.method_name(*method).is_some_and(|it| it.0 != "printStackTrace");
+    let caller = vm.jvmti.stack(4).and_then(|stack| stack.iter().map(|it| it.method).find(is_caller));
+    caller.is_some_and(|method| sources::is_own_method(vm.jvmti, method))
 }
 
 /// The simple name of the calling class, and its method.

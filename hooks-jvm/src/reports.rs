@@ -2,16 +2,17 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, Once};
 
 use gb_core::budget::Share;
-use gb_core::{Capture, budget, debug, store, storm};
+use gb_core::{Capture, budget, debug, held, store, storm};
 
 use crate::habits::{self, Situation};
 use crate::jni::{Object, Weak};
 use crate::sighting::Sighting;
 use crate::throwable::Throwables;
-use crate::{Vm, failure, shares, tasks, throws};
+use crate::{Vm, answers, failure, shares, tasks, throws};
 
 const REMEMBERED: usize = 32;
 
@@ -22,8 +23,16 @@ pub struct Reporter {
     pub row: usize,
 }
 
+impl Reporter {
+    /// In a test, what is logged or answered is a failure only if the test fails.
+    fn awaits_a_verdict(self) -> bool {
+        matches!(self.source, "logging" | "print" | "request") && IS_TEST_RUN.load(Relaxed)
+    }
+}
+
 struct Reported {
     exception: Weak,
+    is_held: bool,
     row: usize,
     /// Without a trace it may be one object that is thrown for every failure, as compiled code does.
     has_trace: bool,
@@ -31,6 +40,11 @@ struct Reported {
 }
 
 static REPORTED: Mutex<VecDeque<Reported>> = Mutex::new(VecDeque::new());
+static IS_TEST_RUN: AtomicBool = AtomicBool::new(false);
+
+pub fn tests_begin() {
+    IS_TEST_RUN.store(true, Relaxed);
+}
 
 fn recall<T>(vm: Vm, exception: Object, look: impl FnOnce(&mut Reported) -> Option<T>) -> Option<T> {
     look(REPORTED.lock().ok()?.iter_mut().find(|it| vm.jni.refers_to(&it.exception, Some(exception)))?)
@@ -38,9 +52,15 @@ fn recall<T>(vm: Vm, exception: Object, look: impl FnOnce(&mut Reported) -> Opti
 
 fn is_repeated(vm: Vm, exception: Object, reporter: Reporter) -> bool {
     let is_repeated = |earlier: &mut Reported| {
-        Some(earlier.row != reporter.row || (earlier.has_trace && reporter.source != "uncaught"))
+        let is_known = earlier.row != reporter.row || (earlier.has_trace && reporter.source != "uncaught");
+        Some(is_known && (!earlier.is_held || reporter.awaits_a_verdict()))
     };
-    recall(vm, exception, is_repeated).unwrap_or(false)
+    // A container wraps what it has logged, and answers 500 for the wrapper.
+    let wraps_one = || {
+        let cause = Throwables::new(vm)?.stored_cause(exception).filter(|_| reporter.source == "request")?;
+        recall(vm, cause, |earlier| Some(earlier.has_trace))
+    };
+    recall(vm, exception, is_repeated).or_else(wraps_one).unwrap_or(false)
 }
 
 pub fn is_reported(vm: Vm, exception: Object) -> bool {
@@ -60,6 +80,9 @@ pub fn reached(
     let is_dispensable = !is_fatal && reporter.source != "test";
     if is_dispensable && is_spent(Share::REPORTS) {
         return None;
+    }
+    if reporter.awaits_a_verdict() {
+        return held::has_room().then(|| report(vm, budget::timed(find)?, reporter, thread, false))?;
     }
     let situation = is_dispensable.then(|| budget::worked(|| Situation::now(vm, reporter.row))).flatten();
     if let Some(situation) = &situation
@@ -126,6 +149,7 @@ fn report(
     // From here core keeps the time.
     let mut capture = match is_fatal {
         true => Capture::begin()?,
+        false if reporter.awaits_a_verdict() => Capture::begin_uncounted(sighting.site)?,
         false => Capture::begin_repeat(sighting.site, sighting.has_values)?,
     };
     let Some(mut record) = failure::read(vm, &mut capture.walker, exception, reporter.source) else {
@@ -134,6 +158,15 @@ fn report(
         return None;
     };
     (record.thread, record.survived) = (thread, Some(!is_fatal));
+    if reporter.awaits_a_verdict() {
+        held::keep(sighting.site, capture, record);
+        return Some(());
+    }
+    let earlier = held::withdraw(sighting.site);
+    record.request = record.request.take().or(earlier.and_then(|it| it.request));
+    if reporter.source == "test" {
+        held::settle(Some(record.test.as_deref().unwrap_or_default()));
+    }
     let saved = capture.save(record).ok()?;
     if is_fatal {
         saved.announce_at_exit()
@@ -145,11 +178,13 @@ fn report(
 }
 
 fn remember(vm: Vm, exception: Object, reporter: Reporter, sighting: &Sighting) -> Option<()> {
+    answers::take_suspicion();
     tasks::forget_failure(vm, exception);
     sighting.ask_for_values();
     let mut all = REPORTED.lock().ok()?;
     all.push_front(Reported {
         exception: vm.jni.weak(exception)?,
+        is_held: reporter.awaits_a_verdict(),
         row: reporter.row,
         has_trace: sighting.has_trace,
         record: None,

@@ -16,6 +16,9 @@ pub const LOGS: Share = Share(Duration::from_millis(2000));
 /// What the JVM spends on a breakpoint, outside our callback.
 pub const BREAKPOINT: Duration = Duration::from_micros(5);
 
+/// What it spends besides on one in a dying thread, where nothing is warm.
+pub const DEATH: Duration = Duration::from_micros(60);
+
 /// Setting a breakpoint stops every thread, so work resumes only with room to go on for a while.
 pub fn has_room_to_resume(share: Share) -> bool {
     Share(share.0.saturating_sub(Duration::from_millis(25))).has_room()

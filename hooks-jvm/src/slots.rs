@@ -28,7 +28,9 @@ pub fn variables(jvmti: Jvmti, frame: StackFrame) -> Option<Vec<LocalVariable>> 
         }
     }
     let name = |slot| if slot == 0 && has_receiver { "this".to_owned() } else { format!("slot{slot}") };
-    Some(letters.into_iter().map(|(slot, letter)| LocalVariable { name: name(slot), letter, slot }).collect())
+    let variable =
+        |(slot, letter)| LocalVariable { name: name(slot), descriptor: char::from(letter).into(), slot };
+    Some(letters.into_iter().map(variable).collect())
 }
 
 /// The type letter of each parameter in `(I[JLjava/lang/String;)V`.

@@ -1,9 +1,12 @@
 //! Finds a class's source file, and so tells the project's own frames from its libraries'.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
+
+use jni_sys::jmethodID;
 
 use crate::jvmti::Jvmti;
 
@@ -52,13 +55,24 @@ pub fn find(jvmti: Jvmti, class: &str, file: impl FnOnce() -> Option<String>) ->
     found
 }
 
+/// Most classes are a library's, and are turned away here with no look at the disk.
+fn holds(root: &Path, folder: &str) -> bool {
+    static LISTED: Mutex<BTreeMap<PathBuf, BTreeSet<OsString>>> = Mutex::new(BTreeMap::new());
+    let list = || root.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+    LISTED.lock().is_ok_and(|mut listed| {
+        listed.entry(root.to_owned()).or_insert_with(list).contains(OsStr::new(folder))
+    })
+}
+
 fn search(roots: &[PathBuf], class: &str, file: &str) -> Option<PathBuf> {
     let package: Vec<&str> =
         class.rsplit_once('.').map(|(package, _)| package.split('.').collect()).unwrap_or_default();
     let declaration = format!("package {}", package.join("."));
     // Kotlin leaves out the folders of a common package, and scripts have none.
     (0..=package.len()).find_map(|omitted| {
-        let mut candidates = roots.iter().map(|root| root.join(package[omitted..].join("/")).join(file));
+        let inside = |root: &&PathBuf| package.get(omitted).is_none_or(|top| holds(root, top));
+        let mut candidates =
+            roots.iter().filter(inside).map(|root| root.join(package[omitted..].join("/")).join(file));
         candidates.find(|path| match omitted {
             0 => path.is_file(),
             _ => gb_core::source::SourceFile::read(path).is_some_and(|source| {
@@ -117,4 +131,16 @@ fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let mut folders: Vec<_> = folders.map(|entry| entry.path()).collect();
     folders.sort();
     folders
+}
+
+/// The name of its class, and that class's source.
+pub fn of_method(jvmti: Jvmti, method: jmethodID) -> Option<(String, Option<PathBuf>)> {
+    let class = jvmti.method_class(method)?;
+    let name = jvmti.class_name(class)?;
+    let source = find(jvmti, &name, || jvmti.source_file(class));
+    Some((name, source))
+}
+
+pub fn is_own_method(jvmti: Jvmti, method: jmethodID) -> bool {
+    of_method(jvmti, method).is_some_and(|(class, source)| is_own(&class, source.as_deref()))
 }

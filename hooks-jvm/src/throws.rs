@@ -4,8 +4,8 @@
 //! Values are copied and not held, so that the collector sees the program as it would unobserved.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex};
 use std::time::Instant;
 
 use gb_core::budget::{self, Share};
@@ -23,6 +23,15 @@ const THROWS_REMEMBERED: usize = 64;
 const MOST_BYTES: usize = 4 << 20;
 const FRAMES_SEARCHED: usize = 100;
 const FRAMES_WITH_VALUES: usize = 10;
+/// Frameworks make hundreds of these as they look for what is installed.
+const PROBES: [&str; 4] = [
+    "java.lang.ClassNotFoundException",
+    "java.lang.NoClassDefFoundError",
+    "java.lang.NoSuchFieldException",
+    "java.lang.NoSuchMethodException",
+];
+const SCREENED_AT_ONCE: u64 = 200;
+const SCREENED_PER_MILLISECOND: u64 = 1;
 
 struct Throw {
     exception: Weak,
@@ -34,15 +43,43 @@ struct Throw {
 static THROWS: Mutex<VecDeque<Throw>> = Mutex::new(VecDeque::new());
 static HAS_PASSED_OVER: AtomicBool = AtomicBool::new(false);
 
-pub fn is_watching() -> bool {
+/// Which exceptions the budget has room to copy the locals of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    All,
+    /// Those from a place that has not thrown lately, below the project's code.
+    New,
+    /// Those that a failure without values has asked for.
+    Wanted,
+}
+
+pub fn reach() -> Option<Reach> {
     if Share::THROWS.has_room() {
-        return true;
+        return Some(Reach::All);
     }
     if !HAS_PASSED_OVER.load(Relaxed) {
         HAS_PASSED_OVER.store(true, Relaxed);
         debug!("jvm", "the budget for locals is spent: from now on they are copied as it is renewed");
     }
     wanted::is_waiting()
+        .then_some(Reach::Wanted)
+        .or_else(|| (Share::NEW_THROWS.has_room() && may_screen()).then_some(Reach::New))
+}
+
+/// A loop of caught exceptions is looked at only now and then.
+fn may_screen() -> bool {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    static SCREENED: AtomicU64 = AtomicU64::new(0);
+    let allowed = START.elapsed().as_millis() as u64 * SCREENED_PER_MILLISECOND + SCREENED_AT_ONCE;
+    let next = |screened: u64| (screened < allowed).then(|| screened.max(allowed - SCREENED_AT_ONCE) + 1);
+    SCREENED.fetch_update(Relaxed, Relaxed, next).is_ok()
+}
+
+fn is_new(vm: Vm, stack: &[StackFrame]) -> bool {
+    let has_source =
+        |frame: &StackFrame| sources::of_method(vm.jvmti, frame.method).is_some_and(|it| it.1.is_some());
+    stack.iter().any(has_source)
+        && budget::admits_throw(Vec::from_iter(stack.iter().map(|it| (it.method, it.location))))
 }
 
 /// Whether the budget has ever kept us from looking at an exception.
@@ -51,29 +88,46 @@ pub fn has_passed_over() -> bool {
 }
 
 /// The exception is being made on this thread.
-pub fn remember(vm: Vm, exception: Object) {
+pub fn remember(vm: Vm, exception: Object, reach: Reach) {
     // Once, and so not charged: on a cold disk it could cost a script's first failure its values.
     sources::prepare(vm.jvmti);
-    let (started, is_extra) = (Instant::now(), !Share::THROWS.has_room() && wanted::is_waiting());
-    copy(vm, exception, is_extra);
-    budget::spend(started.elapsed());
-    if is_extra {
+    let started = Instant::now();
+    if let Some((stack, maker)) = budget::worked(|| screen(vm, exception, reach)) {
+        budget::timed(|| copy(vm, exception, &stack, maker));
+    }
+    if reach == Reach::Wanted {
         wanted::charge(started.elapsed());
     }
 }
 
-fn copy(vm: Vm, exception: Object, only_if_wanted: bool) -> Option<()> {
+/// The stack of an exception whose locals are to be copied, and the depth of the frame that makes it.
+fn screen(vm: Vm, exception: Object, reach: Reach) -> Option<(Vec<StackFrame>, usize)> {
     // There is no stack or heap left to work with.
     let kind = vm.jvmti.class_name(vm.jni.class_of(exception))?;
     (kind != "java.lang.StackOverflowError" && kind != "java.lang.OutOfMemoryError").then_some(())?;
-    (!only_if_wanted || wanted::any(|it| it.type_name == kind)).then_some(())?;
+    let may_be_wanted = reach == Reach::Wanted && wanted::any(|it| it.type_name == kind);
+    let may_be_new =
+        reach == Reach::New || (reach == Reach::Wanted && Share::NEW_THROWS.has_room() && may_screen());
+    (reach == Reach::All || may_be_wanted || may_be_new).then_some(())?;
     let stack = vm.jvmti.stack(FRAMES_SEARCHED)?;
     let maker = stack.iter().position(|frame| is_making(vm, *frame, exception) != Some(true))?;
-    if only_if_wanted {
-        let method = vm.jvmti.qualified_name(stack[maker].method)?;
-        wanted::any(|it| it.type_name == kind && it.method == method).then_some(())?;
+    if PROBES.contains(&kind.as_str()) && !may_be_wanted {
+        let callers = stack[maker..].iter().filter_map(|frame| sources::of_method(vm.jvmti, frame.method));
+        { callers }.find(|(class, _)| !sources::is_platform(class)).and_then(|(_, source)| source)?;
     }
-    let frames = read_frames(vm, &stack, maker)?;
+    let is_wanted = || {
+        let method = vm.jvmti.qualified_name(stack[maker].method);
+        wanted::any(|it| it.type_name == kind && Some(&it.method) == method.as_ref())
+    };
+    (reach == Reach::All || (may_be_wanted && is_wanted()) || (may_be_new && is_new(vm, &stack[maker..])))
+        .then_some(())?;
+    // Finding sources stops no other thread, and reading locals does.
+    stack[maker..].iter().for_each(|frame| _ = sources::of_method(vm.jvmti, frame.method));
+    Some((stack, maker))
+}
+
+fn copy(vm: Vm, exception: Object, stack: &[StackFrame], maker: usize) -> Option<()> {
+    let frames = read_frames(vm, stack, maker)?;
     let bytes = weight::of_frames(&frames);
 
     let mut throws = THROWS.lock().ok()?;
@@ -113,7 +167,8 @@ fn read_frames(vm: Vm, stack: &[StackFrame], from: usize) -> Option<Vec<Frame>> 
             let declared =
                 vm.jvmti.variables(stack[depth]).or_else(|| slots::variables(vm.jvmti, stack[depth]));
             let read = declared.into_iter().flatten().filter(|it| !it.name.starts_with("$i$"));
-            let read = read.filter_map(|it| Some((it.name, vm.jvmti.local(depth, it.slot, it.letter)?)));
+            let read = read
+                .filter_map(|it| vm.jvmti.local(depth, it.slot, it.letter()).map(|value| (it.name, value)));
             walker.fill(&mut values, &mut frame, read.collect());
             frames.push(frame);
         }

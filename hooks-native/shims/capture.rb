@@ -8,32 +8,41 @@ module GalaxyBrainHook
   # A message may quote the secrets of the library frames nearest to it.
   INNERMOST_FRAMES_COPIED = 8
 
-  # Both by an error's id, which Ruby never gives out again.
+  # All by an error's id, which Ruby never gives out again.
   @copies = {}
   @buried = {}
+  @reported = {}
 
   class << self
     def finish(error)
       @threads.keys.each { |thread| bury(thread) if thread.status.nil? }
+      error, source = gave_up?(error) ? [Values.ask(Exception, :cause, error), 'exit'] : [error, 'at_exit']
       return if error.nil? || leaving?(error) || @buried.key?(id_of(error))
+      return turn_fatal("#{site(describe(error, Values.new, MOST_CAUSES))}\0", "#{source}\0") if @reported.key?(id_of(error))
 
-      record(survived: false) { |values| draft(error, 'at_exit', 'main', values) }
+      record(survived: false) { |values| draft(error, source, 'main', values) }
     end
 
     private
+
+    # The project has asked for a failing exit, as `abort error.message` does.
+    def gave_up?(request)
+      SystemExit === request && !request.success? && frames(request).first&.fetch(:is_library) == false
+    end
 
     def copy_locals(error)
       return if @copies.key?(id_of(error))
 
       values = Values.new
-      frames = stack.map { |file, line, scope| { file:, line:, is_library: library?(file), variables: values.variables(scope) } }
+      live = bindings([])
+      request_on(*live)&.store(:raised, error) if @sees_swallowed
+      frames = stack(*live).map { |file, line, scope| { file:, line:, is_library: library?(file), variables: values.variables(scope) } }
       number = copy("#{Values.json(frames)}\0") { |question| values.answer(question) }
       remember(@copies, error, [number, frames.map { |frame| frame.values_at(:file, :line) }]) if number
     end
 
     # The path, line and binding of the frames that are worth reading, innermost first.
-    def stack
-      locations, *scopes = bindings([])
+    def stack(locations, *scopes)
       all = scopes.zip(locations).filter_map { |scope, at| [at.path, at.lineno, scope] if scope && at.path && !at.path.start_with?(FOLDER) }
       all.shift(INNERMOST_FRAMES_COPIED) + all.reject { |file, _, _| library?(file) }.first(OWN_FRAMES_COPIED)
     end
@@ -61,19 +70,19 @@ module GalaxyBrainHook
       e
     end
 
-    def record(survived:)
+    def record(survived:, budgeted: survived)
       values = Values.new
-      draft = survived ? within_budget { yield values } : yield(values)
+      draft = budgeted ? within_budget { yield values } : yield(values)
       return unless draft
 
-      store("#{site(draft[:thrown])}\0", "#{Values.json({ **draft, survived: })}\0") { |question| values.answer(question) }
+      store("#{site(draft[:thrown])}#{draft[:test]}\0", "#{Values.json({ **draft, survived: })}\0") { |question| values.answer(question) }
     end
 
     def site(thrown) = thrown && [thrown[:type], thrown[:frames].map { |frame| frame.values_at(:file, :line) }, site(thrown[:cause])]
 
     def draft(error, source, thread, values)
       thrown = describe(error, values, MOST_CAUSES)
-      { language: 'ruby', source:, thread:, thrown:,
+      { language: 'ruby', source:, thread:, thrown:, log: @lines,
         values_missing: (why_missing unless thrown[:frames].any? { |frame| frame[:copied] && !frame[:is_library] }),
         process: { argv: [$PROGRAM_NAME, *ARGV].grep(String), runtime: "ruby #{RUBY_VERSION}" } }
     end

@@ -6,6 +6,9 @@ module GalaxyBrainHook
   FOLDER = __dir__
   # Each thread that starts looks at this many others, in turn.
   THREADS_CHECKED = 8
+  # The classes that tell what only they know, each with its method in signals.rb.
+  ADAPTERS = { 'Logger' => :adapt_logger, 'RSpec::Core::Reporter' => :adapt_rspec, 'Minitest::Result' => :adapt_minitest }.freeze
+  CLASS_NAME = Module.instance_method(:name)
 
   # The library raises one at each raise that the budget has room for, and catches it again: no interrupt
   # reaches a thread that is in this method. As a SystemExit it is left out of what `ruby -d` prints.
@@ -24,11 +27,13 @@ module GalaxyBrainHook
       return refuse('its library did not load') unless load_library
 
       watch_raises(Carrier) unless off?(ENV.fetch('GB_LOCALS', ''))
+      @sees_swallowed = ENV.fetch('GB_CAPTURE', '').strip.downcase != 'uncaught'
+      TracePoint.new(:end) { |point| adapt(point.self) }.enable if @sees_swallowed
       TracePoint.new(:thread_begin) { begin_thread }.enable
       TracePoint.new(:thread_end) { @threads.delete(Thread.current) }.enable
       at_exit do
         error = $!
-        safely { finish(error) } if (error && !leaving?(error)) || @threads.keys.any? { |it| it.status.nil? }
+        safely { finish(error) } if (error && (!leaving?(error) || error.cause)) || @threads.keys.any? { |it| it.status.nil? }
       end
       log("armed Ruby #{RUBY_VERSION}\0")
     end
@@ -43,6 +48,11 @@ module GalaxyBrainHook
     end
 
     private
+
+    def adapt(definition)
+      adapter = ADAPTERS[CLASS_NAME.bind_call(definition)]
+      safely { __send__(adapter, definition) } if adapter
+    end
 
     def supported?
       RUBY_ENGINE == 'ruby' && (RUBY_VERSION.split('.').map(&:to_i) <=> [3, 1]) >= 0
@@ -98,7 +108,7 @@ module GalaxyBrainHook
 
       begin
         # `load` would raise the program's current error again.
-        %w[values.rb capture.rb].each { |file| RubyVM::InstructionSequence.compile_file(File.join(FOLDER, file)).eval }
+        %w[values.rb capture.rb signals.rb].each { |file| RubyVM::InstructionSequence.compile_file(File.join(FOLDER, file)).eval }
       ensure
         @loader = :done
       end

@@ -7,6 +7,7 @@ use std::ffi::{CStr, c_char, c_int, c_long, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gb_core::budget::{self, Share};
+use gb_core::storm::Site;
 use gb_core::value::Reach;
 use gb_core::{Capture, copies, guarded, shim};
 
@@ -28,6 +29,7 @@ extern "C" fn Init_libgalaxy_brain() {
         (c"copy", copy as *const c_void, 1),
         (c"copied?", is_copied as *const c_void, 1),
         (c"store", store as *const c_void, 2),
+        (c"turn_fatal", turn_fatal as *const c_void, 2),
         (c"log", log as *const c_void, 1),
     ] {
         define(name, function, arguments);
@@ -130,6 +132,12 @@ extern "C" fn is_copied(_: Value, number: Value) -> Value {
 
 extern "C" fn store(_: Value, site: Value, draft: Value) -> Value {
     asking_block(|ask| crate::capture(string(site), string(draft), ask));
+    FALSE
+}
+
+extern "C" fn turn_fatal(_: Value, site: Value, source: Value) -> Value {
+    let (site, source) = (string(site), string(source));
+    guarded(|| Some(gb_core::turn_fatal(Site::of(site?), &source?)));
     FALSE
 }
 

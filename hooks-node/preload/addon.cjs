@@ -8,6 +8,7 @@
  * @property {(frames: string, read: Read) => number | null} copyFrames
  * @property {(copy: number) => boolean} hasCopy
  * @property {(site: string, bringsValues: boolean, draft: () => string, read: Read) => void} capture
+ * @property {(site: string, source: string) => boolean} turnFatal
  * @property {(site: string) => boolean} lacksValues
  * @property {(line: string) => void} log
  * @property {(expectsFailure: boolean) => Pauses} affordablePauses

@@ -1,16 +1,19 @@
 // Describes a failure to the addon, in core's protocol for shims.
 "use strict";
 
+const { stripVTControlCharacters } = require("node:util");
 const { isMainThread, threadId } = require("node:worker_threads");
 const { addon } = require("./addon.cjs");
+const { isEcho } = require("./echoes.cjs");
 const { familyOf, isError, messageOf, printedFrames, stackOf, typeOf } = require("./errors.cjs");
+const { lastLines } = require("./lines.cjs");
 const { log, swallow } = require("./log.cjs");
+const { RUNTIME } = require("./observer.cjs");
 const { OURS, draftOf, isLibrary, parseStack, sourceMapper } = require("./places.cjs");
-const { Values, className, isObject, json } = require("./values.cjs");
+const { Values, className, isObject, json, own, plain } = require("./values.cjs");
 
 /**
- * @typedef {{source: string, survived: boolean, test?: string}} Circumstances
- * @typedef {(thrown: unknown, circumstances: Circumstances) => void} Observe
+ * @typedef {{source: string, survived: boolean, test?: string, request?: import("./request.cjs").Request}} Circumstances
  * @typedef {import("./errors.cjs").Family} Family
  * @typedef {import("./places.cjs").Place} Place
  * @typedef {import("./throws.cjs").Throws} Throws
@@ -18,10 +21,7 @@ const { Values, className, isObject, json } = require("./values.cjs");
 
 const { uptime } = process;
 
-const ERROR_PARTS = new Set(["name", "message", "stack", "cause", "errors"]);
-
-/** A listener may throw again what it was told of. @type {WeakMap<object, string>} */
-const firstSeenBy = new WeakMap();
+const ERROR_PARTS = new Set(["name", "message", "stack", "cause", "errors", "matcherResult"]);
 
 /** A file that does not parse is named above the message, and in no frame. @param {unknown} thrown */
 function unparsedFile(thrown) {
@@ -51,7 +51,7 @@ class Description {
     if (!isError(thrown)) return { type, value: this.values.handle(thrown), frames };
     return {
       type,
-      message: messageOf(thrown) ?? "",
+      message: stripVTControlCharacters(messageOf(thrown) ?? ""),
       fields: this.values.named(thrown, Object.keys(thrown).filter((key) => !ERROR_PARTS.has(key))),
       frames,
       members: members.map((member) => this.whole(member)),
@@ -111,36 +111,43 @@ class Description {
   }
 }
 
-/** Whether this report is of a failure that is already recorded. @param {unknown} thrown @param {Circumstances} circumstances */
-function isEcho(thrown, { source, survived, test }) {
-  const reporter = `${source} ${test}`;
-  if (isObject(thrown) && (firstSeenBy.get(thrown) ?? reporter) !== reporter) return true;
-  if (isObject(thrown)) firstSeenBy.set(thrown, reporter);
-  const identity = stackOf(thrown) ?? (isObject(thrown) ? Object.keys(thrown).join() : typeof thrown);
-  if (!isMainThread && !survived) addon().leaveWorker(identity);
-  return isMainThread && addon().cameFromWorker(identity);
+/** The two sides of a failed assertion, as jest, chai and `node:assert` leave them. @param {unknown} thrown @param {Values} values */
+function comparisonOf(thrown, values) {
+  const sides = plain(thrown, "matcherResult") ?? thrown;
+  if (!isObject(sides) || !Object.hasOwn(sides, "actual") || !Object.hasOwn(sides, "expected")) return undefined;
+  const [named] = [plain(sides, "operator"), plain(sides, "name")].filter((it) => typeof it === "string");
+  const isNegated = plain(sides, "pass") === true || /^(not|!=)/.test(named);
+  // Any other assertion says in its message how the two should stand.
+  if (isNegated || !/^(==+|toBe|(to)?(deep)?(strict)?equal)$/i.test(named)) return undefined;
+  return { actual: values.handle(own(sides, "actual")), operator: "==", expected: values.handle(own(sides, "expected")) };
 }
 
 /** @param {unknown} thrown @param {Circumstances} circumstances @param {Throws | string} throws or why there are none */
 function capture(thrown, circumstances, throws) {
   const began = uptime();
-  if (isEcho(thrown, circumstances)) return log(`a failure from ${circumstances.source} is left alone: it is already recorded`);
+  const { source, survived } = circumstances;
+  const isRepeated = isEcho(thrown, circumstances);
+  const endsProcess = !survived && isMainThread;
+  if (isRepeated && !endsProcess) return log(`a failure from ${source} is left alone: it is already recorded`);
 
   const watched = typeof throws === "string" ? undefined : throws;
   const description = new Description(watched);
   const family = familyOf(thrown);
   const site = `${circumstances.test} ${description.site(family)}`;
+  if (isRepeated) return void addon().turnFatal(site, source);
   const hasValues = description.hasValues(family);
   const describe = () => {
     const [whole, identity] = [description.whole(family), description.identity(family)];
     return json({
       ...circumstances,
-      survived: circumstances.survived || !isMainThread,
+      survived: !endsProcess,
+      comparison: source === "test" ? comparisonOf(thrown, description.values) : undefined,
+      log: lastLines(),
       language: /"file":"[^"]*\.[cm]?tsx?"/.test(json(whole)) ? "ts" : "js",
       thread: isMainThread ? "main" : `worker ${threadId}`,
-      traceback: stackOf(thrown),
-      values_missing: hasValues ? undefined : (watched?.whyMissing(thrown, circumstances.survived) ?? throws),
-      process: { argv: process.argv.slice(process.argv.length > 1 ? 1 : 0), runtime: `node ${process.version}`, executable: process.execPath },
+      traceback: stripVTControlCharacters(stackOf(thrown) ?? ""),
+      values_missing: hasValues ? undefined : (watched?.whyMissing(thrown, survived) ?? throws),
+      process: { argv: process.argv.slice(process.argv.length > 1 ? 1 : 0), runtime: RUNTIME, executable: process.execPath },
       thrown: whole,
       grouped_as: identity,
     });
@@ -155,7 +162,7 @@ function capture(thrown, circumstances, throws) {
   };
   addon().spendOnCount(uptime() - began);
   addon().capture(site, hasValues, draft, description.values.answer);
-  watched?.failed(thrown, site, hasValues, circumstances.survived);
+  watched?.failed(thrown, site, hasValues, survived);
 }
 
 module.exports = { capture };

@@ -14,7 +14,8 @@ const text = (value) => (typeof value === "string" ? value.slice(0, LONGEST_TEXT
 /** @param {unknown} thrown */
 function stackOf(thrown) {
   const found = isObject(thrown) ? Object.getOwnPropertyDescriptor(thrown, "stack") : undefined;
-  return text(found?.get && found.get === stackGetter ? found.get.call(thrown) : found?.value);
+  // Each realm has a getter of its own, and ours reads the errors of all.
+  return text(found?.get ? stackGetter?.call(thrown) : found?.value);
 }
 
 /** @param {unknown} thrown @returns {thrown is object} */
@@ -40,6 +41,12 @@ function printedFrames(thrown) {
   return stack.slice(stack.includes(message) ? stack.indexOf(message) + message.length : 0);
 }
 
+/** What an error shares with its text: its first frames, and the beginning of its message. @param {unknown} thrown */
+function signatureOf(thrown) {
+  const frames = printedFrames(thrown).split("\n    at ").slice(1, 4);
+  return frames.length > 0 ? `${messageOf(thrown)?.split("\n", 1)[0].slice(0, 200)}\n${frames.map((frame) => frame.split("\n", 1)[0]).join("\n")}` : undefined;
+}
+
 /**
  * @typedef {{thrown: unknown, cause?: Family, members: Family[], membersTrimmed: number}} Family
  */
@@ -57,5 +64,5 @@ function familyOf(thrown, seen = new Set()) {
   return { thrown, members, membersTrimmed: all.length - members.length, cause: cause === undefined ? undefined : related(cause) };
 }
 
-module.exports = { familyOf, isError, messageOf, printedFrames, stackOf, typeOf };
+module.exports = { familyOf, isError, messageOf, printedFrames, signatureOf, stackOf, typeOf };
 //# sourceURL=galaxy-brain:errors.cjs

@@ -17,13 +17,14 @@ const { whenCoverageStarts } = require("./sessions.cjs");
 /** V8 puts what it describes of a pause in this group, and holds it until asked to let go. */
 const GROUP = "backtrace";
 /** A failed assertion is the project's throw. */
-const LIBRARIES = ["^node:(?!(internal/)?assert)", "[\\\\/]node_modules[\\\\/]"];
+const LIBRARIES = ["^node:(?!(internal/)?assert)", "^(?!.*[\\\\/](expect|chai|should)[\\\\/]).*[\\\\/]node_modules[\\\\/]"];
+const INBOX = "galaxy-brain.inbox";
 const TABLE_BYTES = 16 << 20;
 const ROW_BYTES = 200;
 /** As the arguments of a call, these take the stack that the work of a pause needs. */
 const STACK_ROOM = new Array(10_000).fill(0);
 
-/** @param {{onPause: (pause: Pause) => void, onScript: () => void}} listeners */
+/** @param {{onPause: (pause: Pause) => void, onScript: (file: string) => void}} listeners */
 function open({ onPause, onScript }) {
   const session = new Session();
   // The program may spy on its own sessions.
@@ -77,13 +78,27 @@ function open({ onPause, onScript }) {
   const inboxId = ask("Runtime.evaluate", { expression: "__galaxyBrainInbox" }).result.objectId;
   Reflect.deleteProperty(globalThis, "__galaxyBrainInbox");
 
+  /**
+   * A call takes only the objects of its own context, and jest runs each file in a new one.
+   * @param {Partial<RemoteObject>[]} described
+   */
+  function inboxFor(described) {
+    const [ours, contextId] = [inboxId, described.find(({ objectId }) => objectId)?.objectId ?? inboxId].map((id) => Number(id.split(".")[1]));
+    if (contextId === ours) return inboxId;
+    Object.defineProperty(process, Symbol.for(INBOX), { value: inbox, configurable: true });
+    const expression = `require("node:process")[Symbol.for("${INBOX}")]`;
+    const answer = ask("Runtime.evaluate", { expression, contextId, includeCommandLineAPI: true, silent: true, objectGroup: GROUP });
+    Reflect.deleteProperty(process, Symbol.for(INBOX));
+    return answer?.exceptionDetails ? undefined : answer?.result.objectId;
+  }
+
   // One listener for both, so that it is compiled before a pause at the end of the stack, where nothing can be.
   // Node would print what it throws as a warning.
   session.on("inspectorNotification", (/** @type {{method: string, params: any}} */ { method, params }) => {
     try {
       if (method === "Debugger.scriptParsed") {
         if (params.url) list(params);
-        if (isOn) onScript();
+        if (isOn) onScript(pathOf(params.url));
       } else if (method === "Debugger.paused") {
         try {
           Reflect.apply(Boolean, undefined, STACK_ROOM);
@@ -134,7 +149,7 @@ function open({ onPause, onScript }) {
     fetch(described) {
       const values = described.map(({ objectId, value, unserializableValue }) => ({ objectId, value, unserializableValue }));
       const functionDeclaration = "function (...values) { for (let at = 0; at < values.length; at++) this[at] = values[at]; }";
-      ask("Runtime.callFunctionOn", { objectId: inboxId, functionDeclaration, arguments: values, silent: true, objectGroup: GROUP });
+      ask("Runtime.callFunctionOn", { objectId: inboxFor(described), functionDeclaration, arguments: values, silent: true, objectGroup: GROUP });
       return inbox.splice(0);
     },
 

@@ -9,6 +9,7 @@ const channels = require("node:diagnostics_channel");
 const { promiseHooks } = require("node:v8");
 const { addon, isLoaded } = require("./addon.cjs");
 const { choice, log, swallow } = require("./log.cjs");
+const { isLibrary } = require("./places.cjs");
 
 // Taken before the program can replace them.
 const { cpuUsage, uptime } = process;
@@ -18,6 +19,8 @@ const FIRST_SPELL = 1;
 const SPELL_AFTER_FAILURE = 5;
 /** What being on costs a server, as a part of its processor time. */
 const SLOWDOWN = 0.25;
+/** A launcher may compile the project for this long before any of it runs. */
+const LONGEST_LOAD = 30;
 const SECONDS_BETWEEN_LOOKS = 0.02;
 /** Some failures never pause in the project's code, however often they repeat. */
 const SPELLS_PER_FAILURE = 3;
@@ -36,18 +39,19 @@ function busySeconds() {
   return (user + system) / 1e6;
 }
 
-/** @param {import("./inspector.cjs").Inspector} inspector */
-function pace(inspector) {
+/** @param {import("./inspector.cjs").Inspector} inspector @param {boolean} startsAsTestRun */
+function pace(inspector, startsAsTestRun) {
   const isLifted = choice("GB_LOCALS") === true;
   const { NODE_ENV, NODE_TEST_CONTEXT, npm_lifecycle_event: script } = process.env;
   const { moduleLoadList } = /** @type {{moduleLoadList?: string[]}} */ (process);
-  let isTestRun = Boolean(NODE_TEST_CONTEXT || NODE_ENV === "test" || script === "test" || script?.startsWith("test:"));
+  let isTestRun = startsAsTestRun || Boolean(NODE_TEST_CONTEXT || NODE_ENV === "test" || script === "test" || script?.startsWith("test:"));
   /** @type {Spell | undefined} */
   let spell;
   /** @type {import("./addon.cjs").Pauses} */
   let pauses = "none";
   let whyOff = "it starts so under NODE_ENV=production";
   let hasStopped = false;
+  let awaitsScript = false;
   let nextLook = 0;
   /** @type {Map<string, number>} */
   const spellsByFailure = new Map();
@@ -92,7 +96,7 @@ function pace(inspector) {
 
   function isOver() {
     isTestRun ||= Boolean(moduleLoadList?.includes("NativeModule test"));
-    return spell !== undefined && !isLifted && !isTestRun && busySeconds() > spell.ends;
+    return spell !== undefined && !isLifted && !isTestRun && busySeconds() > (awaitsScript ? Math.max(spell.ends, LONGEST_LOAD) : spell.ends);
   }
 
   function review() {
@@ -109,12 +113,29 @@ function pace(inspector) {
 
     start() {
       channels.subscribe("http.server.request.start", look);
-      if (isLifted || NODE_ENV !== "production") begin(isLifted ? "GB_LOCALS=1" : "the program starts", FIRST_SPELL, false);
+      if (isLifted || startsAsTestRun || NODE_ENV !== "production") begin(isLifted ? "GB_LOCALS=1" : "the program starts", FIRST_SPELL, false);
       else log("the inspector is off until a failure: NODE_ENV=production");
     },
 
-    /** A spell cannot end while V8 lists a script, so we ask for a pause just after. */
-    onScript() {
+    /** The time that it takes to compile the project is not the project's own. */
+    awaitScript() {
+      awaitsScript = spell !== undefined;
+    },
+
+    testsBegin() {
+      isTestRun = true;
+      if (spell) review();
+      else if (!hasStopped) begin("tests run", FIRST_SPELL, false);
+    },
+
+    seesProjectsThrows: () => pauses === "all" || pauses === "project",
+
+    /** A spell cannot end while V8 lists a script, so we ask for a pause just after. @param {string} file */
+    onScript(file) {
+      if (spell && awaitsScript && file && !isLibrary(file)) {
+        awaitsScript = false;
+        spell.ends = Math.max(spell.ends, Math.min(busySeconds(), LONGEST_LOAD) + FIRST_SPELL);
+      }
       if (!isDue() || !isOver()) return;
       inspector.pauseOn((pauses = "none"));
       inspector.ask("Debugger.pause");

@@ -5,23 +5,9 @@
 "use strict";
 
 const inspector = require("node:inspector");
-const { swallow } = require("./log.cjs");
+const { precede } = require("./wrapping.cjs");
 
 const STOP = "galaxy-brain.stop";
-
-/** @param {any} owner @param {string} name @param {(first: unknown) => void} before */
-function precede(owner, name, before) {
-  owner[name] = new Proxy(owner[name], {
-    apply(original, self, given) {
-      try {
-        before(given[0]);
-      } catch (error) {
-        swallow(error, `preparing for the program's call of ${name}`);
-      }
-      return Reflect.apply(original, self, given);
-    },
-  });
-}
 
 /** @param {() => void} stop Ends the pauses of this thread. */
 function giveWay(stop) {

@@ -14,10 +14,11 @@ const { UNAVAILABLE, Values, className, isObject, json, own } = require("./value
  */
 
 const FRAMES_WITH_VALUES = 20;
+const FRAMES_SEARCHED = 40;
 const SMALL_MAP = 200_000;
 const OWN_SCOPES = new Set(["local", "block", "catch", "eval"]);
 /** What Node wraps a CommonJS file in. */
-const WRAPPER = new Set(["exports", "require", "module", "__filename", "__dirname"]);
+const WRAPPER = new Set(["exports", "require", "module", "__filename", "__dirname", "jest"]);
 /** Node 20 shows a variable that has no value as `undefined`, unless this flag of V8's is set. */
 const FLAG = "experimental-value-unavailable";
 const NEEDS_FLAG = Number.parseInt(process.versions.node) === 20 && !process.execArgv.includes(`--${FLAG}`);
@@ -99,5 +100,14 @@ function copyStack(inspector, frames, isWanted) {
   return { copy, places };
 }
 
-module.exports = { copyStack };
+/** What these frames hold themselves, innermost first. @param {Inspector} inspector @param {CallFrame[]} frames @returns {unknown[]} */
+function valuesOn(inspector, frames) {
+  return frames.slice(0, FRAMES_SEARCHED).flatMap((frame) => {
+    const chain = frame.scopeChain.filter(({ type }) => OWN_SCOPES.has(type));
+    const [self, ...scopes] = inspector.fetch([frame.this, ...chain.map((scope) => scope.object)]);
+    return [...variablesOf(scopes).values(), self];
+  });
+}
+
+module.exports = { copyStack, valuesOn };
 //# sourceURL=galaxy-brain:stack.cjs

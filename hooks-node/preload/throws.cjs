@@ -5,19 +5,24 @@
 "use strict";
 
 const { url } = require("node:inspector");
+const { isNativeError } = require("node:util").types;
 const { addon } = require("./addon.cjs");
+const { signatureOf } = require("./errors.cjs");
 const { open } = require("./inspector.cjs");
 const { choice, swallow } = require("./log.cjs");
 const { pace } = require("./pacing.cjs");
 const { OURS, isLibrary } = require("./places.cjs");
+const { isStandIn } = require("./printed.cjs");
 const { giveWay } = require("./sessions.cjs");
-const { copyStack } = require("./stack.cjs");
+const { copyStack, valuesOn } = require("./stack.cjs");
 
 // Taken before fake timers replace them.
 const { nextTick, uptime } = process;
 
 const FRAMES_KEPT = 200;
 const THROWS_KEPT = 100;
+/** In seconds. The text of an error is taken for that of a throw no older. */
+const TEXT_PATIENCE = 10;
 const LOSES_RETHROWN_ERRORS = Number.parseInt(process.versions.v8) < 13;
 const DEBUGGED = "a debugger has the inspector";
 /** What V8 takes to describe a pause, in seconds. It parses the function of each frame again. */
@@ -26,7 +31,7 @@ const COST = { pause: 1e-3, frame: 1e-4, character: 6e-8 };
 /**
  * @typedef {import("./inspector.cjs").Pause} Pause
  * @typedef {import("node:inspector").Debugger.CallFrame} CallFrame
- * @typedef {{copy: number, innermost: string}} Throw
+ * @typedef {{copy: number, innermost: string, at: number, signature?: string}} Throw
  * @typedef {ReturnType<typeof watch>} Throws
  */
 
@@ -39,16 +44,21 @@ function fingerprint(value) {
   return JSON.stringify(`${typeof value} ${text.length} ${text.slice(0, 1000)}`);
 }
 
-function watch() {
+/** @param {(thrown: unknown, isRejection: boolean) => void} onThrow @param {boolean} isTestRun */
+function watch(onThrow, isTestRun) {
   const readsLibraries = choice("GB_LOCALS") === true;
-  const inspector = open({ onPause, onScript: () => pacing.onScript() });
-  const pacing = pace(inspector);
+  const inspector = open({ onPause, onScript: (file) => pacing.onScript(file) });
+  const pacing = pace(inspector, isTestRun);
   /** Every object that was paused on. @type {WeakMap<object, Throw | undefined>} */
   const byObject = new WeakMap();
   /** @type {(Throw & {thrown: string}) | undefined} */
   let lastPrimitive;
   /** The frames of the latest throws, by the number of their copy. @type {Map<number, import("./places.cjs").Place[]>} */
   const stacks = new Map();
+  /** The latest throws of objects, for a report that has only their text. @type {Throw[]} */
+  const latest = [];
+  /** Takes the frames of the next pause, which is ours. @type {((frames: CallFrame[]) => void) | undefined} */
+  let lookout;
   let lastResumed = 0;
   let reports = 0;
 
@@ -62,7 +72,7 @@ function watch() {
   }
 
   /** @param {Pause} pause */
-  function remember({ callFrames, data }) {
+  function remember({ callFrames, data, reason }) {
     const fetched = data ? inspector.fetch([data]) : [];
     if (fetched.length === 0) return;
     const [thrown] = fetched;
@@ -73,10 +83,13 @@ function watch() {
     if (isObject(thrown)) byObject.set(thrown, earlier);
     // A rethrow happens further out. The same place again is a new failure with an old object.
     if (!innermost || (earlier && earlier.innermost !== innermost)) return;
+    onThrow(thrown, reason === "promiseRejection");
     const isListed = !frames.some(({ location }) => inspector.isUnlisted(location.scriptId));
     const stack = isListed ? copyStack(inspector, frames, isWanted) : undefined;
     if (stack && stacks.set(stack.copy, stack.places).size > THROWS_KEPT) stacks.delete([...stacks.keys()][0]);
-    const seen = stack && { copy: stack.copy, innermost };
+    const signature = stack && isObject(thrown) ? signatureOf(thrown) : undefined;
+    const seen = stack && { copy: stack.copy, innermost, at: uptime(), signature };
+    if (seen && signature && latest.push(seen) > THROWS_KEPT) latest.shift();
     if (isObject(thrown)) byObject.set(thrown, seen);
     else lastPrimitive = seen && { ...seen, thrown: fingerprint(thrown) };
   }
@@ -122,7 +135,7 @@ function watch() {
   /** @param {Pause} pause */
   function onPause(pause) {
     const began = uptime();
-    if (LOSES_RETHROWN_ERRORS) keepReportable(pause);
+    if (LOSES_RETHROWN_ERRORS && !lookout) keepReportable(pause);
     try {
       addon();
     } catch (error) {
@@ -131,7 +144,8 @@ function watch() {
     }
     const before = Math.min(estimatedCost(pause.callFrames), began - lastResumed);
     try {
-      if (pause.reason === "exception" || pause.reason === "promiseRejection") remember(pause);
+      if (lookout) lookout(pause.callFrames);
+      else if (pause.reason === "exception" || pause.reason === "promiseRejection") remember(pause);
     } catch (error) {
       swallow(error, "copying locals");
     }
@@ -147,11 +161,41 @@ function watch() {
 
   /** @param {unknown} thrown @returns {Throw | undefined} */
   function lastThrowOf(thrown) {
-    if (isObject(thrown)) return byObject.get(thrown);
+    if (isObject(thrown) && byObject.get(thrown)) return byObject.get(thrown);
+    if (isObject(thrown)) {
+      const signature = signatureOf(thrown);
+      const alike = latest.filter((seen) => signature && seen.signature === signature && uptime() - seen.at < TEXT_PATIENCE);
+      // A framework may pass a clone on. Unlike a text, that could also be an error whose own throw went unseen.
+      return isStandIn(thrown) || (alike.length === 1 && pacing.whyUnseen(true) === undefined) ? alike.at(-1) : undefined;
+    }
     return lastPrimitive?.thrown === fingerprint(thrown) ? lastPrimitive : undefined;
   }
 
   return {
+    awaitScript: pacing.awaitScript,
+    testsBegin: pacing.testsBegin,
+
+    /** Something has failed, and we do not know what. @param {string} site */
+    expectFailure: (site) => pacing.failed(site, false),
+
+    /**
+     * What the running code holds: its innermost error, and the rest. Nothing, if the budget has no room for a pause.
+     * @param {boolean} inProjectOnly @returns {{error?: unknown, others?: unknown[]}}
+     */
+    inHand(inProjectOnly) {
+      /** @type {unknown[]} */
+      let others = [];
+      const isSearched = (/** @type {string} */ file) => (inProjectOnly ? !isLibrary(file) : !file.startsWith("node:") && !file.startsWith(OURS));
+      lookout = (frames) => void (others = valuesOn(inspector, frames.filter((frame) => isSearched(fileOf(frame)))));
+      try {
+        if (pacing.seesProjectsThrows()) throw lookout;
+      } catch {
+        // It was thrown for its pause.
+      }
+      lookout = undefined;
+      return { error: others.find(isNativeError), others };
+    },
+
     /** The frames that threw this value, if their locals are at hand. @param {unknown} thrown */
     framesOf(thrown) {
       const seen = lastThrowOf(thrown);
@@ -171,6 +215,8 @@ function watch() {
     /** A failure is recorded or counted. @param {unknown} thrown @param {string} site @param {boolean} hadValues @param {boolean} survived */
     failed(thrown, site, hadValues, survived) {
       // If it is thrown again unseen, these locals would be the wrong ones.
+      const seen = lastThrowOf(thrown);
+      if (seen) seen.signature = undefined;
       if (!isObject(thrown)) lastPrimitive = undefined;
       else if (byObject.has(thrown)) byObject.set(thrown, undefined);
       if (!survived) return;

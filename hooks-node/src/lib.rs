@@ -41,6 +41,11 @@ pub fn capture(site: String, brings_values: bool, draft: Function<(), String>, r
 }
 
 #[napi(catch_unwind)]
+pub fn turn_fatal(site: String, source: String) -> bool {
+    guarded(|| Some(gb_core::turn_fatal(Site::of(site), &source))).unwrap_or(false)
+}
+
+#[napi(catch_unwind)]
 pub fn lacks_values(site: String) -> bool {
     storm::lacks_values(Site::of(site))
 }

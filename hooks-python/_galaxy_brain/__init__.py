@@ -1,5 +1,5 @@
 # Runs at every start of an armed Python, so it is small and imports only what is already loaded.
-# Annotations are quoted for the same reason. `gb off` removes it.
+# The rest is in `reporting.py`. Annotations are quoted for the same reason. `gb off` removes it.
 import _imp
 import os
 import sys
@@ -9,13 +9,15 @@ if TYPE_CHECKING:
     from typing import Any
 
     Namespace: Any
-    library: Any
+    reporting: Any
     atexit: Any
     variables: Any
     finder: Any
+    attributes: Any
 
 Namespace = type(sys.implementation)
-library = None
+reporting = None
+folder = __file__[:-11]
 stdlib = os.__file__
 # `os.environ` raises and catches twice for each variable that is not set.
 variables = os.environ
@@ -25,77 +27,51 @@ is_wanted = variables.encodekey("GB_DISABLE") not in variables._data or (
 )
 # Python takes longer to shut down while anything holds this module.
 del os, variables
-# Untouched address space, given back to load the library into when the program has run out.
-reserve = bytes(4 << 20)
+# Untouched address space, given back to load the rest into when the program has run out.
+reserve = [bytes(4 << 20)]
 main_thread_failed = False
-watched = {
-    "threading",
-    "logging",
-    "unittest.result",
-    "_pytest.runner",
-    "multiprocessing.process",
-    "multiprocessing.pool",
-    "concurrent.futures._base",
-    "concurrent.futures.process",
-}
+# One text is quicker to load than many.
+watched = (
+    " threading concurrent.futures._base concurrent.futures.process multiprocessing.pool "
+    "multiprocessing.process logging traceback loguru._handler structlog._base "
+    "IPython.core.interactiveshell unittest.result _pytest.config http.server wsgiref.handlers "
+    "gunicorn.http.wsgi aiohttp.web_response bottle falcon.response tornado.web webob.response "
+    "werkzeug.sansio.response django.http.response litestar.response.base starlette.responses flask.app "
+    "quart.app "
+)
 previous_excepthook = sys.excepthook
 previous_unraisablehook = sys.unraisablehook
 
 
-def native() -> "Any":
+def load() -> "Any":
     # Not an import: the program may have emptied sys.modules, or be shutting down.
-    global library, reserve
-    if library is None:
-        reserve = b""
-        loaded: Any = _imp.create_dynamic(Namespace(name="_galaxy_brain_native", origin=library_path))
-        _imp.exec_dynamic(loaded)
-        loaded.stdlib = stdlib
-        library = loaded
-    return library
+    global reporting
+    if reporting is None:
+        names = {"__name__": "_galaxy_brain.reporting", "hook": Namespace(**globals())}
+        path = folder + "reporting.py"
+        if sys.meta_path is None:
+            # Python is shutting down, and a loader would import its way to the file.
+            files = _imp.create_builtin(Namespace(name="_io"))
+            _imp.exec_builtin(files)
+            with files.FileIO(path) as file:
+                exec(file.readall(), names)
+        else:
+            exec(__loader__.__class__("", path).get_code(""), names)  # type: ignore[name-defined]
+        reporting = Namespace(**names)
+    return reporting
 
 
-def log(line: "str", error: "Any" = None) -> None:
-    if is_logging:
-        try:
-            __import__("_galaxy_brain.debugging").debugging.write(line, error)
-        except Exception:
-            pass
-
-
-def observing(source: "str", error: "Any", about: "Any", prints: "bool", report: "Any") -> "Any":
-    # Yields `report` for the caller to run. `prints` says that it will ask the exception for its message.
-    listener = notice = None
+def observe(source: "str", error: "Any", about: "Any", report: "Any", *arguments: "Any") -> "Any":
+    reserve.clear()
     try:
-        if native().is_new(source, error, about):
-            try:
-                writers = prints and library.message_writers(error)
-                if writers:
-                    from _galaxy_brain.listening import Listener
-
-                    listener = Listener(writers)
-            finally:
-                if listener is None:
-                    notice = library.capture(source, error, about, [])
-    except Exception as fault:
-        log("a failure is not recorded", fault)
-    try:
-        yield report
-    finally:
-        try:
-            if listener is not None:
-                notice = library.capture(source, error, about, listener.stop())
-            if notice:
-                library.announce(notice)
-        except Exception as fault:
-            log("a failure is not recorded", fault)
-
-
-def observe(
-    source: "str", error: "Any", about: "Any", prints: "bool", report: "Any", *arguments: "Any"
-) -> "Any":
-    for step in observing(source, error, about, prints, report):
-        outcome = step(*arguments)
-    return outcome
+        loaded = load()
+    except Exception:
+        loaded = None
+    return (
+        loaded.observe(source, error, about, report is not bool, report, *arguments)
+        if loaded
+        else report(*arguments)
+    )
 
 
 def excepthook(kind: "Any", error: "Any", traceback: "Any", /) -> "Any":
@@ -104,38 +80,36 @@ def excepthook(kind: "Any", error: "Any", traceback: "Any", /) -> "Any":
     if error is not sys.__dict__.get("last_value") or "ps1" in sys.__dict__:
         return previous_excepthook(kind, error, traceback)
     main_thread_failed = True
-    return observe("excepthook", error, None, True, previous_excepthook, kind, error, traceback)
+    return observe("excepthook", error, None, previous_excepthook, kind, error, traceback)
 
 
 def unraisablehook(unraisable: "Any", /) -> "Any":
     error = getattr(unraisable, "exc_value", None)
-    return observe("unraisable", error, None, True, previous_unraisablehook, unraisable)
+    return observe("unraisable", error, None, previous_unraisablehook, unraisable)
 
 
 def at_exit() -> None:
     # The program's own sys.excepthook took the failure, and Python left it here.
     if "last_value" in sys.__dict__ and not main_thread_failed and "ps1" not in sys.__dict__:
-        observe("atexit", sys.last_value, None, False, bool)
+        observe("atexit", sys.last_value, None, bool)
+
+
+def exit_status(request: "Any", read: "Any" = SystemExit.__dict__["code"].__get__) -> "Any":
+    # Python asks this of the SystemExit that ends it, from no frame, while the error behind it is still alive.
+    status = read(request)
+    if is_wanted and request.__context__ is not None and sys._getframe().f_back is None:
+        observe("exit", request.__context__, request, bool)
+    return status
 
 
 def find_spec(name: "str", path: "Any" = None, target: "Any" = None) -> "Any":
-    if name not in watched:
-        return None
     try:
-        return watcher().find_spec(name, path, target)
-    except Exception as fault:
-        log(name + " is not watched", fault)
+        return load().find_spec(name, path, target) if f" {name} " in watched else None
+    except Exception:
         return None
-
-
-def watcher() -> "Any":
-    import _galaxy_brain.watching
-
-    return _galaxy_brain.watching
 
 
 if is_wanted:
-    library_path = __file__[:-11] + ("native.pyd" if sys.platform == "win32" else "native.abi3.so")
     excepthook._galaxy_brain_hook = unraisablehook._galaxy_brain_hook = True  # type: ignore[attr-defined]
     # Libraries compare each pair to learn whether the program has a hook of its own.
     if sys.excepthook is sys.__excepthook__:
@@ -148,13 +122,18 @@ if is_wanted:
         atexit = _imp.create_builtin(Namespace(name="atexit"))
         _imp.exec_builtin(atexit)
         if sys.version_info < (3, 10):
-            watched.add("atexit")
+            watched += "atexit "
     atexit.register(at_exit)
+    # A built-in class shows its own dictionary to whatever it is compared with.
+    attributes = SystemExit.__dict__ == type("", (), {"__eq__": lambda _, other: other})()
+    if type(attributes) is dict and type(attributes["code"]) is not property:
+        attributes["code"] = property(exit_status, attributes["code"].__set__, attributes["code"].__delete__)
     # Like Python's own finders, a function can be hashed and has a name.
     finder = find_spec
     finder.find_spec = find_spec
     sys.meta_path.insert(0, finder)
-    if not watched.isdisjoint(sys.modules):
-        watcher().patch_those_loaded()
+    # A watched module that another `.pth` has loaded brings one of these.
+    if "threading" in sys.modules or "traceback" in sys.modules:
+        load().watcher().patch_those_loaded()
 if is_logging:
-    __import__("_galaxy_brain.debugging").debugging.begin(is_wanted, native, log)
+    load().begin_log()

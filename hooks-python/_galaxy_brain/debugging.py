@@ -28,12 +28,3 @@ def write(line: str, error: "Any") -> None:
         os.write(file, written)
     finally:
         os.close(file)
-
-
-def begin(is_wanted: bool, native: "Any", log: "Any") -> None:
-    log("it is armed" if is_wanted else "it is not armed: GB_DISABLE is set")
-    try:
-        # Now, so that both halves of the hook log to one file if the program changes its folder.
-        is_wanted and native()
-    except Exception as fault:
-        log("its library does not load", fault)

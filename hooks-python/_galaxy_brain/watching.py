@@ -4,7 +4,8 @@ import os
 import sys
 
 import _galaxy_brain as hook
-from _galaxy_brain.patches import PATCHES
+from _galaxy_brain.adapters import ADAPTERS
+from _galaxy_brain.patching import log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def find_spec(name: str, path: "Any", target: "Any") -> "Any":
     loader = spec.loader
     # Only a loader that is this module's alone can be touched. Others keep to themselves.
     if vars(loader).get("name") != name:
-        hook.log(f"{name} is not watched: its loader is shared")
+        log(f"{name} is not watched: its loader is shared")
         return None
 
     def exec_module(module: "Any") -> None:
@@ -46,15 +47,16 @@ def with_our_atexit(spec: "Any") -> "Any":
 
 def patch(name: str, module: "Any") -> None:
     if name != "threading" and os.environ.get("GB_CAPTURE", "").strip().lower() == "uncaught":
-        return hook.log(f"{name} is not watched: GB_CAPTURE=uncaught")
+        log(f"{name} is not watched: GB_CAPTURE=uncaught")
+        return
     try:
-        PATCHES[name](module)
-        hook.log(f"{name} is watched")
+        ADAPTERS[name](module)
+        log(f"{name} is watched")
     except Exception as fault:
         # Another version, or the project's own module of that name.
-        hook.log(f"{name} is not watched", fault)
+        log(f"{name} is not watched", fault)
 
 
 def patch_those_loaded() -> None:
-    for name in PATCHES.keys() & sys.modules.keys():
+    for name in ADAPTERS.keys() & sys.modules.keys():
         patch(name, sys.modules[name])

@@ -163,6 +163,14 @@ impl<'a, 'py> Exceptions<'a, 'py> {
                 frames.push((unparsed, error.py().None().into_bound(error.py())));
             }
         }
+        let is_a_cell = |file: &&str| file.starts_with("<ipython-input") || file.contains("ipykernel_");
+        for (frame, _) in &mut frames {
+            let source =
+                frame.file.as_deref().filter(is_a_cell).and_then(|it| stack::cached_source(error.py(), it));
+            if let Some((source, line)) = source.zip(frame.line) {
+                frame.source = source.around(line, self.capture.limits.context_lines);
+            }
+        }
         // The outermost frame caught the exception, and goes on running.
         let spared = frames.first().map(|(_, frame)| frame.clone()).filter(stack::would_notice_a_reading);
         let handles = self.capture.read_stack(self.values, failure, frames, |_, frame| {

@@ -3,12 +3,14 @@
 //! Nothing here calls the program's code or lets go of the interpreter's lock.
 
 mod class;
+mod context;
 mod exception;
 mod interruption;
 mod literal;
 mod marks;
 mod message;
 mod raw;
+mod request;
 mod sighting;
 mod stack;
 mod values;
@@ -16,8 +18,9 @@ mod values;
 use std::cell::Cell;
 use std::io::Write;
 
+use gb_core::context::SourceKind;
 use gb_core::record::{Process, Record};
-use gb_core::{Capture, debug, guarded, settings, storm};
+use gb_core::{Capture, debug, guarded, held, settings, storm};
 use pyo3::prelude::*;
 
 use exception::Exceptions;
@@ -32,6 +35,7 @@ fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     guarded(debug::file);
     module.add_function(wrap_pyfunction!(is_new, module)?)?;
     module.add_function(wrap_pyfunction!(capture, module)?)?;
+    module.add_function(wrap_pyfunction!(forget_held, module)?)?;
     module.add_function(wrap_pyfunction!(message_writers, module)?)?;
     module.add_function(wrap_pyfunction!(announce, module)?)
 }
@@ -42,17 +46,35 @@ fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
 fn is_new(source: &str, error: Object<'_>, about: Object<'_>) -> bool {
     guarded(|| {
         let sighting = Sighting::of(&error, source, &about)?;
-        if sighting.is_repeated_report(is_fatal(source)) {
+        if sighting.is_repeated_report(is_fatal(source), source == "test") {
             debug!("python", "an exception from {source} is left alone: it was reported before");
             return Some(false);
+        }
+        if awaits_a_verdict(error.py(), source) {
+            return Some(held::has_room());
         }
         Some(is_fatal(source) || !storm::counted(sighting.site))
     })
     .unwrap_or(false)
 }
 
+fn awaits_a_verdict(py: Python<'_>, source: &str) -> bool {
+    let is_swallowed = SourceKind::of(source).is_swallowed() && !is_fatal(source);
+    // A pool's forked worker inherits the count, and hears no verdict.
+    is_swallowed && source != "pool" && context::tests_running(py) > usize::from(source == "test")
+}
+
+/// The test that was running has not failed.
+#[pyfunction]
+fn forget_held() {
+    guarded(|| {
+        held::settle(None);
+        Some(())
+    });
+}
+
 fn is_fatal(source: &str) -> bool {
-    matches!(source, "excepthook" | "atexit" | "process")
+    matches!(source, "excepthook" | "atexit" | "process" | "exit")
 }
 
 /// Records a failure, and returns the notice to print. `heard` holds each exception whose `__str__`
@@ -63,7 +85,7 @@ fn capture<'py>(
     source: &str,
     error: Object<'py>,
     about: Object<'py>,
-    heard: Vec<(Object<'py>, Object<'py>)>,
+    mut heard: Vec<(Object<'py>, Object<'py>)>,
 ) -> PyResult<Option<String>> {
     thread_local!(static CAPTURING: Cell<bool> = const { Cell::new(false) });
     // The collector can run a failing finalizer in the middle of a capture.
@@ -73,16 +95,22 @@ fn capture<'py>(
     }
     let notice = guarded(|| {
         let mut values = Values::new(module.py())?;
-        is_wanted(&mut values, source, &error).then_some(())?;
+        let libraries = stack::Libraries::new(&module.getattr("stdlib").ok()?);
+        is_wanted(&mut values, source, &error, &about, &libraries).then_some(())?;
         let sighting = Sighting::of(&error, source, &about)?;
-        let mut capture = if is_fatal(source) { Capture::begin() } else { Capture::begin_at(sighting.site) }?;
+        let is_held = awaits_a_verdict(module.py(), source);
+        let mut capture = match (is_fatal(source), is_held) {
+            (true, _) => Capture::begin(),
+            (_, true) => Capture::begin_uncounted(sighting.site),
+            _ => Capture::begin_at(sighting.site),
+        }?;
+        heard.extend(context::heard(module.py()));
         let thread = match source {
             "threading" => values.field(&about, "_name").and_then(|name| raw::text(&name, 200)),
             "excepthook" | "atexit" => Some("MainThread".to_owned()),
             _ => None,
         };
-        let libraries = stack::Libraries::new(&module.getattr("stdlib").ok()?);
-        let record = Record {
+        let mut record = Record {
             language: "python".to_owned(),
             survived: Some(!is_fatal(source)),
             source: source.replace("atexit", "excepthook"),
@@ -92,6 +120,15 @@ fn capture<'py>(
             process: process(module.py()),
             ..Record::default()
         };
+        context::describe(&mut record, &mut values, &mut capture.walker, &error, &about);
+        if is_held {
+            held::keep(sighting.raised_at, capture, record);
+            return None;
+        } else if let Some(test) = &record.test {
+            let earlier = held::withdraw(sighting.raised_at);
+            held::settle(Some(test));
+            record.request = record.request.take().or(earlier.and_then(|it| it.request));
+        }
         let saved = capture.save(record).ok()?;
         sighting.was_stored_at(&saved.path);
         saved.notice()
@@ -100,15 +137,26 @@ fn capture<'py>(
     interruption::resume().map(|()| notice)
 }
 
-fn is_wanted<'py>(values: &mut Values<'py>, source: &str, error: &Object<'py>) -> bool {
+fn is_wanted<'py>(
+    values: &mut Values<'py>,
+    source: &str,
+    error: &Object<'py>,
+    about: &Object<'py>,
+    libraries: &stack::Libraries,
+) -> bool {
     // A pool's worker has recorded the original, with its locals.
     let is_a_copy = exception::came_from_a_pool(values, error) && settings::captures_swallowed();
     let reason = match source {
         _ if !exception::is_failure(values, error) => "it is a request to stop",
         _ if is_a_copy => "it is a copy of what a pool's worker has recorded",
         "threading" if settings::switch("GB_NO_THREADS") => "GB_NO_THREADS is set",
+        "exit" if !stack::is_a_failing_exit(values, about, libraries) => {
+            "the project asked for no failing exit"
+        }
         "atexit" if !stack::reached_the_top(values, error) => "it did not end the program",
-        "logging" | "task" | "future" | "pool" if raw::traceback(error).is_none() => "it was never raised",
+        "logging" | "print" | "task" | "future" | "pool" if raw::traceback(error).is_none() => {
+            "it was never raised"
+        }
         _ => return true,
     };
     debug!("python", "an exception from {source} is left alone: {reason}");

@@ -21,8 +21,10 @@ pub struct Sighting<'py> {
     /// The same for every occurrence of the failure.
     pub site: Site,
     error: Object<'py>,
-    raised_at: Site,
+    pub raised_at: Site,
     reporter: Site,
+    /// It may speak of one occurrence several times, as log lines without a traceback do.
+    may_repeat: bool,
 }
 
 struct Seen {
@@ -55,26 +57,31 @@ impl<'py> Sighting<'py> {
             site: Site::of((name_of(&error.get_type()), raised_at, path, root, &test)),
             error: error.clone(),
             raised_at: Site::of((std::process::id(), raised_at)),
+            may_repeat: matches!(source, "request" | "exit")
+                || (matches!(source, "logging" | "print") && about.is_none()),
             reporter: Site::of((source, logged_at, test)),
         })
     }
 
-    pub fn is_repeated_report(&self, is_fatal: bool) -> bool {
+    pub fn is_repeated_report(&self, is_fatal: bool, is_a_tests: bool) -> bool {
         let Ok(mut seen) = SEEN.try_lock() else { return false };
         let earlier = seen.iter().position(|seen| self.is(seen)).and_then(|position| seen.remove(position));
-        let current = earlier.filter(|earlier| !earlier.reporters.contains(&self.reporter));
+        let current =
+            earlier.filter(|earlier| self.may_repeat || !earlier.reporters.contains(&self.reporter));
         if let Some(record) = current.as_ref().and_then(|it| it.record.as_ref()).filter(|_| is_fatal) {
             let _ = gb_core::store::mark_fatal(record);
         }
-        // What ends the process is always recorded whole, even if its first report was only counted.
-        let is_repeated = current.as_ref().is_some_and(|it| it.record.is_some() || !is_fatal);
+        // What ends the process or fails a test is recorded, even if its first report was only counted or held.
+        let is_repeated = current.as_ref().is_some_and(|it| it.record.is_some() || !(is_fatal || is_a_tests));
         let first = || {
             let witness = Witness::of(&self.error)?;
             Some(Seen { witness, raised_at: self.raised_at, reporters: Vec::new(), record: None })
         };
         seen.retain(|seen| seen.witness.is_alive(self.error.py()));
         if let Some(mut current) = current.or_else(first) {
-            current.reporters.push(self.reporter);
+            if !current.reporters.contains(&self.reporter) {
+                current.reporters.push(self.reporter);
+            }
             seen.push_front(current);
             seen.truncate(REMEMBERED);
         }

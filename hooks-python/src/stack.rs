@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use gb_core::record::Frame;
+use gb_core::source::SourceFile;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTraceback};
+use pyo3::types::{PyDict, PyInt, PyTraceback};
 
 use crate::values::Values;
 use crate::{Object, raw};
@@ -133,6 +134,26 @@ pub fn locals<'py>(frame: &Object<'py>) -> Option<Vec<(String, Object<'py>)>> {
     Some(variables)
 }
 
+/// Those of a frame's variables that have one of these names. A frame with none is left unread.
+pub fn named_locals<'py>(frame: &Object<'py>, wanted: &[&str]) -> Vec<Object<'py>> {
+    let has_one = |kind| {
+        let names = frame.getattr("f_code").ok()?.getattr(kind).ok()?;
+        wanted.iter().find(|name| names.contains(name).unwrap_or(false))
+    };
+    let is_worth_it = ["co_varnames", "co_cellvars"].into_iter().find_map(has_one).is_some();
+    let all = (is_worth_it && !would_notice_a_reading(frame)).then(|| locals(frame)).flatten();
+    all.into_iter().flatten().filter(|(name, _)| wanted.contains(&name.as_str())).map(|(_, it)| it).collect()
+}
+
+/// The lines of a notebook's cell, which are in no file.
+pub fn cached_source(py: Python<'_>, file: &str) -> Option<SourceFile> {
+    let module = raw::sys(py, c"modules")?.cast_into::<PyDict>().ok()?.get_item("linecache").ok()??;
+    let cache = raw::instance_dict(&module)?.get_item("cache").ok()??.cast_into::<PyDict>().ok()?;
+    let (entry, _) = raw::sequence(&cache.get_item(file).ok()??, 3)?;
+    let (lines, _) = raw::sequence(entry.get(2)?, MOST_VARIABLES)?;
+    Some(SourceFile::of(lines.iter().filter_map(|line| raw::text(line, 2000)).collect()))
+}
+
 /// The module-level values that a function's code names.
 pub fn globals<'py>(frame: &Object<'py>) -> Option<Vec<(String, Object<'py>)>> {
     let (names, _) = raw::sequence(&frame.getattr("f_code").ok()?.getattr("co_names").ok()?, 200)?;
@@ -149,4 +170,20 @@ pub fn reached_the_top<'py>(values: &mut Values<'py>, error: &Object<'py>) -> bo
     };
     handle.getattr("f_back").is_ok_and(|caller| caller.is_none())
         && matches!(frame.function.as_deref(), Some("<module>" | "_run_module_as_main"))
+}
+
+/// Whether a `SystemExit` is the project's own, with a status that says failure. Argument parsers raise them too.
+pub fn is_a_failing_exit<'py>(
+    values: &mut Values<'py>,
+    request: &Object<'py>,
+    libraries: &Libraries,
+) -> bool {
+    let arguments = values.built_in(request, "BaseException", "args").and_then(|it| raw::sequence(&it, 1));
+    let status = arguments.and_then(|(mut arguments, _)| arguments.pop()).filter(|status| !status.is_none());
+    let (frames, _) = frames(values, request, libraries);
+    // `exit` and `quit` are written in Python.
+    let asker = frames.iter().rfind(|(frame, _)| frame.module.as_deref() != Some("_sitebuiltins"));
+    status.is_some_and(|status| {
+        !status.is_instance_of::<PyInt>() || status.extract().is_ok_and(|it: i64| it != 0)
+    }) && asker.is_some_and(|(frame, _)| !frame.is_library)
 }

@@ -1,13 +1,15 @@
 //! Decides whether the end of a process is a failure, and records it once.
 
 use std::ffi::OsString;
-use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use gb_core::record::{Exception, Failure, Frame, Process, Record, own_frame};
-use gb_core::{Capture, store};
+use gb_core::{Capture, settings};
 
-use crate::reports::{Kind, Listener, Report, python_frames};
+use crate::reports::{self, Kind, Listener, Report, python_frames};
+use crate::{captures, verdicts};
 
 const SIGABRT: i32 = 6;
 pub const SIGKILL: i32 = 9;
@@ -56,18 +58,32 @@ pub struct Subject {
     pub untraced_because: Option<&'static str>,
 }
 
+/// A library that catches panics.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Catcher {
+    Test,
+    Task,
+    /// Go's HTTP server, or a middleware of it, unless the handler's own code does.
+    Server {
+        goroutine: u64,
+        /// Libraries also panic to unwind, and recover at once.
+        is_the_projects: bool,
+    },
+}
+
 /// A thread, stopped where it failed.
 #[derive(Default)]
 pub struct Snapshot {
     pub thread: Option<String>,
     pub failure: Failure,
-    /// What the kernel said of the fault.
+    /// What the kernel said of the fault, or the program of its failure.
     pub detail: Option<String>,
     pub values_missing: Option<String>,
     /// What the thread went on to write.
     pub written: Vec<u8>,
     /// For a Rust panic: whether the program's own code will catch it, if the stack tells.
     pub is_caught: Option<bool>,
+    pub caught_by: Option<Catcher>,
 }
 
 #[derive(Default)]
@@ -80,12 +96,21 @@ pub struct Evidence {
     pub was_out_of_memory: bool,
     /// The budget had no room to read its latest panic.
     pub is_unread: bool,
+    /// Those of Go's tests and of GoogleTest, each with its message.
+    pub failed_checks: Vec<Snapshot>,
+    /// Rust's tests may expect theirs, so the summary decides.
+    pub test_panics: Vec<Snapshot>,
+    pub test_summary: Vec<u8>,
+    pub fatal_log: Option<Snapshot>,
+    /// What Rust wrote once `main` had returned an `Err`.
+    pub main_error: Option<Vec<u8>>,
 }
 
 pub struct Recorder {
     run_id: String,
     trace_id: String,
     parent_span: String,
+    started: SystemTime,
 }
 
 impl Subject {
@@ -103,9 +128,15 @@ impl Snapshot {
     /// Whether this panic is only the news of an earlier one.
     pub fn only_passes_on(&self) -> bool {
         let said = String::from_utf8_lossy(&self.written);
-        ["Any { .. }", "a scoped thread panicked", "panic in a destructor", "cannot unwind"]
-            .iter()
-            .any(|it| said.contains(it))
+        [
+            "Any { .. }",
+            "JoinError::Panic",
+            "a scoped thread panicked",
+            "panic in a destructor",
+            "cannot unwind",
+        ]
+        .iter()
+        .any(|it| said.contains(it))
     }
 
     /// Whether the process sent itself the signal with `kill`, as a wrapper does to end like its child.
@@ -115,10 +146,8 @@ impl Snapshot {
         })
     }
 
-    fn report(&self, kind: Kind) -> Option<Report> {
-        let mut listener = Listener::default();
-        listener.feed(&self.written);
-        listener.claim(kind)
+    pub fn report(&self, kind: Kind) -> Option<Report> {
+        reports::claim_in(&self.written, kind)
     }
 }
 
@@ -138,7 +167,7 @@ pub fn fault(signal: i32, detail: Option<&str>) -> Exception {
 
 impl Recorder {
     pub fn new(run_id: String, trace_id: String, parent_span: String) -> Self {
-        Self { run_id, trace_id, parent_span }
+        Self { run_id, trace_id, parent_span, started: SystemTime::now() }
     }
 
     /// Returns whether the ending was a failure.
@@ -149,6 +178,14 @@ impl Recorder {
         mut evidence: Evidence,
         heard: &mut Listener,
     ) -> bool {
+        let lesser = verdicts::at_exit(subject, ending, &mut evidence, heard);
+        let (has_failed, is_explained) = (!lesser.is_empty(), !evidence.test_summary.is_empty());
+        lesser.into_iter().for_each(|record| self.save(subject, record));
+        if is_explained && ending == Ending::Exited(RUST_PANIC) {
+            // Those that it printed are told of already.
+            while heard.claim(Kind::Rust).is_some() {}
+            return true;
+        }
         let may_be = |make| subject.make == make || subject.make == Make::Unknown;
         let ends = |status| ending == Ending::Exited(status) || ending == Ending::Signalled(SIGABRT);
         // Through an untraced wrapper, any failing status may stand for the program's own.
@@ -186,7 +223,7 @@ impl Recorder {
             _ => None,
         };
         if report.is_none() && snapshot.is_none() && signal.is_none() {
-            return false;
+            return has_failed;
         }
         let mut record = compose(subject, report, snapshot, signal);
         if signal == Some(SIGKILL) {
@@ -203,6 +240,7 @@ impl Recorder {
         }
         add_python_frames(&mut record, &evidence.python_stack);
         record.survived = Some(false);
+        verdicts::name_the_test(&mut record);
         self.save(subject, record);
         true
     }
@@ -211,6 +249,10 @@ impl Recorder {
     pub fn thread_panicked(&mut self, subject: &Subject, snapshot: Snapshot, heard: &mut Listener) {
         let report = snapshot.report(Kind::Rust).or(heard.claim(Kind::Rust));
         self.save(subject, Record { survived: Some(true), ..compose(subject, report, Some(snapshot), None) });
+    }
+
+    pub fn recovered(&mut self, subject: &Subject, snapshot: Snapshot) {
+        self.save(subject, verdicts::recovered(subject, snapshot));
     }
 
     /// Records the Elixir processes that have crashed so far.
@@ -242,23 +284,27 @@ impl Recorder {
 
     /// Some runtimes abort once their hook has recorded the exception.
     fn hook_saw_it(&self, home: &Path, pid: u32) -> bool {
-        let mut tail = Vec::new();
-        let _ =
-            gb_core::platform::open_private(std::fs::OpenOptions::new().read(true), &home.join(store::INDEX))
-                .and_then(|mut index| {
-                    index.seek(SeekFrom::Start(index.metadata()?.len().saturating_sub(1 << 16)))?;
-                    index.read_to_end(&mut tail)
-                });
-        let entries = tail
-            .rsplit(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice::<store::Entry>(line).ok());
-        let mut own =
-            entries.filter(|entry| entry.pid == Some(pid) && entry.run_id.as_ref() == Some(&self.run_id));
-        own.any(|entry| {
+        captures::of_run(home, &self.run_id).into_iter().filter(|entry| entry.pid == Some(pid)).any(|entry| {
             std::fs::read(entry.path).is_ok_and(|it| {
                 serde_json::from_slice::<Record>(&it).is_ok_and(|it| it.survived == Some(false))
             })
         })
+    }
+
+    /// A command that failed and left no card gets one line, so that nobody looks for one in vain.
+    pub fn own_up_to_a_miss(&self, ending: Ending) {
+        // Above 128, a shell passes on a request to stop.
+        let Ending::Exited(status @ (1..=128 | 160..)) = ending else { return };
+        let is_missed = |home: PathBuf| !captures::any_since(&home, &self.run_id, self.started);
+        if !settings::switch("GB_QUIET") && gb_core::folders::history().is_some_and(is_missed) {
+            let words = settings::localised(
+                format!(
+                    "exit status {status}, and no failure was captured; `gb status` says what is covered"
+                ),
+                format!("estado {status}, y no se capturó ningún fallo; `gb status` dice qué está cubierto"),
+            );
+            let _ = writeln!(std::io::stderr(), "[galaxy-brain] {words}");
+        }
     }
 }
 
@@ -275,7 +321,7 @@ fn fatal_panic(panics: &mut Vec<Snapshot>, ending: Ending) -> Option<Snapshot> {
 }
 
 /// The printed report knows the words best, and the stopped process the frames.
-fn compose(
+pub fn compose(
     subject: &Subject,
     report: Option<Report>,
     snapshot: Option<Snapshot>,

@@ -3,6 +3,7 @@
 //! Two witnesses are heard: what the runtime printed ([`reports`]), and the process itself,
 //! stopped at its fault (`debug`). How the process then ends decides whether either is a failure.
 
+mod captures;
 // Without ptrace, less is known of a death.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod death;
@@ -13,6 +14,8 @@ mod linux;
 #[cfg(not(target_os = "linux"))]
 mod portable;
 mod reports;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+mod verdicts;
 
 use std::ffi::OsString;
 

@@ -33,6 +33,7 @@ pub fn run(argv: &[OsString], variables: &Variables, _: Rearm, mut recorder: Rec
         ..Subject::root(child.id(), argv)
     };
     recorder.judge(&subject, ending, Evidence::default(), &mut listener);
+    recorder.own_up_to_a_miss(ending);
     exit(signal.map_or(status.code().unwrap_or(1), |signal| 128 + signal))
 }
 

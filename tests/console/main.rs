@@ -1,6 +1,7 @@
 //! `gb last`, `list`, `show` and `status`, on histories written by hand and by 0.7.
 
 mod legacy;
+mod misses;
 mod moving;
 mod reading;
 #[path = "../support/runtimes.rs"]

@@ -9,7 +9,7 @@ const SPENDING: &str = r#"
     static void fail(int count) { throw new IllegalStateException("too many"); }
     static void parse(List<List<Integer>> rows) { throw new IllegalArgumentException(); }
     static void report(int count) {
-        try { fail(count); } catch (RuntimeException error) { LOG.log(java.util.logging.Level.SEVERE, "failed", error); }
+        try { fail(count); } catch (RuntimeException error) { if (count >= 0) LOG.log(java.util.logging.Level.SEVERE, "failed", error); }
     }
     static void until(String line, Runnable work) throws Exception {
         String log = System.getenv("GB_DEBUG");
@@ -48,7 +48,8 @@ const SPENDING: &str = r#"
         }
         // Its records put the budget well past what throws may spend.
         for (int n = 0; n < 5; n++) LOG.log(java.util.logging.Level.SEVERE, "failed", new Error());
-        for (int n = 0; n < 2; n++) {
+        // The first is caught in silence, so that the place is not a new one.
+        for (int n = -1; n < 2; n++) {
             for (int other = 0; other < 100; other++) caught.run();
             report(n);
         }

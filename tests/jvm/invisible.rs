@@ -48,7 +48,7 @@ fn the_jvms_own_checks_find_no_fault_in_any_mode() {
         let adjust = |java: &mut std::process::Command| _ = java.env("GB_LOCALS", "1").arg(mode);
         program.with("", adjust, |seen| {
             let notes = Vec::from_iter(seen.records.iter().map(|it| crate::runtimes::local(it, "note")));
-            assert_eq!(notes, ["\"private remark\""; 2]);
+            assert_eq!(notes, ["\"private remark\""; 3]);
         });
     }
 }

@@ -5,6 +5,7 @@
 
 mod budget;
 mod capture;
+mod everyday;
 mod invisible;
 mod logs;
 #[path = "../support/runtimes.rs"]

@@ -56,14 +56,14 @@ const failOnce = () => new Promise((done) => {{ (async () => fail(21))(); setImm
 
 #[test]
 fn in_production_the_second_failure_of_an_express_app_has_values() {
-    for package in ["express", "express4"] {
+    for packages in ["npm", "npm-oldest"] {
         let program = format!(
             "const app = require({:?})();\napp.get('/:plan', (request) => {{ const plan = request.params.plan; null[plan] }});
 const server = app.listen(0, '127.0.0.1', async () => {{
   for (const plan of ['gold', 'silver']) await fetch(`http://127.0.0.1:${{server.address().port}}/${{plan}}`);
   server.close().closeAllConnections();
 }});",
-            tools().join("npm/node_modules").join(package)
+            tools().join(packages).join("node_modules/express")
         );
         logged_on_each(&Sandbox::with(&[("main.js", &program)]), &[("NODE_ENV", "production")], |seen, _| {
             let [first, second] = &seen.records[..] else { panic!("{}", seen.on_disk) };

@@ -31,7 +31,7 @@ fn the_log_says_why_the_hook_or_its_locals_are_off() {
     let sandbox = Sandbox::with(&[("main.js", "")]);
     for (variable, said) in [
         (("GB_DISABLE", "1"), "node: not armed: GB_DISABLE is set"),
-        (("GB_LOCALS", "0"), ", without locals: GB_LOCALS=0"),
+        (("GB_LOCALS", "0"), "node: without locals: GB_LOCALS=0"),
         (("NODE_ENV", "production"), "node: the inspector is off until a failure"),
     ] {
         let seen = armed_run(&sandbox, &["main.js"], &[variable, ("GB_DEBUG", "1")]);

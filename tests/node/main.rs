@@ -6,6 +6,7 @@
 mod budget;
 mod capture;
 mod debug;
+mod everyday;
 mod exports;
 mod identity;
 mod memory;

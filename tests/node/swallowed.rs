@@ -6,12 +6,12 @@ use crate::{armed_run, in_project, nodes};
 
 #[test]
 fn an_error_that_reaches_expresss_final_handler() {
-    for package in ["express", "express4"] {
+    for packages in ["npm", "npm-oldest"] {
         let program = format!(
             "const app = require({:?})();\napp.get('/:plan', (request) => {{ const plan = request.params.plan; null[plan] }});\n\
              const server = app.listen(0, '127.0.0.1', async () => {{\n  for (const path of ['gold', 'a/b']) \
              console.log((await fetch(`http://127.0.0.1:${{server.address().port}}/${{path}}`)).status);\n  server.close().closeAllConnections();\n}});",
-            tools().join("npm/node_modules").join(package)
+            tools().join(packages).join("node_modules/express")
         );
         let sandbox = Sandbox::with(&[("main.js", &program)]);
         in_project(&sandbox, &["main.js"], |seen| {

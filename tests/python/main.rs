@@ -6,6 +6,7 @@
 mod arming;
 mod capture;
 mod debugging;
+mod everyday;
 mod faults;
 mod identity;
 mod invisible;

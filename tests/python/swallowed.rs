@@ -26,10 +26,9 @@ fn an_exception_logged_at_error_level_is_one_record_however_often_it_is_reported
     on_each(&format!("{catch}    logging.exception('once')\n    raise"), |seen| {
         seen_by(seen, "logging", false)
     });
-    on_each(
-        &format!("{catch}    logging.warning('mild', exc_info=True)\n    logging.error('bare')"),
-        |seen| seen.none(),
-    );
+    on_each(&format!("{catch}    logging.warning('mild', exc_info=True)\nlogging.error('bare')"), |seen| {
+        seen.none()
+    });
 }
 
 #[test]

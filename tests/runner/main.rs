@@ -1,6 +1,10 @@
 //! `gb-run` and the signal handler, on real compiled programs, against the same program run unobserved.
 
+// What a test prints is shown only if it fails.
+#![allow(clippy::print_stdout)]
+
 mod c;
+mod everyday;
 mod go_and_rust;
 mod handler;
 mod invisible;

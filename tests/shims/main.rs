@@ -1,5 +1,6 @@
 //! Ruby, PHP, Lua, C#, Dart and Elixir, each against the same program run unobserved.
 
+mod everyday;
 mod lua;
 mod php;
 mod printed;
@@ -108,7 +109,7 @@ fn a_missing_native_part_costs_only_the_capture() {
     let broken = shell(
         &sandbox,
         &format!(
-            "ARM; rm \"$HOME\"/.local/share/galaxy-brain/hooks/*/*/*galaxy_brain.so \"$HOME\"/.local/share/galaxy-brain/hooks/*/node/native.node; {programs}"
+            "ARM; PHP_INI_SCAN_DIR=${{PHP_INI_SCAN_DIR%/extension}}; rm \"$HOME\"/.local/share/galaxy-brain/hooks/*/*/*galaxy_brain.so \"$HOME\"/.local/share/galaxy-brain/hooks/*/node/native.node; {programs}"
         ),
     );
     assert_eq!((broken.run, broken.records.len()), (shell(&sandbox, programs).run, 0));

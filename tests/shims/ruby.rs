@@ -102,7 +102,12 @@ fn a_timeout_that_lands_in_the_hook_still_reaches_the_program() {
 
 #[test]
 fn handled_errors_and_exits_leave_nothing() {
-    for program in ["Cart.new.fail(1) rescue exit 3", "abort 'stop'", "raise Interrupt"] {
+    for program in [
+        "Cart.new.fail(1) rescue nil; exit 3",
+        "Cart.new.fail(1) rescue exit",
+        "abort 'stop'",
+        "raise Interrupt",
+    ] {
         run(program).none();
     }
 }

@@ -40,7 +40,7 @@ fn a_lone_copy_arms_a_venv_that_outlives_it_and_an_upgrade() {
     let crash = || sandbox.observe(sandbox.command(sandbox.root.join("venv/bin/python")).arg("main.py"));
     assert_eq!(crash().local("plan"), "'gold'");
 
-    let hook = std::path::Path::new(pth.as_str().unwrap()).with_file_name("_galaxy_brain/patches.py");
+    let hook = std::path::Path::new(pth.as_str().unwrap()).with_file_name("_galaxy_brain/adapters.py");
     fs::write(&hook, fs::read_to_string(&hook).unwrap() + "# of an earlier version\n").unwrap();
     let state = || {
         sandbox.gb(&["status", "--python", "../venv", "--format", "json"]).json()["python"]["state"].take()

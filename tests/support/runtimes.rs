@@ -146,6 +146,20 @@ pub fn dotnet_root() -> PathBuf {
 }
 
 impl Sandbox {
+    /// A project with the files of a folder of `tests/scenarios`.
+    pub fn with_scenarios(language: &str) -> Self {
+        let sandbox = Self::new();
+        let scenarios =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/scenarios").join(language).join(".");
+        assert!(
+            Command::new("cp").arg("-R").arg(scenarios).arg(&sandbox.project).status().unwrap().success()
+        );
+        // Under its own name, cargo would take it for a part of gb.
+        let _ = fs::rename(sandbox.project.join("Cargo.toml.in"), sandbox.project.join("Cargo.toml"));
+        sandbox.commit("first");
+        sandbox
+    }
+
     pub fn runner(&self) -> Command {
         let mut command = self.command(assert_cmd::cargo::cargo_bin!("gb-run"));
         command.env("XDG_DATA_HOME", data());

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::life::Stage;
 use crate::summary::Row;
-use crate::{Error, History, Scope, time_of};
+use crate::{Entry, Error, History, Scope, time_of};
 
 /// The occurrences of one failure.
 #[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
@@ -41,6 +41,15 @@ pub fn is_ephemeral(place: Option<&str>) -> bool {
 }
 
 impl History {
+    /// When a capture's failure last happened, which may be after its last record.
+    pub fn last_seen(&self, entry: &Entry) -> String {
+        let tally =
+            entry.group.as_ref().and_then(|group| Tally::read(&self.home, entry.project.as_deref(), group));
+        let repeated =
+            tally.and_then(|tally| tally.last_repeat()).filter(|ts| time_of(ts) > time_of(&entry.ts));
+        repeated.unwrap_or_else(|| entry.ts.clone())
+    }
+
     /// The failures of the scope, by count and then by recency, without asking git about them.
     pub fn groups(&self, scope: &Scope) -> Result<Vec<Group>, Error> {
         let summary = self.summary()?;
@@ -54,6 +63,7 @@ impl History {
         for row in rows {
             failures.entry(successors.get(&row.key).copied().unwrap_or(row.key)).or_default().push(row);
         }
+        let dismissed = self.dismissed_keys();
         let group = |rows: Vec<&Row>| {
             let first = &rows.iter().min_by_key(|row| row.first.micros)?.first;
             let last = rows.iter().max_by_key(|row| row.last.micros)?;
@@ -75,7 +85,11 @@ impl History {
                 last_ts: repeated.unwrap_or_else(|| last.last.ts.clone()),
                 last_id: last.last_id.clone(),
                 last_message: last.message.clone(),
-                stage: if rows.iter().any(|row| row.is_read) { Stage::Read } else { Stage::Captured },
+                stage: match () {
+                    _ if rows.iter().any(|row| dismissed.contains(&row.key)) => Stage::Dismissed,
+                    _ if rows.iter().any(|row| row.is_read) => Stage::Read,
+                    _ => Stage::Captured,
+                },
                 touched_by: None,
                 first_commit: first.commit.clone(),
             };

@@ -1,5 +1,6 @@
 //! Reads captures: finds, lists and groups them, and follows each failure through its life.
 
+mod dismissal;
 pub mod export;
 mod follow;
 mod groups;

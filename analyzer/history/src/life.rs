@@ -17,6 +17,8 @@ pub enum Stage {
     Quiet,
     /// A commit touched its file, and it has happened since.
     Back,
+    /// Somebody has set it aside.
+    Dismissed,
 }
 
 /// A project's commits since some time, newest first.
@@ -31,8 +33,11 @@ impl History {
     pub fn follow_commits(&self, groups: &mut [Group]) {
         let projects: BTreeSet<String> = groups.iter().filter_map(|group| group.project.clone()).collect();
         for project in projects {
-            let is_followed =
-                |it: &&mut Group| it.project.as_ref() == Some(&project) && !is_ephemeral(it.place.as_deref());
+            let is_followed = |it: &&mut Group| {
+                it.project.as_ref() == Some(&project)
+                    && it.stage != Stage::Dismissed
+                    && !is_ephemeral(it.place.as_deref())
+            };
             let own: Vec<&mut Group> = groups.iter_mut().filter(is_followed).collect();
             let since = own.iter().filter_map(|group| time_of(&group.first_ts)).min();
             if let Some(log) = since.and_then(|since| Log::read(Path::new(&project), since.as_second())) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::looks::is_wordy;
 use super::text::{Genre, quotations};
 use super::values::Setting;
+use super::vocabulary::QUERY_KEYS;
 use super::{Redactor, commands};
 use crate::record::{Frame, Record};
 use crate::value::Value;
@@ -85,6 +86,25 @@ fn visit(record: &mut Record, visitor: &mut impl FnMut(Piece)) {
     let words = [&mut process.argv, &mut process.argv_shape].into_iter().flatten().flatten();
     words.chain(&mut record.thread).for_each(|text| visitor(Piece::Text(text, Place::Data)));
     record.test.iter_mut().for_each(|test| visitor(Piece::Text(test, Place::Test)));
+    record.log.iter_mut().for_each(|line| visitor(Piece::Text(line, Place::Data)));
+    if let Some(request) = &mut record.request {
+        visitor(Piece::Text(&mut request.path, Place::Data));
+        // A client writes their names too.
+        let renamed = std::mem::take(&mut request.parameters).into_iter().map(|(mut name, value)| {
+            visitor(Piece::Text(&mut name, Place::Data));
+            (name, value)
+        });
+        request.parameters = renamed.collect();
+        visitor(Piece::Members(
+            request.parameters.iter_mut().map(|(name, it)| (in_a_query(name), it)).collect(),
+        ));
+    }
+    if let Some(comparison) = &mut record.comparison {
+        visitor(Piece::Members(vec![
+            ("actual", &mut comparison.actual),
+            ("expected", &mut comparison.expected),
+        ]));
+    }
     visitor(Piece::Text(&mut record.traceback, Place::Traceback));
     record.failure.visit(&mut |exception, frames, _| {
         for text in exception.notes.iter_mut().chain([&mut exception.message]) {
@@ -93,6 +113,15 @@ fn visit(record: &mut Record, visitor: &mut impl FnMut(Piece)) {
         visitor(Piece::Members(exception.values.iter_mut().map(|(name, it)| (name.as_str(), it)).collect()));
         frames.iter_mut().for_each(|frame| visit_frame(frame, visitor));
     });
+}
+
+/// Some names are a secret's in a request alone.
+fn in_a_query(name: &str) -> &str {
+    match name {
+        _ if QUERY_KEYS.has_any_case(name) => "token",
+        "code" => "signature",
+        _ => name,
+    }
 }
 
 fn visit_frame(frame: &mut Frame, visitor: &mut impl FnMut(Piece)) {

@@ -82,6 +82,9 @@ pub(super) const OTHER_KEYS: Words = Words(
      search shard site sort state storage tag translation unique",
 );
 
+/// Secret in a URL's query, and harmless as the name of a variable.
+pub(super) const QUERY_KEYS: Words = Words("key sig signature x-amz-signature x-goog-signature");
+
 /// Their value is a secret when it looks like one.
 pub(super) const DOUBTFUL: Words = Words("clave hmac pat pepper salt sid sig signature");
 

@@ -1,6 +1,8 @@
 //! The PHP hook. PHP has freed a function's locals by the time that its own handlers run, so they
-//! are copied at each throw, under a budget. `shims/prepend.php` only loads this.
+//! are copied at each throw, under a budget. [`extension`] or `shims/prepend.php` loads this.
 
+mod extension;
+mod signals;
 mod zend;
 
 use std::cell::{Cell, RefCell};
@@ -19,6 +21,10 @@ use zend::{Address, Engine, Values, Zval, swap_hook};
 const THROWS_KEPT: usize = 8;
 /// After a throw, this many calls from native code are looked at. Destructors come before the handler.
 const CALLS_WATCHED: u32 = 64;
+/// In a test run, `tearDown` comes before the verdict.
+const CALLS_WATCHED_IN_TESTS: u32 = 200_000;
+/// A call that is looked at takes room on the native stack, where PHP's own take none.
+const MOST_STACK: usize = 512 << 10;
 /// `E_ERROR`, `E_PARSE`, `E_CORE_ERROR`, `E_COMPILE_ERROR`, `E_USER_ERROR`, `E_RECOVERABLE_ERROR`
 const FATAL: c_int = 1 | 4 | 16 | 64 | 256 | 4096;
 
@@ -27,8 +33,8 @@ struct Hooks {
     engine: Engine,
     earlier_throw: usize,
     earlier_error: usize,
-    /// The address of `zend_execute_ex`, and what it held.
-    executor: (usize, usize),
+    /// The address of `zend_execute_ex`.
+    executor: usize,
     /// `GB_LOCALS`
     locals: Option<bool>,
 }
@@ -39,6 +45,7 @@ struct Throw {
     origin: Option<Site>,
     instruction: usize,
     failure: Failure,
+    was_logged: bool,
 }
 
 thread_local! {
@@ -46,46 +53,71 @@ thread_local! {
     static PROCESS: RefCell<Process> = RefCell::default();
     static THROWS: RefCell<VecDeque<Throw>> = const { RefCell::new(VecDeque::new()) };
     static LAST_THROWN: Cell<usize> = const { Cell::new(0) };
+    static USUAL_EXECUTOR: Cell<usize> = const { Cell::new(0) };
+    static STACK_AT_THROW: Cell<usize> = const { Cell::new(0) };
     static CALLS_LEFT: Cell<u32> = const { Cell::new(0) };
 }
 
 /// # Safety
-/// The caller must be PHP 8.2 to 8.4, and both strings must end in a zero. A unit separator parts the words.
+/// The caller must be PHP 8.2 to 8.5, and both strings must end in a zero. A unit separator parts the words.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gb_php_arm(version: *const c_char, words: *const c_char) {
     guarded(|| {
-        (!settings::switch("GB_DISABLE") && HOOKS.get().is_none()).then_some(())?;
         // SAFETY: the caller's promise.
         let (version, words) = unsafe { (crate::text(version)?, crate::text(words)?) };
-        let argv = Some(words.split('\x1f').map(str::to_owned).collect());
-        PROCESS.set(Process { argv, runtime: Some(format!("php {version}")), ..Process::default() });
-        let [throw, error, executor] = [c"zend_throw_exception_hook", c"zend_error_cb", c"zend_execute_ex"]
-            .map(|name| Some(symbol(name)? as usize));
-        let (Some(engine), Some(throw), Some(error), Some(executor)) =
-            (Engine::find(), throw, error, executor)
-        else {
-            debug!("php", "it is not armed: this build is thread-safe, or is not laid out as expected");
-            return None;
-        };
-        debug!("php", "armed PHP {version}");
-        let usual = swap_hook(executor, on_call as *const c_void);
-        swap_hook(executor, usual as *const c_void);
-        let (earlier_throw, earlier_error) =
-            (swap_hook(throw, on_throw as *const c_void), swap_hook(error, on_error as *const c_void));
-        let locals = settings::choice("GB_LOCALS");
-        HOOKS.set(Some(Hooks { engine, earlier_throw, earlier_error, executor: (executor, usual), locals }));
-        Some(())
+        arm(
+            800 + version.split('.').nth(1)?.parse::<u32>().ok()?,
+            words.split('\x1f').map(str::to_owned).collect(),
+        )
     });
+}
+
+fn arm(version: u32, argv: Vec<String>) -> Option<()> {
+    (!settings::switch("GB_DISABLE") && HOOKS.get().is_none()).then_some(())?;
+    PROCESS.set(Process { argv: Some(argv), ..Process::default() });
+    let [throw, error, executor] = [c"zend_throw_exception_hook", c"zend_error_cb", c"zend_execute_ex"]
+        .map(|name| Some(symbol(name)? as usize));
+    let (Some(engine), Some(throw), Some(error), Some(executor)) =
+        (Engine::find(version), throw, error, executor)
+    else {
+        debug!("php", "it is not armed: this build is thread-safe");
+        return None;
+    };
+    debug!("php", "armed PHP {}.{}", version / 100, version % 100);
+    let (earlier_throw, earlier_error) =
+        (swap_hook(throw, on_throw as *const c_void), swap_hook(error, on_error as *const c_void));
+    let locals = settings::choice("GB_LOCALS");
+    HOOKS.replace(Some(Hooks { engine, earlier_throw, earlier_error, executor, locals })).map(drop)
+}
+
+impl Hooks {
+    /// A web server's user may have the site's own folder for a home, so its history must be named.
+    fn may_look(self) -> bool {
+        let is_a_persons = || signals::interface().is_some_and(|name| name.starts_with("cli"));
+        self.engine.is_as_expected() && (is_a_persons() || settings::text("GB_HOME").is_some())
+    }
+
+    fn watch_calls(self, is_wanted: bool) {
+        let ours = on_call as *const c_void;
+        match swap_hook(self.executor, ours) {
+            usual if usual != ours as usize => USUAL_EXECUTOR.set(usual),
+            _ => {}
+        }
+        if !is_wanted {
+            swap_hook(self.executor, USUAL_EXECUTOR.get() as *const c_void);
+        }
+    }
 }
 
 extern "C" fn on_throw(object: usize) {
     let Some(hooks) = HOOKS.get() else { return };
-    if object != 0 {
+    if object != 0 && guarded(|| hooks.may_look().then(signals::watch)).is_some() {
         guarded(|| remember(hooks, Address(object)));
         // The program's own handler is told of an uncaught exception by a call from native code.
         LAST_THROWN.set(object);
-        CALLS_LEFT.set(CALLS_WATCHED);
-        swap_hook(hooks.executor.0, on_call as *const c_void);
+        STACK_AT_THROW.set(&raw const object as usize);
+        CALLS_LEFT.set(if signals::runs_tests() { CALLS_WATCHED_IN_TESTS } else { CALLS_WATCHED });
+        hooks.watch_calls(true);
     }
     if hooks.earlier_throw != 0 {
         // SAFETY: it is the hook that was there before ours.
@@ -100,26 +132,32 @@ extern "C" fn on_call(frame: usize) {
     let is_handler = frame.argument_of_top_frame() == Some(thrown);
     if is_handler {
         guarded(|| {
-            save(
+            end_by(
                 hooks,
                 take(|throw| throw.object == thrown).or_else(|| describe(thrown))?,
                 "exception-handler",
             )
         });
     } else if frame.is_top_frame_with_undeclared_argument() {
-        guarded(|| save(hooks, take(|throw| throw.object == thrown)?, "exception-handler"));
+        guarded(|| end_by(hooks, take(|throw| throw.object == thrown)?, "exception-handler"));
     }
-    if is_handler || CALLS_LEFT.replace(CALLS_LEFT.get().saturating_sub(1)) == 0 {
-        swap_hook(hooks.executor.0, hooks.executor.1 as *const c_void);
+    let is_deep = STACK_AT_THROW.get().saturating_sub(&raw const frame as usize) > MOST_STACK;
+    if is_handler
+        || is_deep
+        || signals::heard_a_verdict(frame)
+        || CALLS_LEFT.replace(CALLS_LEFT.get().saturating_sub(1)) == 0
+    {
+        hooks.watch_calls(false);
     }
     // SAFETY: it is PHP's own executor, or the one that an extension put there before us.
-    unsafe { std::mem::transmute::<usize, extern "C" fn(usize)>(hooks.executor.1)(frame.0) }
+    unsafe { std::mem::transmute::<usize, extern "C" fn(usize)>(USUAL_EXECUTOR.get())(frame.0) }
 }
 
 extern "C" fn on_error(kind: c_int, file: usize, line: u32, message: usize) {
     let Some(hooks) = HOOKS.get() else { return };
     if kind & FATAL != 0 {
         guarded(|| {
+            hooks.may_look().then_some(())?;
             fatal_error(
                 hooks,
                 (file != 0).then(|| Address(file).string(4096).0),
@@ -175,7 +213,7 @@ fn copy(hooks: Hooks, object: Address) -> Option<()> {
     read_stack(hooks, &mut failure)?;
     THROWS.with_borrow_mut(|throws| {
         throws.retain(|throw| throw.object != object);
-        throws.push_front(Throw { object, origin, instruction, failure });
+        throws.push_front(Throw { object, origin, instruction, failure, was_logged: false });
         throws.truncate(THROWS_KEPT);
     });
     Some(())
@@ -281,26 +319,45 @@ fn fatal_error(hooks: Hooks, file: Option<String>, line: u32, message: &str) -> 
         failure.frames.extend((failure.frames.last().and_then(Frame::place) != place).then_some(frame));
         Some(failure)
     })?;
-    save(hooks, failure, if uncaught.is_some() { "uncaught" } else { "fatal-error" })
+    end_by(hooks, failure, if uncaught.is_some() { "uncaught" } else { "fatal-error" })
 }
 
-fn save(hooks: Hooks, mut failure: Failure, source: &str) -> Option<()> {
-    failure.visit(&mut |exception, _, _| exception.place = None);
-    let values_missing =
-        failure.frames.iter().all(|frame| frame.values.is_none()).then_some(match (hooks.locals, source) {
-            (Some(false), _) => "GB_LOCALS=0 turns them off",
-            (_, "fatal-error") => "PHP cannot give them at this kind of error",
-            _ => budget::SPENT,
-        });
+/// The script ends here.
+fn end_by(hooks: Hooks, failure: Failure, source: &str) -> Option<()> {
+    let is_known = !signals::is_a_server() && gb_core::turn_fatal(site_of(&failure, None), source);
+    let request = signals::failed_request();
     let record = Record {
-        language: "php".to_owned(),
-        source: source.to_owned(),
-        survived: Some(false),
         failure,
-        values_missing: values_missing.map(str::to_owned),
-        process: PROCESS.with_borrow(Process::clone),
+        source: source.to_owned(),
+        survived: Some(request.is_some()),
+        request,
         ..Record::default()
     };
-    Capture::begin()?.save(record).ok()?.announce_at_exit();
+    (!is_known).then(|| save(hooks, record))?
+}
+
+fn site_of(failure: &Failure, test: Option<&str>) -> Site {
+    Site::of((&failure.exception.type_name, Vec::from_iter(failure.frames.iter().map(Frame::place)), test))
+}
+
+fn save(hooks: Hooks, mut record: Record) -> Option<()> {
+    record.failure.visit(&mut |exception, _, _| exception.place = None);
+    let reason = match (hooks.locals, record.source.as_str()) {
+        (Some(false), _) => "GB_LOCALS=0 turns them off",
+        (_, "fatal-error") => "PHP cannot give them at this kind of error",
+        _ => budget::SPENT,
+    };
+    record.values_missing =
+        record.failure.frames.iter().all(|frame| frame.values.is_none()).then(|| reason.to_owned());
+    record.process = Process {
+        runtime: hooks.engine.version().map(|it| format!("php {it}")),
+        ..PROCESS.with_borrow(Process::clone)
+    };
+    "php".clone_into(&mut record.language);
+    if *record.survived.get_or_insert(true) {
+        Capture::begin_at(site_of(&record.failure, record.test.as_deref()))?.save(record).ok()?.announce();
+    } else {
+        Capture::begin()?.save(record).ok()?.announce_at_exit();
+    }
     Some(())
 }

@@ -1,7 +1,7 @@
-//! PHP's values and frames, by the layouts that PHP 8.2 to 8.4 share on 64-bit systems.
+//! PHP's values and frames, by the layouts that PHP 8.2 to 8.5 share on 64-bit systems.
 //! No handler of a class is called, and nothing is retained.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 
 use gb_core::record::Frame;
 use gb_core::value::{Children, Kind, Reach, Reader, Value};
@@ -33,6 +33,8 @@ const DEEPEST_STACK: usize = 200;
 // In `zend_executor_globals`.
 const STACK_TOP: usize = 456;
 const CURRENT_FRAME: usize = 488;
+/// What 8.5 has added before both.
+const FATAL_BACKTRACE: usize = 24;
 // In `zend_execute_data`.
 const FUNCTION: usize = 24;
 const THIS: usize = 32;
@@ -55,6 +57,46 @@ impl Address {
 
     fn non_null(self) -> Option<Self> {
         (self.0 != 0).then_some(self)
+    }
+
+    pub fn word(self, offset: usize) -> Option<usize> {
+        Some(self.non_null()?.read(offset))
+    }
+
+    /// The one that a field points to.
+    pub fn c_string(self, offset: usize) -> Option<String> {
+        // SAFETY: the field is null or a C string.
+        unsafe { crate::text(self.read(offset)) }
+    }
+
+    /// Where a function of PHP's standard module keeps its code: before the module, at an offset that varies.
+    pub fn handler_of(name: &CStr) -> Option<usize> {
+        let function = host!(c"zend_fetch_function_str"(name.as_ptr() => *const c_char, name.count_bytes() => usize) -> usize);
+        let modules = symbol(c"module_registry")?;
+        let module = host!(c"zend_hash_str_find"(modules => *mut c_void, c"standard".as_ptr() => *const c_char, 8 => usize) -> usize);
+        let (function, module) = (Self(function).non_null()?, Self(module).word(0)?);
+        (function.read::<u8>(0) != USER_FUNCTION).then_some(())?;
+        (64..=104)
+            .step_by(8)
+            .find(|offset| function.read::<usize>(*offset) == module)
+            .map(|offset| function.0 + offset - 8)
+    }
+
+    /// Whether a frame's function has this name.
+    pub fn runs(self, wanted: &str) -> bool {
+        let name = self.read::<Address>(FUNCTION).read::<Address>(8).non_null();
+        name.is_some_and(|name| {
+            name.read::<usize>(16) == wanted.len() && name.string(wanted.len()).0 == wanted
+        })
+    }
+
+    /// Of a frame whose function declares one, and has yet to run.
+    pub fn first_argument(self) -> Option<Zval> {
+        (self.read::<u32>(ARGUMENT_COUNT) > 0).then(|| self.read::<Zval>(FIRST_ARGUMENT).direct())
+    }
+
+    pub fn receiver(self) -> Option<Self> {
+        self.read::<Zval>(THIS).object()
     }
 
     /// The beginning of a `zend_string`, and its whole length.
@@ -182,11 +224,23 @@ impl Zval {
 pub struct Engine(Address);
 
 impl Engine {
-    /// Only if its current frame is where we expect it: just under the top of its stack.
-    pub fn find() -> Option<Self> {
-        let globals = Address(symbol(c"executor_globals")? as usize);
-        let depth = globals.read::<usize>(STACK_TOP).checked_sub(globals.read(CURRENT_FRAME))?;
-        (1..4096).contains(&depth).then_some(Self(globals))
+    /// 8.2 is 802.
+    pub fn find(version: u32) -> Option<Self> {
+        Some(Self(Address(
+            symbol(c"executor_globals")? as usize + if version >= 805 { FATAL_BACKTRACE } else { 0 },
+        )))
+    }
+
+    /// Whether the top of its stack, its end and its page are where we expect them.
+    pub fn is_as_expected(self) -> bool {
+        let [top, end, page] = [0, 8, 16].map(|offset| self.0.read::<usize>(STACK_TOP + offset));
+        page < top && top <= end && end - page < 1 << 30
+    }
+
+    pub fn version(self) -> Option<String> {
+        let constant =
+            host!(c"zend_get_constant_str"(c"PHP_VERSION".as_ptr() => *const c_char, 11 => usize) -> usize);
+        Address(constant).non_null()?.read::<Zval>(0).text(50)
     }
 
     /// Stands for the instruction that is running.
@@ -229,7 +283,7 @@ impl Engine {
     /// PHP answers only about its current frame, so each is made current for a moment.
     fn within<T>(self, frame: Address, ask: impl FnOnce() -> Option<T>) -> Option<T> {
         let current = (self.0.0 + CURRENT_FRAME) as *mut usize;
-        // SAFETY: `find` checked the field, the frame is on PHP's stack, and no PHP code runs meanwhile.
+        // SAFETY: `is_as_expected` checked the layout, the frame is on PHP's stack, and no PHP code runs meanwhile.
         let previous = unsafe { current.replace(frame.0) };
         let answer = gb_core::guarded(ask);
         // SAFETY: as above.

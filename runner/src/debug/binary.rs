@@ -11,6 +11,8 @@ use gimli::{DebugInfoOffset, EndianSlice, LittleEndian, Unit, UnitHeader, UnitRe
 use memmap2::Mmap;
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol};
 
+use super::GoTable;
+
 pub type Bytes = EndianSlice<'static, LittleEndian>;
 
 /// Each is kept for the rest of the run, so their number is bounded.
@@ -78,6 +80,7 @@ pub struct Binary {
     pub file: object::File<'static>,
     /// The file that holds its debug data, if that is another.
     separate: Option<object::File<'static>>,
+    pub go: Option<GoTable<'static>>,
     debug_frame: OnceCell<&'static [u8]>,
     debug: OnceCell<Option<Debug>>,
     functions: OnceCell<Vec<(u64, u64, &'static str)>>,
@@ -106,7 +109,15 @@ impl Binary {
             .find(|other| other.build_id().ok() == file.build_id().ok());
         let name = path.file_name()?.to_string_lossy().into_owned();
         let (debug_frame, debug, functions) = Default::default();
-        Some(Box::leak(Box::new(Self { name, file, separate, debug_frame, debug, functions })))
+        Some(Box::leak(Box::new(Self {
+            name,
+            go: GoTable::of(&file),
+            file,
+            separate,
+            debug_frame,
+            debug,
+            functions,
+        })))
     }
 
     fn section(&self, name: &str) -> &'static [u8] {
@@ -145,6 +156,9 @@ impl Binary {
 
     /// By the symbol table, for code without debug data.
     pub fn function_at(&self, address: u64) -> Option<String> {
+        if let Some(name) = self.go.as_ref().and_then(|table| table.function_at(address)) {
+            return Some(name.to_owned());
+        }
         let functions = self.functions.get_or_init(|| {
             let symbols =
                 self.separate.as_ref().unwrap_or(&self.file).symbols().chain(self.file.dynamic_symbols());

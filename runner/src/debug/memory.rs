@@ -22,6 +22,11 @@ impl Memory {
         bytes
     }
 
+    /// The beginning of a text of this length.
+    pub fn text(&self, address: u64, length: u64, limit: usize) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.bytes(address, (length as usize).min(limit))?).into_owned())
+    }
+
     pub fn word(&self, address: u64) -> Option<u64> {
         Some(u64::from_le_bytes(self.bytes(address, 8)?.try_into().ok()?))
     }

@@ -2,6 +2,8 @@
 
 mod binary;
 mod faults;
+mod go_panic;
+mod go_table;
 mod library_types;
 mod memory;
 mod types;
@@ -15,11 +17,13 @@ use libc::pid_t;
 
 pub use binary::map;
 pub use faults::import_faults;
+pub use go_table::GoTable;
 pub use memory::Memory;
 
-use crate::death::Snapshot;
+use crate::death::{self, Catcher, Snapshot};
 use crate::linux::ptrace;
 use binary::{Binaries, Layout};
+use unwind::StackFrame;
 use values::Values;
 use variables::Scope;
 
@@ -36,7 +40,10 @@ const MACHINERY: &[&str] = &[
     "runtime.panic",
     "runtime.sigpanic",
     "runtime.goPanic",
+    "testing.(*common).",
+    "testing::internal::AssertHelper",
 ];
+const GO_HAS_NO_DEBUG_DATA: &str = "`go run` and `go test` leave out the debug data; add -gcflags='all=-N -l -dwarf' -ldflags='-s=false -w=false'";
 const STACK_POINTER: usize = 7;
 /// How near the stack pointer a fault must be to be the end of the stack.
 const STACK_REACH: u64 = 64 << 10;
@@ -52,19 +59,42 @@ impl Debugger {
         gb_core::guarded(|| self.read(pid, tid, signal))
     }
 
-    fn read(&mut self, pid: pid_t, tid: pid_t, signal: Option<&libc::siginfo_t>) -> Option<Snapshot> {
-        let mut capture = Capture::begin()?;
+    /// The names of the innermost functions, in a fraction of a snapshot's time.
+    pub fn functions(&mut self, tid: pid_t, most: usize) -> Vec<String> {
+        let name = |frame: &StackFrame| {
+            frame.binary.and_then(|(it, bias)| it.function_at(frame.address.wrapping_sub(bias)))
+        };
+        gb_core::guarded(|| Some(self.stack(tid)?.1.iter().take(most).filter_map(name).collect()))
+            .unwrap_or_default()
+    }
+
+    /// For a thread that is entering `runtime.gopanic` with this interface value.
+    pub fn go_panic_message(&mut self, tid: pid_t, value: (u64, u64)) -> Option<String> {
+        gb_core::guarded(|| {
+            let (memory, stack) = self.stack(tid)?;
+            let (binary, bias) = stack.first()?.binary?;
+            go_panic::message(&memory, binary.go.as_ref()?.types.wrapping_add(bias), value)
+        })
+    }
+
+    fn stack(&mut self, tid: pid_t) -> Option<(Memory, Vec<StackFrame>)> {
         let memory = Memory::of(tid)?;
         let registers = ptrace::registers(tid)?.for_dwarf();
         let layout =
             Layout::parse(&String::from_utf8_lossy(&std::fs::read(format!("/proc/{tid}/maps")).ok()?));
-        let mut stack = unwind::stack(registers, &memory, &layout, &mut self.binaries);
+        let stack = unwind::stack(registers, &memory, &layout, &mut self.binaries);
+        Some((memory, stack))
+    }
+
+    fn read(&mut self, pid: pid_t, tid: pid_t, signal: Option<&libc::siginfo_t>) -> Option<Snapshot> {
+        let mut capture = Capture::begin()?;
+        let (memory, mut stack) = self.stack(tid)?;
         // What lies above a signal's handler is the fault, and the handler only passed it on.
         let interrupted =
             stack.iter().rposition(|frame| frame.was_interrupted).filter(|_| signal.is_some()).unwrap_or(0);
         stack.drain(..interrupted);
         let mut frames: Vec<(Frame, Option<Scope>)> = stack.iter().flat_map(variables::frames_at).collect();
-        let is_caught = is_caught(&frames);
+        let (is_caught, caught_by) = (is_caught(&frames), catcher(&frames));
         let is_machinery = |frame: &Frame| {
             frame.function.as_ref().is_some_and(|name| MACHINERY.iter().any(|it| name.starts_with(it)))
         };
@@ -91,11 +121,15 @@ impl Debugger {
             *scope = None;
         }
         frames.reverse();
-        let mut snapshot = Snapshot { is_caught, ..Snapshot::default() };
+        let mut snapshot = Snapshot { is_caught, caught_by, ..Snapshot::default() };
         snapshot.values_missing = frames
             .iter()
             .rfind(|(frame, _)| !frame.is_library)
-            .and_then(|(_, scope)| scope.as_ref()?.caveat())
+            .and_then(|(frame, scope)| match scope {
+                Some(scope) => scope.caveat(),
+                None => (death::language_of(frame) == Some("go") && !has_overflowed)
+                    .then_some(GO_HAS_NO_DEBUG_DATA),
+            })
             .map(str::to_owned);
         let mut values = Values::new(&memory);
         capture.read_stack(&mut values, &mut snapshot.failure, frames, |_, scope| {
@@ -144,4 +178,23 @@ fn is_caught(frames: &[(Frame, Option<Scope>)]) -> Option<bool> {
             && !frame.file.as_ref().is_some_and(|file| file.contains("/.cargo/"))
     };
     Some(!names().skip(catch).all(is_std))
+}
+
+/// The library that will catch a Rust panic, unless the program's own code comes first.
+fn catcher(frames: &[(Frame, Option<Scope>)]) -> Option<Catcher> {
+    let mut is_past_a_catch = false;
+    for (frame, _) in frames {
+        let name = frame.function.as_deref().unwrap_or_default().trim_start_matches('<');
+        match name {
+            _ if name.starts_with("test::") => return Some(Catcher::Test),
+            _ if name.starts_with("tokio::runtime::task::")
+                || name.starts_with("tower_http::catch_panic") =>
+            {
+                return Some(Catcher::Task);
+            }
+            _ if is_past_a_catch && !frame.is_library => return None,
+            _ => is_past_a_catch |= name.contains("catch_unwind"),
+        }
+    }
+    None
 }

@@ -17,7 +17,7 @@ const PRESERVED: [usize; 6] = [3, FRAME_POINTER, 12, 13, 14, 15];
 
 /// Their callers are on another stack, which Go's tables do not say.
 const GO_STACK_SWITCHES: [&str; 4] =
-    ["runtime.mcall", "runtime.systemstack", "runtime.morestack", "runtime.mstart.abi0"];
+    ["runtime.mcall", "runtime.systemstack", "runtime.morestack", "runtime.mstart"];
 
 pub type Registers = [Option<u64>; 17];
 
@@ -63,8 +63,14 @@ pub fn stack(
             base: None,
             was_interrupted,
         };
-        let step = by_tables(&frame, memory, &mut context)
-            .or_else(|| (is_exact && frame.binary.is_none()).then(|| after_wild_call(&registers, memory))?);
+        let is_go = frame.binary.is_some_and(|(it, bias)| {
+            it.go.as_ref().is_some_and(|go| go.function_at(address - bias).is_some())
+        });
+        let step =
+            (if is_go { by_go_table(&frame, memory) } else { by_tables(&frame, memory, &mut context) })
+                .or_else(|| {
+                    (is_exact && frame.binary.is_none()).then(|| after_wild_call(&registers, memory))?
+                });
         frame.base = step.as_ref().map(|step| step.base);
         // Go makes a fault look like a call, from the instruction that faulted.
         let function = frame.binary.and_then(|(binary, bias)| {
@@ -90,8 +96,18 @@ pub fn stack(
 
 /// A call through a bad pointer has pushed its return address and nothing more.
 fn after_wild_call(registers: &Registers, memory: &Memory) -> Option<Step> {
-    let mut caller = *registers;
-    let base = registers[STACK_POINTER]?.checked_add(8)?;
+    above(*registers, registers[STACK_POINTER]?, memory)
+}
+
+fn by_go_table(frame: &StackFrame, memory: &Memory) -> Option<Step> {
+    let (binary, bias) = frame.binary?;
+    let size = binary.go.as_ref()?.stack_size(frame.address.wrapping_sub(bias))?;
+    above([None; 17], frame.registers[STACK_POINTER]?.checked_add(size)?, memory)
+}
+
+/// The caller whose return address lies here.
+fn above(mut caller: Registers, return_address: u64, memory: &Memory) -> Option<Step> {
+    let base = return_address.checked_add(8)?;
     (caller[PROGRAM_COUNTER], caller[STACK_POINTER]) = (memory.word(base - 8), Some(base));
     Some(Step { base, caller, is_signal_handler: false })
 }

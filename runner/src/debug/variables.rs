@@ -6,6 +6,7 @@ use gimli::{AttributeValue, Evaluation, EvaluationResult, Expression, Location, 
 
 use super::Memory;
 use super::binary::Bytes;
+use super::go_table::GoFrame;
 use super::types::{Entry, Language};
 use super::unwind::StackFrame;
 use super::values::{Place, Typed};
@@ -66,6 +67,17 @@ pub fn frames_at(frame: &StackFrame) -> Vec<(Frame, Option<Scope>)> {
         }
     }
     let Some(&(_, host)) = found.last() else {
+        if let Some(frames) = binary.go.as_ref().and_then(|table| table.frames_at(address)) {
+            let described = frames.into_iter().map(|GoFrame { function, file, line }| Frame {
+                function: Some(function.to_owned()),
+                file: Some(file.to_owned()),
+                line: Some(line),
+                ..Frame::default()
+            });
+            return described
+                .map(|frame| (Frame { is_library: is_library(&frame), ..frame }, None))
+                .collect();
+        }
         let module = Some(format!("{}+{address:#x}", binary.name));
         return vec![(
             Frame { function: binary.function_at(address), module, is_library: true, ..Frame::default() },

@@ -5,20 +5,18 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
-use object::{Object, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection};
 
+use super::sites::{GOOGLE_TEST, RUST_PANICKING, Sites};
 use crate::death::Make;
 
-const GO_FATAL: [&str; 3] = ["runtime.fatalpanic", "runtime.throw", "runtime.fatal"];
-const RUST_PANICKING: &str = "panic_with_hook";
 const SANITIZERS: [&str; 4] = ["__asan_init", "__lsan_init", "__tsan_init", "__msan_init"];
 const BEAM_COMMANDS: [&str; 4] = ["elixir", "mix", "iex", "erl"];
 
 #[derive(Default, Clone)]
 pub struct Executable {
     pub make: Make,
-    /// Where a panic begins, as distances from the entry point.
-    pub panic_sites: Vec<u64>,
+    pub sites: Sites,
     pub untraceable_because: Option<&'static str>,
     /// Tracing cannot learn the words of its failure.
     pub tells_only_by_stderr: bool,
@@ -60,19 +58,9 @@ impl Executable {
             }
             _ => Make::Other,
         };
-        let is_site = |name: &str| match make {
-            Make::Go => GO_FATAL.contains(&name),
-            _ => {
-                name.contains(RUST_PANICKING)
-                    && name.contains("panicking")
-                    && !name.contains("closure")
-                    && !name.starts_with("_RNC")
-            }
-        };
-        let symbols = matches!(make, Make::Go | Make::Rust).then(|| file.symbols()).into_iter().flatten();
-        let sites = symbols
-            .filter(|symbol| symbol.kind() == object::SymbolKind::Text && symbol.name().is_ok_and(is_site));
-        let panic_sites: Vec<u64> = sites.map(|symbol| symbol.address().wrapping_sub(file.entry())).collect();
+        let has_sites = matches!(make, Make::Go | Make::Rust)
+            || (holds(imports, "libstdc++") && holds(names, GOOGLE_TEST));
+        let sites = if has_sites { Sites::of(&file, make) } else { Sites::default() };
         let is_sanitized = SANITIZERS.iter().any(|it| holds(imports, it))
             || holds(imports, "libubsan")
             || holds(imports, "liblsan")
@@ -85,15 +73,15 @@ impl Executable {
             }
             _ => None,
         };
-        let is_stripped = matches!(make, Make::Go | Make::Rust) && panic_sites.is_empty();
+        let is_stripped = matches!(make, Make::Go | Make::Rust) && sites.places.is_empty();
         let may_terminate = holds(imports, "libstdc++")
             && !section(".debug_info").is_empty()
             && !["node", "java"].contains(&name);
         Some(Self {
             make,
-            panic_sites,
             untraceable_because,
-            tells_only_by_stderr: is_sanitized || is_stripped || may_terminate,
+            tells_only_by_stderr: is_sanitized || is_stripped || may_terminate || sites.may_log_fatally,
+            sites,
             is_beam: false,
         })
     }

@@ -8,6 +8,8 @@ mod launch;
 mod memory_kills;
 pub(crate) mod ptrace;
 mod signals;
+mod sites;
+mod stops;
 mod tap;
 mod tree;
 
@@ -67,7 +69,9 @@ pub fn run(argv: &[OsString], variables: &Variables, rearm: Rearm, recorder: Rec
         }
     });
     tree.release();
+    let recorder = tree.into_recorder();
     let ending = ending.unwrap_or_else(|| launch::wait(pid));
     taps.finish();
+    recorder.own_up_to_a_miss(ending);
     signals::end_like(ending)
 }

@@ -11,6 +11,11 @@ use libc::pid_t;
 
 /// Marks a stop at a system call.
 pub const SYSCALL_STOP: i32 = libc::SIGTRAP | 0x80;
+const OPTIONS: i32 = libc::PTRACE_O_TRACECLONE
+    | libc::PTRACE_O_TRACEFORK
+    | libc::PTRACE_O_TRACEVFORK
+    | libc::PTRACE_O_TRACEEXEC
+    | libc::PTRACE_O_TRACESYSGOOD;
 /// Where `struct user` keeps the debug registers on x86-64.
 const DEBUG_REGISTERS: usize = 848;
 /// The code segment of a 64-bit program.
@@ -19,7 +24,9 @@ const LONG_MODE: u64 = 0x33;
 const ERESTARTNOHAND: i64 = 514;
 const SEMOP: u64 = 65;
 const RT_SIGTIMEDWAIT: u64 = 128;
+const FUTEX: u64 = 202;
 const SEMTIMEDOP: u64 = 220;
+const EXIT_GROUP: u64 = 231;
 const EPOLL_WAIT: u64 = 232;
 const EPOLL_PWAIT: u64 = 281;
 const EPOLL_PWAIT2: u64 = 441;
@@ -30,6 +37,7 @@ const EPOLL_PWAIT2: u64 = 441;
 pub struct Registers([u64; 27]);
 
 impl Registers {
+    const R14: usize = 1;
     const R10: usize = 7;
     const RAX: usize = 10;
     const RDX: usize = 12;
@@ -43,6 +51,27 @@ impl Registers {
     /// In the order that DWARF numbers them, the program counter last.
     pub fn for_dwarf(&self) -> [u64; 17] {
         [10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16].map(|index| self.0[index])
+    }
+
+    pub fn counter(&self) -> u64 {
+        self.0[Self::RIP]
+    }
+
+    /// In Go's code.
+    pub fn goroutine(&self) -> u64 {
+        self.0[Self::R14]
+    }
+
+    pub fn is_ending_the_process(&self) -> bool {
+        self.0[Self::SYSCALL] == EXIT_GROUP
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        match self.0[Self::SYSCALL] {
+            FUTEX => [libc::FUTEX_WAIT, libc::FUTEX_WAIT_BITSET]
+                .contains(&(self.0[Self::RSI] as i32 & libc::FUTEX_CMD_MASK)),
+            call => [EPOLL_WAIT, EPOLL_PWAIT, EPOLL_PWAIT2].contains(&call),
+        }
     }
 
     /// The descriptor, address and length of a `write` that is about to be made.
@@ -79,11 +108,17 @@ pub fn refusal() -> Option<&'static str> {
 }
 
 pub fn seize(pid: pid_t) -> bool {
-    let follows = libc::PTRACE_O_TRACECLONE
-        | libc::PTRACE_O_TRACEFORK
-        | libc::PTRACE_O_TRACEVFORK
-        | libc::PTRACE_O_TRACEEXEC;
-    request(libc::PTRACE_SEIZE as _, pid, 0, (follows | libc::PTRACE_O_TRACESYSGOOD) as usize)
+    request(libc::PTRACE_SEIZE as _, pid, 0, OPTIONS as usize)
+}
+
+/// Its threads and children inherit the choice.
+pub fn stop_at_exit(pid: pid_t, wanted: bool) {
+    request(
+        libc::PTRACE_SETOPTIONS as _,
+        pid,
+        0,
+        (OPTIONS | if wanted { libc::PTRACE_O_TRACEEXIT } else { 0 }) as usize,
+    );
 }
 
 pub fn resume(tid: pid_t, signal: i32, until_syscall: bool) {
@@ -139,11 +174,12 @@ pub fn restart_wait(tid: pid_t, even_timed: bool) -> Option<()> {
 }
 
 /// Up to four, in the processor's debug registers: the program's code is never changed.
-pub fn set_breakpoints(tid: pid_t, addresses: &[u64]) {
+pub fn set_breakpoints(tid: pid_t, addresses: impl IntoIterator<Item = u64>) {
     let poke = |register: usize, value: u64| {
         request(libc::PTRACE_POKEUSER as _, tid, DEBUG_REGISTERS + register * 8, value as usize)
     };
-    let set = addresses.iter().take(4).enumerate().filter(|(register, address)| poke(*register, **address));
+    let set =
+        addresses.into_iter().take(4).enumerate().filter(|(register, address)| poke(*register, *address));
     poke(7, set.map(|(register, _)| 1 << (register * 2)).sum());
 }
 

@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use gb_core::record::{Exception, Failure, Frame};
 
 pub use scripted::python_frames;
+pub use systems::{failed_rust_tests, logged_words, returned_error};
 
 const LONGEST_LINE: usize = 8 << 10;
 const LONGEST_REPORT: usize = 48 << 10;
@@ -41,6 +42,7 @@ pub struct Report {
 #[derive(Default)]
 pub struct Listener {
     line: Vec<u8>,
+    last_line: Vec<u8>,
     reports: VecDeque<(Kind, String)>,
     /// Whether the newest report still takes the lines that follow.
     is_open: bool,
@@ -67,7 +69,14 @@ impl Listener {
             let line = without_colour(&String::from_utf8_lossy(&self.line));
             self.take_line(line.trim_end_matches('\r'));
         }
+        if !self.line.is_empty() {
+            std::mem::swap(&mut self.line, &mut self.last_line);
+        }
         self.line.clear();
+    }
+
+    pub fn last_line(&self) -> String {
+        without_colour(String::from_utf8_lossy(&self.last_line).trim_end())
     }
 
     fn take_line(&mut self, line: &str) {
@@ -98,6 +107,12 @@ impl Listener {
         self.reports.remove(position);
         Some(report)
     }
+}
+
+pub fn claim_in(text: &[u8], kind: Kind) -> Option<Report> {
+    let mut listener = Listener::default();
+    listener.feed(text);
+    listener.claim(kind)
 }
 
 /// The kind of report that a line opens, and where in the line: a program may die in mid-line.
@@ -195,6 +210,8 @@ pub fn is_library(frame: &Frame) -> bool {
         "/csu/",
         "/nptl/",
         "/.pub-cache/",
+        "/_deps/",
+        "/googletest/",
     ];
     let (Some(file), Some(_)) = (&frame.file, frame.line) else { return true };
     let function = frame.function.as_deref().unwrap_or_default();

@@ -149,6 +149,7 @@ fn gaps(review: &Review, activity: &Activity) -> Vec<String> {
 fn failures(project: &Project, atlas: &Atlas) -> Result<Vec<Failure>, gb_history::Error> {
     let history = History::open()?;
     let mut groups = history.groups(&Scope { project: project.tree.repository().map(Path::to_owned) })?;
+    groups.retain(|group| group.stage != gb_history::Stage::Dismissed);
     history.follow_commits(&mut groups);
     let placed = groups.into_iter().filter_map(|group| {
         let (file, line) = split_place(group.place.as_deref()?);

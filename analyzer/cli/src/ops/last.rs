@@ -7,6 +7,9 @@ use crate::age;
 use crate::failure::Failure;
 use crate::operation::{Operation, Tool};
 
+/// Past this, the newest failure is unlikely to be the one that the reader has just met.
+const OLD: SignedDuration = SignedDuration::from_mins(10);
+
 /// Show the newest failure, with its source, its values and its callers
 #[derive(clap::Args)]
 pub struct Last {
@@ -28,16 +31,26 @@ impl Operation for Last {
 
     fn run(&self) -> Result<Card, Failure> {
         let (history, scope) = (History::open()?, Scope::here(self.all));
-        let entry =
-            history.newest(&scope)?.ok_or_else(|| Failure::new(super::list::nothing_captured(&scope)))?;
-        let age = gb_history::time_of(&entry.ts).map(|time| Timestamp::now().duration_since(time));
+        let Some(entry) = history.newest_not_dismissed(&scope)? else {
+            return Err(Failure::new(match history.newest(&scope)? {
+                None => super::list::nothing_captured(&scope),
+                Some(_) => localised(
+                    "every failure here is dismissed; `gb list --dismissed` lists them",
+                    "todos los fallos de aquí están apartados; `gb list --dismissed` los enumera",
+                ),
+            }));
+        };
+        let last_seen = history.last_seen(&entry);
+        let age = gb_history::time_of(&last_seen).map(|time| Timestamp::now().duration_since(time));
         if self.since.is_some_and(|since| age.is_none_or(|age| age > since)) {
             let stale = localised(
                 "no capture is that recent; the last was",
                 "no hay captura tan reciente; la última fue",
             );
-            return Err(Failure::new(format!("{stale} {}", age::ago(&entry.ts))));
+            return Err(Failure::new(format!("{stale} {}", age::ago(&last_seen))));
         }
-        Card::open(&history, &entry, self.full)
+        let mut card = Card::open(&history, &entry, self.full)?;
+        card.old_since = age.is_some_and(|age| age > OLD).then_some(last_seen);
+        Ok(card)
     }
 }

@@ -29,6 +29,9 @@ pub struct List {
     /// Include failures of code that was typed or piped in
     #[arg(long, alias = "efimeros")]
     ephemeral: bool,
+    /// Include failures that were set aside with `gb dismiss`
+    #[arg(long)]
+    dismissed: bool,
     /// Leave out failures that have been quiet since a commit, and those in files outside the project
     #[arg(long, alias = "pendientes", conflicts_with = "all")]
     pending: bool,
@@ -58,7 +61,8 @@ enum Rows {
 
 impl Operation for List {
     const NAME: &'static str = "list";
-    const TOOL: Option<Tool> = Some(Tool::taking(&["limit", "all", "chrono", "ephemeral", "pending"]));
+    const TOOL: Option<Tool> =
+        Some(Tool::taking(&["limit", "all", "chrono", "ephemeral", "dismissed", "pending"]));
     type Report = Listing;
 
     fn run(&self) -> Result<Listing, Failure> {
@@ -122,6 +126,10 @@ impl List {
             let why = localised("ephemeral hidden (--ephemeral)", "efímeros ocultos (--efimeros)");
             omit(&mut groups, why, &mut |group| is_ephemeral(group.place.as_deref()));
         }
+        if !self.dismissed {
+            let why = localised("dismissed (--dismissed)", "apartados (--dismissed)");
+            omit(&mut groups, why, &mut |group| group.stage == Stage::Dismissed);
+        }
         if self.pending {
             history.follow_commits(&mut groups);
             omit(&mut groups, localised("quiet", "en silencio"), &mut |group| group.stage == Stage::Quiet);
@@ -164,6 +172,7 @@ pub fn stage_name(stage: Stage) -> &'static str {
         Stage::Read => localised("read", "leída"),
         Stage::Quiet => localised("quiet", "en silencio"),
         Stage::Back => localised("back", "ha vuelto"),
+        Stage::Dismissed => localised("dismissed", "apartada"),
     }
 }
 
@@ -207,7 +216,7 @@ fn group_row(out: &mut Text, group: &Group, scope: &Scope, shares_its_place: boo
     }
     let style = match group.stage {
         Stage::Captured => WARN,
-        Stage::Read => DIM,
+        Stage::Read | Stage::Dismissed => DIM,
         Stage::Quiet => GOOD,
         Stage::Back => BAD,
     };

@@ -7,6 +7,7 @@ mod check;
 mod dead;
 mod delta;
 mod demo;
+mod dismiss;
 mod doctor;
 mod env;
 mod export;
@@ -53,6 +54,7 @@ pub const TABLE: &[Entry] = &[
     Entry::of::<last::Last>(),
     Entry::of::<list::List>(),
     Entry::of::<show::Show>(),
+    Entry::of::<dismiss::Dismiss>(),
     Entry::of::<repro::Reproduce>(),
     Entry::of::<prune::Prune>(),
     Entry::of::<export::Export>(),

@@ -1,5 +1,6 @@
 //! A Sentry envelope that holds one error event.
 
+use gb_core::context::SourceKind;
 use gb_core::record::{Exception, Frame, Record};
 use serde_json::{Value, json};
 
@@ -37,6 +38,8 @@ fn event(record: &Record) -> Value {
         "release": record.process.commit,
         "fingerprint": record.group.as_ref().map(|group| [group]),
         "exception": {"values": exceptions},
+        "transaction": record.request.as_ref().map(|it| format!("{} {}", it.method, it.route.as_ref().unwrap_or(&it.path))),
+        "breadcrumbs": {"values": Vec::from_iter(record.log.iter().map(|line| json!({"message": line})))},
         "tags": {"galaxy_brain.id": record.id, "thread": tag(record.thread.as_deref()), "test": tag(record.test.as_deref()), "run": tag(record.run_id.as_deref())},
         "contexts": {"trace": trace, "runtime": record.process.runtime.as_ref().map(|name| json!({"raw_description": name}))},
         "sdk": {"name": "galaxy-brain", "version": env!("CARGO_PKG_VERSION")},
@@ -58,7 +61,7 @@ fn add(
     let id = exceptions.len();
     let mechanism = json!({
         "type": if parent.is_some() { "chained" } else { &record.source },
-        "handled": record.source == "logging",
+        "handled": SourceKind::of(&record.source) == SourceKind::Log,
         "exception_id": id,
         "parent_id": parent,
         "is_exception_group": (!exception.members.is_empty()).then_some(true),

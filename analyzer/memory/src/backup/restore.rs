@@ -52,7 +52,10 @@ pub fn restore(
     };
     // A log is never replaced: its missing lines are put back, so that later captures stay listed.
     let is_log = |name: &Path| {
-        to.is_none() && ["history/index.jsonl", "history/leidas.jsonl"].map(Path::new).contains(&name)
+        to.is_none()
+            && ["history/index.jsonl", "history/leidas.jsonl", "history/dismissed.jsonl"]
+                .map(Path::new)
+                .contains(&name)
     };
 
     let mut differing = Vec::new();

@@ -6,10 +6,8 @@ use super::literals::literal_at;
 use super::{Genre, Scan, end_of, is_word_byte, line_end, skip_spaces, start_of};
 use crate::redact::looks::is_wordy;
 use crate::redact::names::{Verdict, is_description, is_plural, last_part};
-use crate::redact::vocabulary::{NOTHING, PROSE, Words};
+use crate::redact::vocabulary::{NOTHING, PROSE, QUERY_KEYS, Words};
 
-/// Secret in a URL's query, and harmless as the name of a variable.
-const QUERY_KEYS: Words = Words::of("key sig signature x-amz-signature x-goog-signature");
 /// Their values hold spaces, and run to the end of the line.
 const HEADERS: Words = Words::of("authorization proxy-authorization cookie set-cookie");
 /// A name and its value are no further apart, and a block or a list is followed no further.

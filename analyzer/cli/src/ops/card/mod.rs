@@ -2,6 +2,7 @@
 
 pub mod anchor;
 mod company;
+mod context;
 mod stack;
 
 use std::path::Path;
@@ -28,6 +29,9 @@ pub struct Card {
     /// The record as stored, with English keys.
     #[serde(flatten)]
     stored: Value,
+    /// When it last happened, if `gb last` finds nothing recent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old_since: Option<String>,
     company: Company,
     in_code: Option<InCode>,
     #[serde(skip_serializing_if = "Notes::is_empty")]
@@ -53,7 +57,7 @@ impl Card {
         let folder = Path::new(process.project.as_ref().or(process.cwd.as_ref()).map_or(".", String::as_str));
         let (seen_before, notes) =
             Recollection::around(folder).on_failure(record, in_code.as_ref().and_then(InCode::place));
-        Ok(Self { stored, company, in_code, seen_before, notes, record: found.record, full })
+        Ok(Self { stored, old_since: None, company, in_code, seen_before, notes, record: found.record, full })
     }
 
     fn circumstances(&self) -> String {
@@ -64,7 +68,6 @@ impl Card {
         let thread =
             self.record.thread.as_ref().filter(|name| !["MainThread", "main", ""].contains(&name.as_str()));
         parts.extend(thread.map(|name| format!("{} {name}", localised("thread", "hilo"))));
-        parts.extend(self.record.test.as_ref().map(|test| format!("test {test}")));
         if self.record.survived == Some(true) {
             let lived = localised("the process lived on", "el proceso siguió");
             parts.push(format!("{} {}, {lived}", localised("seen by", "visto por"), self.record.source));
@@ -94,6 +97,20 @@ impl Report for Card {
         let failure = &self.record.failure;
         let stack = Stack::new(&self.record, self.full);
         stack.headline(out, "", &failure.exception);
+        if let Some(ts) = &self.old_since {
+            let warning = localised(
+                format!(
+                    "This is old: it happened {}. If you expected a newer one, `gb status` says what is covered.",
+                    ago(ts)
+                ),
+                format!(
+                    "Es antiguo: ocurrió {}. Si esperabas otro más reciente, `gb status` dice qué está cubierto.",
+                    ago(ts)
+                ),
+            );
+            out.styled(WARN, warning).end();
+        }
+        context::head(&self.record, out);
         for line in std::iter::once(self.circumstances()).chain(self.command()) {
             out.styled(DIM, line).end();
         }
@@ -101,6 +118,7 @@ impl Report for Card {
         if let Some(reason) = &self.record.values_missing {
             out.end().styled(WARN, format!("{}: {reason}", localised("Values", "Valores"))).end();
         }
+        context::log(&self.record, out);
         self.company.text(self.record.process.project.as_deref(), out);
         self.seen_before.write_as_cases(out);
         self.notes.write_as_notes(out);

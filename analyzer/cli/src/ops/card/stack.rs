@@ -8,6 +8,7 @@ use crate::history::within;
 use crate::text::{BAD, BOLD, DIM, NAME, PLAIN, Text};
 
 const CALLERS_SHOWN: usize = 4;
+const CALLERS_VALUES: usize = 8;
 const MESSAGE_LINES: usize = 12;
 const VALUE_WIDTH: usize = 240;
 const NAME_WIDTH: usize = 20;
@@ -16,11 +17,18 @@ pub struct Stack<'a> {
     project: Option<&'a str>,
     notation: Notation,
     full: bool,
+    /// As when an installed program fails, so that a library's values are all that there is.
+    is_all_library: bool,
 }
 
 impl<'a> Stack<'a> {
     pub fn new(record: &'a Record, full: bool) -> Self {
-        Self { project: record.process.project.as_deref(), notation: Notation::of(&record.language), full }
+        Self {
+            project: record.process.project.as_deref(),
+            notation: Notation::of(&record.language),
+            full,
+            is_all_library: record.failure.blamed_frame().is_none_or(|frame| frame.is_library),
+        }
     }
 
     pub fn headline(&self, out: &mut Text, lead: &str, exception: &Exception) {
@@ -92,13 +100,14 @@ impl<'a> Stack<'a> {
     fn chief_frames(&self, out: &mut Text, frames: &[Frame]) {
         let Some(chief) = own_frame(frames).or(frames.last()) else { return };
         let position = frames.iter().position(|frame| std::ptr::eq(frame, chief)).unwrap_or_default();
-        self.frame(out.end(), "", chief, true);
+        let is_aside = chief.is_library && !self.is_all_library;
+        self.frame(out.end(), "", chief, !is_aside);
         let below = &frames[position + 1..];
         if let Some(raiser) = below.last() {
             self.frame(out.end(), localised("raised in ", "lanzada en "), raiser, false);
         }
         let mut callers: Vec<&Frame> =
-            frames[..position].iter().rev().filter(|it| chief.is_library || !it.is_library).collect();
+            frames[..position].iter().rev().filter(|it| self.is_all_library || !it.is_library).collect();
         callers.dedup_by_key(|frame| frame.place());
         callers.truncate(CALLERS_SHOWN);
         for caller in &callers {
@@ -119,6 +128,9 @@ impl<'a> Stack<'a> {
         }
         out.styled(DIM, if frame.is_library { localised(" (library)", " (librería)") } else { "" }).end();
         self.source(out, frame, with_context);
+        if frame.is_library && !self.full && !(self.is_all_library && with_context) {
+            return;
+        }
         let mut rows: Vec<(&str, String)> = Vec::new();
         for (name, text) in frame.locals.iter().flatten() {
             let kind = frame.values.as_ref().and_then(|values| values.get(name)).map(|value| value.kind);
@@ -136,7 +148,10 @@ impl<'a> Stack<'a> {
         }
         rows.sort_by_key(|(name, _)| *name == "...");
         rows.extend(self.shown(&frame.globals, "  (global)"));
+        let hidden = if with_context { 0 } else { rows.len().saturating_sub(CALLERS_VALUES) };
+        rows.truncate(rows.len() - hidden);
         self.rows(out, rows);
+        self.omitted(out, hidden, localised("more values (--full)", "valores más (--full)"));
     }
 
     fn source(&self, out: &mut Text, frame: &Frame, with_context: bool) {

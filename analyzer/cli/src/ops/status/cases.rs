@@ -45,7 +45,7 @@ pub const SUITES: &[Suite] = &[
         cases: &[
             ("main thread", true, "raise 'main'"),
             ("other thread", true, "thread = Thread.new { raise 'thread' }; Thread.pass while thread.alive?"),
-            ("handled error", false, "Integer('x') rescue exit 1"),
+            ("handled error", false, "Integer('x') rescue nil; exit 1"),
         ],
     },
     Suite {

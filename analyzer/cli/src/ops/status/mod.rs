@@ -1,5 +1,6 @@
 mod cases;
 mod coverage;
+mod frameworks;
 mod overview;
 mod runtimes;
 

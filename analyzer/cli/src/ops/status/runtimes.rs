@@ -9,6 +9,7 @@ use gb_graph::{Origin, Tree};
 use gb_syntax::Language;
 use serde::Serialize;
 
+use super::frameworks::{self, FrameworkStatus};
 use super::overview::label;
 use crate::text::{DIM, GOOD, Text, WARN};
 
@@ -20,6 +21,8 @@ pub struct RuntimeStatus {
     languages: Vec<&'static str>,
     armed: bool,
     arm_with: &'static str,
+    /// Those that the project's manifests name.
+    frameworks: Vec<FrameworkStatus>,
     limits: Vec<&'static str>,
 }
 
@@ -41,6 +44,7 @@ pub fn survey(project: Option<&Path>, python_is_armed: bool) -> Vec<RuntimeStatu
             languages,
             armed,
             arm_with,
+            frameworks: tree.iter().flat_map(|tree| frameworks::of(runtime.id, tree)).collect(),
             limits: runtime.limits.iter().map(|(english, spanish)| localised(*english, *spanish)).collect(),
         }
     });
@@ -50,7 +54,11 @@ pub fn survey(project: Option<&Path>, python_is_armed: bool) -> Vec<RuntimeStatu
 impl RuntimeStatus {
     /// Python's own state is told apart, with its interpreter.
     pub fn text(&self, in_project: bool, out: &mut Text) {
-        let is_relevant = if in_project { !self.languages.is_empty() } else { self.installed };
+        let is_relevant = if in_project {
+            !self.languages.is_empty() || !self.frameworks.is_empty()
+        } else {
+            self.installed
+        };
         if self.id != "python" && (is_relevant || (self.armed && self.installed)) {
             match self.armed {
                 true => label(out, self.id).styled(GOOD, localised("on", "activada")),
@@ -69,6 +77,7 @@ impl RuntimeStatus {
                 format!("  ({})", self.languages.join(", "))
             });
         }
+        frameworks::text(&self.frameworks, out);
         for limit in self.limits.iter().filter(|_| is_relevant) {
             label(out, "").styled(DIM, limit).end();
         }

@@ -1,11 +1,12 @@
 //! Follows every thread and process below the command, and gathers evidence of how each fails.
 
+mod watching;
+
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use gb_core::budget::{self, Share};
 use gb_core::debug;
 use libc::pid_t;
 
@@ -15,20 +16,13 @@ use super::launch::{ending_of, next_change};
 use super::memory_kills::MemoryKills;
 use super::ptrace;
 use super::signals::{self, Signals};
+use super::sites::Site;
 use super::tap::Taps;
 use crate::Rearm;
 use crate::death::{self, Ending, Evidence, Make, Recorder, SIGKILL, Snapshot, Subject};
-use crate::debug::{Debugger, Memory};
+use crate::debug::Debugger;
+use watching::STOPS_FOLLOWED;
 
-/// After a panic begins, its thread is followed for this many stops, to hear what it writes.
-const STOPS_FOLLOWED: u32 = 6000;
-const MOST_WRITTEN: usize = 64 << 10;
-/// What a stop costs the program, beside what we do in it.
-const STOP: Duration = Duration::from_micros(15);
-/// A program that catches panics for a living is read at each up to this debt, and stopped at each up to the next.
-const READING: Share = Share::COUNTS;
-const STOPPING: Share = Share::FAILURES;
-const PANICS_KEPT: usize = 4;
 const HARDWARE_BREAKPOINT: i32 = 4;
 
 pub enum Change {
@@ -39,7 +33,7 @@ pub enum Change {
 #[derive(Default)]
 struct Process {
     subject: Subject,
-    breakpoints: Vec<u64>,
+    breakpoints: Vec<(u64, Site)>,
     evidence: Evidence,
     control_groups: String,
     has_panicked: bool,
@@ -51,6 +45,8 @@ struct Thread {
     pid: pid_t,
     has_breakpoints: bool,
     stops_to_follow: u32,
+    /// It prints the summary of a test run, or the error that `main` returned.
+    sums_up: bool,
     /// Its latest panic, until the thread or the process ends.
     panic: Option<Snapshot>,
 }
@@ -111,6 +107,10 @@ impl<'a> Tree<'a> {
         change
     }
 
+    pub fn into_recorder(self) -> Recorder {
+        self.recorder
+    }
+
     pub fn idle(&mut self) {
         if let Some(root) = self.processes.get(&self.root) {
             self.recorder.crashed_processes(&root.subject, &mut self.taps.heard());
@@ -136,10 +136,8 @@ impl<'a> Tree<'a> {
             libc::PTRACE_EVENT_FORK | libc::PTRACE_EVENT_VFORK => {
                 self.inherit(ptrace::event_message(tid), self.threads[&tid].pid)
             }
-            0 if signal == ptrace::SYSCALL_STOP => {
-                budget::spend(STOP);
-                self.overhear(tid);
-            }
+            libc::PTRACE_EVENT_EXIT => _ = self.exiting(tid),
+            0 if signal == ptrace::SYSCALL_STOP => _ = self.overhear(tid),
             0 => {
                 passed_on = self.signalled(tid, signal, signals).unwrap_or(signal);
                 // Untraced, a stop breaks a wait too. Go has a handler for the SIGURG that it floods us with.
@@ -154,7 +152,7 @@ impl<'a> Tree<'a> {
         let thread = self.threads.get_mut(&tid)?;
         let breakpoints = &self.processes.get(&thread.pid).map_or(&[][..], |process| &process.breakpoints);
         if !breakpoints.is_empty() && !std::mem::replace(&mut thread.has_breakpoints, true) {
-            ptrace::set_breakpoints(tid, breakpoints);
+            ptrace::set_breakpoints(tid, breakpoints.iter().map(|it| it.0));
         }
         thread.stops_to_follow = thread.stops_to_follow.saturating_sub(1);
         ptrace::resume(tid, passed_on, thread.stops_to_follow > 0);
@@ -173,7 +171,10 @@ impl<'a> Tree<'a> {
         if !self.processes.contains_key(&pid) {
             self.inherit(pid, id("PPid").unwrap_or(self.root));
         }
-        self.threads.insert(tid, Thread { pid, has_breakpoints: false, stops_to_follow: 0, panic: None });
+        self.threads.insert(
+            tid,
+            Thread { pid, has_breakpoints: false, stops_to_follow: 0, sums_up: false, panic: None },
+        );
     }
 
     fn inherit(&mut self, pid: pid_t, parent: pid_t) {
@@ -233,11 +234,14 @@ impl<'a> Tree<'a> {
             }
             return false;
         }
+        ptrace::stop_at_exit(pid, program.sites.may_log_fatally && gb_core::settings::captures_swallowed());
         let entry =
-            (!program.panic_sites.is_empty()).then(|| ptrace::auxiliary(pid, libc::AT_ENTRY)).flatten();
+            (!program.sites.places.is_empty()).then(|| ptrace::auxiliary(pid, libc::AT_ENTRY)).flatten();
         let breakpoints = entry
             .iter()
-            .flat_map(|entry| program.panic_sites.iter().map(|site| entry.wrapping_add(*site)))
+            .flat_map(|entry| {
+                program.sites.places.iter().map(|(distance, site)| (entry.wrapping_add(*distance), *site))
+            })
             .collect();
         self.processes.insert(pid, Process { subject, breakpoints, control_groups, ..Process::default() });
         self.meet(pid);
@@ -252,24 +256,7 @@ impl<'a> Tree<'a> {
         let thread = self.threads.get_mut(&tid)?;
         let process = self.processes.get_mut(&thread.pid)?;
         if signal == libc::SIGTRAP && about.si_code == HARDWARE_BREAKPOINT && thread.has_breakpoints {
-            // The first is most likely the last, and its time goes to loading the debug data.
-            let is_first = !std::mem::replace(&mut process.has_panicked, true);
-            let is_read = is_first || READING.has_room();
-            let mut read = || self.debugger.snapshot(thread.pid, tid, None).unwrap_or_default();
-            let snapshot = match (is_first, is_read) {
-                (true, _) => read(),
-                (_, true) => budget::timed(read),
-                _ => Snapshot::default(),
-            };
-            budget::spend(STOP);
-            process.evidence.is_unread = !is_read;
-            process.evidence.panics.extend(thread.panic.replace(snapshot));
-            process.evidence.panics.drain(..process.evidence.panics.len().saturating_sub(PANICS_KEPT));
-            thread.stops_to_follow = if is_read { STOPS_FOLLOWED } else { 0 };
-            if !is_read && !STOPPING.has_room() {
-                debug!("runner", "the budget is spent, so thread {tid} is no longer stopped at its panics");
-                ptrace::set_breakpoints(tid, &[]);
-            }
+            self.reached(tid);
             return Some(0);
         }
         if thread.pid == self.root {
@@ -297,22 +284,8 @@ impl<'a> Tree<'a> {
         None
     }
 
-    fn overhear(&mut self, tid: pid_t) -> Option<()> {
-        let (descriptor, address, length) = ptrace::registers(tid)?.entering_write()?;
-        let thread = self.threads.get_mut(&tid)?;
-        let process = self.processes.get_mut(&thread.pid)?;
-        let written = match &mut thread.panic {
-            Some(snapshot) => (descriptor == 2).then_some(&mut snapshot.written)?,
-            None => &mut process.evidence.python_stack,
-        };
-        written.extend(
-            Memory::of(tid)?
-                .bytes(address, (length as usize).min(MOST_WRITTEN.saturating_sub(written.len())))?,
-        );
-        Some(())
-    }
-
     fn ended(&mut self, tid: pid_t, ending: Ending) {
+        self.settle(tid, None);
         let thread = self.threads.remove(&tid);
         let pid = thread.as_ref().map_or(tid, |thread| thread.pid);
         let Some(process) = self.processes.get_mut(&pid) else { return };
@@ -322,7 +295,7 @@ impl<'a> Tree<'a> {
                 process.lost_a_thread = true;
                 self.recorder.thread_panicked(&process.subject, panic, &mut self.taps.heard());
             }
-            Some(panic) => process.evidence.panics.push(panic),
+            Some(panic) => process.evidence.keep_panic(panic),
             None => {}
         }
         if tid == pid
@@ -400,7 +373,7 @@ impl<'a> Tree<'a> {
             let status = waits.take(500).flatten().next().map_or(0, |(_, status)| status);
             let signal = Some(libc::WSTOPSIG(status))
                 .filter(|signal| status >> 16 == 0 && signal & 0x7f != libc::SIGTRAP);
-            ptrace::set_breakpoints(tid, &[]);
+            ptrace::set_breakpoints(tid, []);
             ptrace::restart_wait(tid, true);
             ptrace::detach(tid, signal.unwrap_or(0));
         }

@@ -1,0 +1,84 @@
+//! The frameworks that the project's manifests name, and which of their failures get a card.
+
+use std::collections::BTreeSet;
+
+use gb_arming::frameworks::{Coverage, FRAMEWORKS};
+use gb_core::settings::localised;
+use gb_graph::Tree;
+use serde::Serialize;
+
+use super::overview::label;
+use crate::text::{GOOD, Text, WARN};
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct FrameworkStatus {
+    name: &'static str,
+    coverage: Coverage,
+    /// What gets no card, when some failures do.
+    gap: Option<&'static str>,
+}
+
+/// The runtime whose packages a file lists.
+fn runtime_of(path: &str) -> Option<&'static str> {
+    let name = path.rsplit('/').next()?;
+    Some(match name {
+        "pyproject.toml" | "Pipfile" | "setup.py" | "setup.cfg" => "python",
+        _ if path.contains("requirements") && (name.ends_with(".txt") || name.ends_with(".in")) => "python",
+        "package.json" => "node",
+        "pom.xml" | "build.gradle" | "build.gradle.kts" | "libs.versions.toml" => "jvm",
+        "Gemfile" => "ruby",
+        "composer.json" => "php",
+        "go.mod" | "Cargo.toml" => "native",
+        _ => return None,
+    })
+}
+
+/// The names that may be dependencies: a JSON manifest's own, or what opens a line, a string or an element.
+fn names_in(path: &str, text: &str) -> BTreeSet<String> {
+    if path.ends_with(".json") {
+        let manifest: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+        let tables = ["dependencies", "devDependencies", "require", "require-dev"]
+            .map(|key| manifest[key].as_object());
+        return tables.into_iter().flatten().flat_map(|table| table.keys().cloned()).collect();
+    }
+    let is_in_name = |character: char| character.is_alphanumeric() || "-_./".contains(character);
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.starts_with(['#', '/']) && !line.ends_with("// indirect"));
+    let openings = lines.flat_map(|line| line.trim_start_matches("require ").split(['"', '\'', '>', ':']));
+    // A description goes on with another word.
+    let name = |opening: &str| {
+        let (name, rest) = opening.split_at(opening.find(|it| !is_in_name(it)).unwrap_or(opening.len()));
+        (name.contains('/') || !rest.trim_start().starts_with(char::is_alphabetic))
+            .then(|| name.to_lowercase())
+    };
+    openings.filter_map(name).collect()
+}
+
+pub fn of(runtime: &str, tree: &Tree) -> Vec<FrameworkStatus> {
+    let manifests = tree.paths().filter(|path| runtime_of(path) == Some(runtime));
+    let read = |path| Some(names_in(path, &gb_core::source::decode(tree.read(path).ok()?)));
+    let named: BTreeSet<String> = manifests.filter_map(read).flatten().collect();
+    let used = FRAMEWORKS.iter().filter(|it| it.runtime == runtime).flat_map(|row| {
+        row.packages.iter().filter(|name| named.contains(**name)).map(|name| FrameworkStatus {
+            name,
+            coverage: row.coverage,
+            gap: row.gap.map(|(english, spanish)| localised(english, spanish)),
+        })
+    });
+    used.collect()
+}
+
+pub fn text(frameworks: &[FrameworkStatus], out: &mut Text) {
+    for alike in frameworks.chunk_by(|one, other| (one.coverage, one.gap) == (other.coverage, other.gap)) {
+        let (style, word) = match alike[0].coverage {
+            Coverage::Covered => (GOOD, localised("covered", "cubierto")),
+            Coverage::Partly => (WARN, localised("partly covered", "cubierto en parte")),
+            Coverage::NotCovered => (WARN, localised("not covered", "no cubierto")),
+        };
+        let names = Vec::from_iter(alike.iter().map(|it| it.name)).join(", ");
+        label(out, "").styled(style, word).push(format!(": {names}"));
+        out.line(alike[0].gap.map(|gap| format!(" ({gap})")).unwrap_or_default());
+    }
+}

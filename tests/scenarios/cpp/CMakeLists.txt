@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.20)
+project(shop CXX)
+find_package(GTest REQUIRED)
+enable_testing()
+add_executable(cart_test cart_test.cc)
+target_link_libraries(cart_test GTest::gtest_main)
+add_test(cart cart_test)

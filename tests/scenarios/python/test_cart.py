@@ -1,0 +1,3 @@
+def test_totals():
+    doubled = 42
+    assert doubled == 43
