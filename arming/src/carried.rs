@@ -65,6 +65,7 @@ pub(crate) static UNPACKED: &[(&str, Files)] = &[
             ("sessions.cjs", source!("hooks-node/preload/sessions.cjs")),
             ("stack.cjs", source!("hooks-node/preload/stack.cjs")),
             ("throws.cjs", source!("hooks-node/preload/throws.cjs")),
+            ("unanswered.cjs", source!("hooks-node/preload/unanswered.cjs")),
             ("values.cjs", source!("hooks-node/preload/values.cjs")),
             ("wrapping.cjs", source!("hooks-node/preload/wrapping.cjs")),
             ("native.node", built!("node")),

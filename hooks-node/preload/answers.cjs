@@ -6,6 +6,7 @@
 const { ServerResponse } = require("node:http");
 const observer = require("./observer.cjs");
 const { requestOf } = require("./request.cjs");
+const unanswered = require("./unanswered.cjs");
 const { whenAsked } = require("./wrapping.cjs");
 
 /**
@@ -14,22 +15,14 @@ const { whenAsked } = require("./wrapping.cjs");
  * @typedef {{thrown?: unknown, logged: Report[], unexplained: {request: Request, earlier: unknown}[], answers: number, refusals: number, failures: number}} Turn
  */
 
-const MOST_OPEN = 32;
 const MOST_DEFERRED = 8;
 
-/** Those that have no answer yet. @type {Set<ServerResponse>} */
-const open = new Set();
 /** The last error of a request, thrown while it was the only one. @type {WeakMap<ServerResponse, unknown>} */
 const thrownDuring = new WeakMap();
 /** Their framework has told us why they failed. @type {WeakSet<ServerResponse>} */
 const explained = new WeakSet();
 /** @type {Turn | undefined} */
 let turn;
-
-function stillOpen() {
-  for (const response of open) if (response.destroyed) open.delete(response);
-  return open;
-}
 
 function thisTurn() {
   if (!turn) observer.afterTurn(settle);
@@ -43,7 +36,7 @@ function settle() {
   const { thrown, logged, unexplained, answers, refusals, failures } = thisTurn();
   turn = undefined;
   const latest = logged.at(-1)?.thrown ?? thrown;
-  const isAlone = answers === 1 && stillOpen().size === 0;
+  const isAlone = answers === 1 && unanswered.count() === 0;
   for (const { request, earlier } of unexplained) {
     const sure = isAlone ? (latest ?? earlier) : earlier;
     if (sure !== undefined) failed(sure, request);
@@ -55,7 +48,7 @@ function settle() {
 
 /** @param {ServerResponse} response */
 function answered(response) {
-  if (!open.delete(response) && response.headersSent) return;
+  unanswered.closed(response);
   const status = response.statusCode;
   if (status < 400) return void (turn && turn.answers++);
   const current = thisTurn();
@@ -75,19 +68,17 @@ function answered(response) {
 /** @returns {(response: ServerResponse) => void} To be told of each request. */
 function watch() {
   // `writeHead` asks for it once the status is final.
-  whenAsked(ServerResponse.prototype, "_storeHeader", (response) => Object.hasOwn(response, "req") && answered(response));
+  whenAsked(ServerResponse.prototype, "_storeHeader", (response) => response.req && answered(response));
   observer.serves({
     threw(thrown) {
-      const [only, other] = stillOpen();
-      if (!only) return;
+      if (unanswered.count() === 0) return;
+      const only = unanswered.only();
       thisTurn().thrown = thrown;
-      if (!other) thrownDuring.set(only, thrown);
+      if (only) thrownDuring.set(only, thrown);
     },
-    defers: (report) => (turn !== undefined || open.size > 0) && thisTurn().logged.length < MOST_DEFERRED && thisTurn().logged.push(report) > 0,
+    defers: (report) => (turn !== undefined || unanswered.count() > 0) && thisTurn().logged.length < MOST_DEFERRED && thisTurn().logged.push(report) > 0,
   });
-  return (response) => {
-    if (open.add(response).size > MOST_OPEN) open.delete(/** @type {ServerResponse} */ (open.values().next().value));
-  };
+  return unanswered.opened;
 }
 
 module.exports = { explained, watch };

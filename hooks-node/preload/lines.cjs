@@ -44,6 +44,7 @@ function heard(level, given, source) {
   const found = source === "print" ? parts.find((part) => isNativeError(part) || (typeof part === "string" && part.includes(FRAME))) : source && errorAmong(parts);
   const thrown = typeof found === "string" ? require("./printed.cjs").errorIn(found, source === "logging") : found;
   if (source && thrown) return observer.logged(thrown, source);
+  if (parts.every((part) => part === "")) return;
   if (kept.push([level, ...parts.map(textOf)]) > LINES_KEPT) kept.shift();
 }
 
@@ -53,5 +54,5 @@ function format([level, first = "", ...rest]) {
   return [level.toUpperCase(), filled, ...rest].filter(Boolean).join(" ");
 }
 
-module.exports = { heard, lastLines: () => kept.map(format) };
+module.exports = { forget: () => void kept.splice(0), heard, lastLines: () => kept.map(format) };
 //# sourceURL=galaxy-brain:lines.cjs

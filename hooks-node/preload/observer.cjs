@@ -153,8 +153,10 @@ module.exports = {
     inspecting()?.testsBegin();
   },
 
+  /** What was logged so far says nothing of the next test. */
   testPassed() {
     endTurn();
+    require("./lines.cjs").forget();
     if (held?.splice(0).length) log("errors that a test logged are left alone: it did not fail");
   },
 

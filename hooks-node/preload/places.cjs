@@ -19,7 +19,8 @@ const MAP_LINK = "\n//# sourceMappingURL=";
 
 /** @param {string} file */
 function isLibrary(file) {
-  const isInstalled = file.replaceAll("\\", "/").includes("/node_modules/");
+  // Mocha makes the paths of a stack relative.
+  const isInstalled = `/${file}`.replaceAll("\\", "/").includes("/node_modules/");
   return isInstalled || file.endsWith("-wrapper") || NOT_FILES.some((start) => file.startsWith(start));
 }
 

@@ -55,7 +55,7 @@ function mocha({ Runner }) {
     seen.add(runner);
     observer.testsBegin();
     // Before the reporters, which write on the error.
-    runner.prependListener("fail", failed).on("pass", guarded(observer.testPassed)).on("retry", guarded(observer.testPassed));
+    runner.prependListener("fail", failed).on("test", guarded(observer.testPassed));
   });
 }
 

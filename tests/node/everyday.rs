@@ -157,6 +157,7 @@ fn each_runner_gives_the_one_test_that_failed_in_the_end() {
                 (seen.local("doubled"), &seen.only()["test"], seen.run.code),
                 ("42", &json!("cart > totals"), Some(1))
             );
+            assert!(seen.only()["log"].is_null(), "{}", seen.on_disk);
             let card = sandbox.gb(&["last"]).stdout;
             assert!(card.contains("[43]") || card.contains("[ 42 ] to deeply equal [ 43 ]"), "{card}");
         }

@@ -5,7 +5,7 @@ mod extension;
 mod signals;
 mod zend;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::ffi::{c_char, c_int, c_void};
 
@@ -55,6 +55,8 @@ thread_local! {
     static LAST_THROWN: Cell<usize> = const { Cell::new(0) };
     static USUAL_EXECUTOR: Cell<usize> = const { Cell::new(0) };
     static STACK_AT_THROW: Cell<usize> = const { Cell::new(0) };
+    /// Settled at the first throw. `None` if this process is left alone.
+    static CALLS_AFTER_A_THROW: OnceCell<Option<u32>> = const { OnceCell::new() };
     static CALLS_LEFT: Cell<u32> = const { Cell::new(0) };
 }
 
@@ -111,12 +113,20 @@ impl Hooks {
 
 extern "C" fn on_throw(object: usize) {
     let Some(hooks) = HOOKS.get() else { return };
-    if object != 0 && guarded(|| hooks.may_look().then(signals::watch)).is_some() {
+    let calls_watched = || {
+        hooks
+            .may_look()
+            .then(signals::watch)
+            .map(|_| if signals::runs_tests() { CALLS_WATCHED_IN_TESTS } else { CALLS_WATCHED })
+    };
+    if let Some(calls) =
+        CALLS_AFTER_A_THROW.with(|it| *it.get_or_init(|| guarded(calls_watched))).filter(|_| object != 0)
+    {
         guarded(|| remember(hooks, Address(object)));
         // The program's own handler is told of an uncaught exception by a call from native code.
         LAST_THROWN.set(object);
         STACK_AT_THROW.set(&raw const object as usize);
-        CALLS_LEFT.set(if signals::runs_tests() { CALLS_WATCHED_IN_TESTS } else { CALLS_WATCHED });
+        CALLS_LEFT.set(calls);
         hooks.watch_calls(true);
     }
     if hooks.earlier_throw != 0 {

@@ -38,7 +38,6 @@ thread_local! {
 
 /// At the first throw, since none of this matters before.
 pub fn watch() -> Option<()> {
-    EARLIER.get().is_none().then_some(())?;
     let mut earlier = Earlier::default();
     if gb_core::settings::captures_swallowed() && !runs_tests() {
         Address::handler_of(c"error_log")
