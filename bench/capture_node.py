@@ -56,8 +56,9 @@ SELF_MEASURING = {
 SERVERS = {"Express": "server.cjs", "Fastify": "fastify.cjs"}
 HEADERS = {"Authorization": "Bearer made-up-token", "Cookie": "sid=made-up", "X-Api-Key": "made-up-key"}
 BATCH = 100
-WARM_UP_SECONDS = 10
-LOAD_SECONDS = 25
+PAIRS = 7
+WARM_UP_SECONDS = 6
+LOAD_SECONDS = 8
 
 
 def whole_programs(node: str, variants: Variants) -> None:
@@ -116,23 +117,33 @@ def processor_ns(pid: int) -> int:
     return sum(int(it.read_text().split()[0]) for it in Path(f"/proc/{pid}/task").glob("*/schedstat"))
 
 
-def servers(node: str, variants: Variants) -> None:
-    """The servers answer the same batches in turn, so that noise falls on all alike."""
+def throughputs(node: str, file: str, variants: list[Mapping[str, str]]) -> list[float]:
+    """Requests for each second of processor time. The servers answer in turn, so that noise falls on all alike."""
+    with ExitStack() as stack:
+        twins = [stack.enter_context(serving(node, file, it)) for it in variants]
+        for seconds in (WARM_UP_SECONDS, LOAD_SECONDS):
+            before, requests = [processor_ns(pid) for pid, _ in twins], 0
+            ends = time.monotonic() + seconds
+            while time.monotonic() < ends:
+                for _, connection in twins:
+                    ask(connection)
+                requests += BATCH
+        return [requests / (processor_ns(pid) - it) * 1e9 for (pid, _), it in zip(twins, before, strict=True)]
+
+
+def servers(node: str, unarmed: Mapping[str, str], armed: Mapping[str, str]) -> None:
+    """One start of a server can be a fifth slower than the next, so several pairs are started."""
     modules = {"NODE_PATH": str(node_modules("servers", "express@5", "fastify@5"))}
+    twins: list[Mapping[str, str]] = [{**unarmed, **modules}, {**armed, **modules}]
     rows = []
     for name, file in SERVERS.items():
-        with ExitStack() as stack:
-            twins = [stack.enter_context(serving(node, file, {**it, **modules})) for it in variants.values()]
-            for seconds in (WARM_UP_SECONDS, LOAD_SECONDS):
-                before, requests = [processor_ns(pid) for pid, _ in twins], 0
-                ends = time.monotonic() + seconds
-                while time.monotonic() < ends:
-                    for _, connection in twins:
-                        ask(connection)
-                    requests += BATCH
-            unarmed, *others = (processor_ns(pid) - it for (pid, _), it in zip(twins, before, strict=True))
-        rows.append([name, f"{requests / unarmed * 1e9:,.0f}", *(f"{unarmed / it:.3f}" for it in others)])
-    table("Requests for each second of processor time, over unarmed", ["server", *variants], rows)
+        orders = [(-1) ** number for number in range(PAIRS)]
+        pairs = [throughputs(node, file, twins[::order])[::order] for order in orders]
+        ratios = sorted(theirs / own for own, theirs in pairs)
+        usual = statistics.median(own for own, _ in pairs)
+        spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+        rows.append([name, f"{usual:,.0f}", f"{statistics.median(ratios):.3f}", spread])
+    table("Requests for each second of processor time", ["server", "unarmed", "gb, median", "range"], rows)
 
 
 def main() -> None:
@@ -150,7 +161,7 @@ def main() -> None:
     }
     whole_programs(node, {**twins, **others})
     self_measuring(node, twins)
-    servers(node, twins)
+    servers(node, unarmed, armed)
 
 
 if __name__ == "__main__":
