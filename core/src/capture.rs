@@ -10,12 +10,12 @@ use std::time::Instant;
 use crate::budget::{self, Share};
 use crate::context::{LOG_LINE_CHARS, LOG_LINES, SourceKind};
 use crate::frames::{self, Sources};
-use crate::record::{Failure, Frame, Record, SCHEMA};
+use crate::record::{Exception, Failure, Frame, Record, SCHEMA};
 use crate::redact::{Names, Redactor};
 use crate::settings::{self, Limits};
 use crate::storm::{self, Admission, Site};
 use crate::text::{prefix, printable, shorten};
-use crate::value::{Kind, Notation, Reader, Walker};
+use crate::value::{Notation, Reader, Walker};
 use crate::{argv, debug, folders, group, platform, project, store, traceback};
 
 const TRACEBACK_CHARS: usize = 32_000;
@@ -30,6 +30,8 @@ pub struct Capture {
     is_lean: bool,
     /// Since when the budget is owed this capture's time.
     unpaid_since: Option<Instant>,
+    /// That of the process which failed, if it is not this one.
+    environment: Vec<(String, String)>,
     pub limits: Limits,
     pub walker: Walker,
 }
@@ -107,12 +109,29 @@ impl Capture {
             site: None,
             is_lean: false,
             unpaid_since: None,
+            environment: Vec::new(),
         }
     }
 
     /// Takes a name that the program's authors marked as sensitive for a secret's, all over this record.
     pub fn mark_name(&mut self, name: &str) {
         self.walker.names.mark(name);
+    }
+
+    /// The secrets of that process's environment are learnt, and its `GB_REDACT_NAMES` holds too.
+    pub fn of_another_process(&mut self, environment: Vec<(String, String)>) {
+        let listed = |variable: &str| {
+            let theirs =
+                environment.iter().find(|(name, _)| name == variable).map(|(_, names)| names.clone());
+            Vec::from_iter(theirs.into_iter().chain(settings::text(variable))).join(",")
+        };
+        self.walker.names = Names::with(&listed("GB_REDACT_NAMES"), &listed("GB_KEEP_NAMES"));
+        self.environment = environment;
+    }
+
+    /// For each further thread of a snapshot, which has a budget for values of its own.
+    pub fn renew_walker(&mut self) {
+        self.walker = Walker::new(self.limits, self.walker.names.clone());
     }
 
     pub fn home(&self) -> &Path {
@@ -144,29 +163,26 @@ impl Capture {
         handles
     }
 
-    /// Gives a frame those variables from outside it that its line names.
-    pub fn read_globals<R: Reader>(
+    /// The words that a frame's line and those above it hold.
+    pub fn names_at(&mut self, frame: &mut Frame) -> Vec<String> {
+        self.sources.add_to(frame, None, &self.limits);
+        crate::line::names(frame)
+    }
+
+    /// Gives a frame those of the `outer` variables that its line names, and the lookup that failed there.
+    pub fn read_line<R: Reader<Handle: Clone>>(
         &mut self,
         reader: &mut R,
         frame: &mut Frame,
-        variables: Vec<(String, R::Handle)>,
+        exception: Option<&Exception>,
+        locals: &[(String, R::Handle)],
+        outer: Vec<(String, R::Handle)>,
     ) {
-        self.sources.add_to(frame, None, &self.limits);
-        let line = frame.failing_line().unwrap_or_default().to_owned();
-        let is_boundary = |character: char| !character.is_alphanumeric() && !"_$@".contains(character);
-        for (name, handle) in variables {
-            let is_local = frame.values.as_ref().is_some_and(|locals| locals.contains_key(&name));
-            if !is_local
-                && !self.is_lean
-                && frame.globals.len() < self.limits.locals
-                && line.split(is_boundary).any(|word| word == name)
-            {
-                let value = self.walker.copy(reader, &handle);
-                frame.globals.extend((value.kind != Kind::Definition).then_some((name, value)));
-            } else {
-                self.walker.search(reader, frame, vec![(name, handle)]);
-            }
+        if self.is_lean {
+            return self.walker.search(reader, frame, outer);
         }
+        self.sources.add_to(frame, None, &self.limits);
+        self.walker.read_line(reader, frame, exception, locals, outer);
     }
 
     /// Completes, redacts and stores a failure that has just happened. What the record leaves unsaid
@@ -208,8 +224,11 @@ impl Capture {
         };
         let mut redactor = Redactor::new(self.walker.names.clone());
         redactor.learn_environment();
+        redactor.learn_variables(std::mem::take(&mut self.environment));
         self.prepare(&mut record, redactor);
-        match storm::admit(&self.home, &record, self.site) {
+        // Whoever asks for a snapshot means to see this one.
+        let is_asked_for = record.source_kind == Some(SourceKind::Snapshot);
+        match if is_asked_for { Admission::Whole } else { storm::admit(&self.home, &record, self.site) } {
             Admission::Whole => store::append(&self.home, &record)?,
             Admission::CountedWith(id) => record.id = id,
         }
@@ -241,7 +260,7 @@ impl Capture {
         describe_process(record);
         self.trim_frames(record);
         let cwd = record.process.cwd.clone();
-        record.failure.visit(&mut |_, frames, _| {
+        record.visit(&mut |_, frames, _| {
             frames.iter_mut().for_each(|frame| self.sources.add_to(frame, cwd.as_deref(), &self.limits));
         });
         let root = project_of(record);
@@ -250,7 +269,7 @@ impl Capture {
     }
 
     fn trim_frames(&self, record: &mut Record) {
-        record.failure.visit(&mut |_, frames, trimmed| {
+        record.visit(&mut |_, frames, trimmed| {
             *trimmed += frames::trim(frames, self.limits.frames, |frame| frame);
         });
     }
@@ -258,7 +277,7 @@ impl Capture {
     fn prepare(&self, record: &mut Record, mut redactor: Redactor) {
         record.schema = SCHEMA;
         shorten(&mut record.traceback, TRACEBACK_CHARS + Limits::LOOKAHEAD_CHARS);
-        record.failure.visit(&mut |exception, frames, _| {
+        record.visit(&mut |exception, frames, _| {
             shorten(&mut exception.message, Limits::MESSAGE_READ);
             frames.iter_mut().for_each(frames::revive_values);
         });
@@ -271,12 +290,12 @@ impl Capture {
     /// Only after redaction: a secret cut in two would no longer be recognised.
     fn cut_to_size(&self, record: &mut Record) {
         let notation = Notation::of(&record.language);
-        record.failure.visit(&mut |exception, frames, _| {
+        record.visit(&mut |exception, frames, _| {
             for text in exception.notes.iter_mut().chain([&mut exception.message]) {
                 shorten(text, Limits::MESSAGE_CHARS);
             }
             exception.values.values_mut().for_each(|value| value.trim(&self.limits, self.limits.depth));
-            frames::finish(frames, &notation, &self.limits);
+            frames::finish(frames, &notation, &self.limits, &self.walker.names);
         });
         let parameters = record.request.iter_mut().flat_map(|request| request.parameters.values_mut());
         let compared = record.comparison.iter_mut().flat_map(|it| [&mut it.actual, &mut it.expected]);

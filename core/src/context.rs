@@ -30,6 +30,10 @@ pub enum SourceKind {
     Exit,
     /// A notebook's cell.
     Cell,
+    /// `gb snap` recorded it as it ran.
+    Snapshot,
+    /// A time limit ended it.
+    Timeout,
     /// It ended a thread or a process. So does any source that this version does not know.
     #[serde(other)]
     Uncaught,
@@ -45,13 +49,15 @@ impl SourceKind {
             "task" | "future" | "pool" | "process" => Self::Task,
             "exit" => Self::Exit,
             "cell" => Self::Cell,
+            "snap" => Self::Snapshot,
+            "timeout" => Self::Timeout,
             _ => Self::Uncaught,
         }
     }
 
     /// Whether the program, or its framework, kept the failure to itself.
     pub fn is_swallowed(self) -> bool {
-        !matches!(self, Self::Uncaught | Self::Crash)
+        !matches!(self, Self::Uncaught | Self::Crash | Self::Snapshot | Self::Timeout)
     }
 }
 

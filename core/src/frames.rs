@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::record::{Frame, own_frame};
+use crate::redact::Names;
 use crate::settings::Limits;
 use crate::source::{LINE_CHARS, SourceFile};
 use crate::text::shorten;
@@ -67,7 +68,7 @@ pub(crate) fn revive_values(frame: &mut Frame) {
 }
 
 /// Cuts redacted frames to size, and writes their display texts.
-pub(crate) fn finish(frames: &mut [Frame], notation: &Notation, limits: &Limits) {
+pub(crate) fn finish(frames: &mut [Frame], notation: &Notation, limits: &Limits, names: &Names) {
     let has_own_frame = own_frame(frames).is_some();
     for frame in frames {
         frame.unkept.clear();
@@ -77,6 +78,11 @@ pub(crate) fn finish(frames: &mut [Frame], notation: &Notation, limits: &Limits)
         if !keeps_values(frame, has_own_frame, limits) {
             (frame.values, frame.values_trimmed) = (None, 0);
             frame.globals.clear();
+        }
+        frame.lookup =
+            frame.lookup.take().filter(|it| frame.values.is_some() && !it.touches_a_secret(frame, names));
+        for key in frame.lookup.iter_mut().flat_map(|it| it.nearest.iter_mut().chain([&mut it.key])) {
+            key.trim(limits, 1);
         }
         while frame.values.as_mut().is_some_and(|it| it.len() > limits.locals && it.pop_last().is_some()) {
             frame.values_trimmed += 1;

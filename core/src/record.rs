@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::context::{Comparison, Request, SourceKind};
+use crate::line::Lookup;
+use crate::threads::Thread;
 use crate::value::Value;
 
 pub const SCHEMA: u32 = 3;
@@ -49,6 +51,11 @@ pub struct Record {
     pub log: Vec<String>,
     #[serde(flatten)]
     pub failure: Failure,
+    /// Those of a snapshot. The failure's frames are the first one's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub threads: Vec<Thread>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub threads_trimmed: usize,
     /// Why frames lack their values, and how to get them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub values_missing: Option<String>,
@@ -162,6 +169,8 @@ pub struct Frame {
     /// The module-level data that the frame's line names.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub globals: Variables,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lookup: Option<Box<Lookup>>,
     /// Frames left out between this one and the next.
     #[serde(skip_serializing_if = "is_zero")]
     pub gap: usize,
@@ -202,11 +211,24 @@ pub struct Process {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub python: Option<String>,
     pub executable: Option<String>,
+    /// A JVM's, with which a test of the failure can be run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class_path: Option<String>,
     pub platform: Option<String>,
     #[serde(deserialize_with = "lenient_number")]
     pub pid: Option<u32>,
     #[serde(deserialize_with = "lenient_number")]
     pub ppid: Option<u32>,
+}
+
+impl Record {
+    /// As [`Failure::visit`], with the stacks of its threads too.
+    pub fn visit(&mut self, visitor: &mut impl FnMut(&mut Exception, &mut Vec<Frame>, &mut usize)) {
+        self.failure.visit(visitor);
+        for thread in &mut self.threads {
+            visitor(&mut Exception::default(), &mut thread.frames, &mut thread.frames_trimmed);
+        }
+    }
 }
 
 impl Failure {
@@ -289,6 +311,12 @@ impl Frame {
     pub fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
         Some(self.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
+    }
+
+    /// With what was read of its variables at the throw.
+    pub fn with_values_of(self, copy: Self) -> Self {
+        let Self { values, values_trimmed, globals, lookup, unkept, .. } = copy;
+        Self { values, values_trimmed, globals, lookup, unkept, ..self }
     }
 
     pub fn is_in_a_file(&self) -> bool {

@@ -123,15 +123,24 @@ fn parse<T: serde::de::DeserializeOwned>(draft: &str) -> Option<T> {
 /// Copies the values of some frames at a throw, so that the shim need not hold the program's objects.
 /// Gives the number by which a draft names the copy.
 pub fn copy_frames(
-    mut capture: Capture,
-    frames: &str,
+    capture: Capture,
+    drafts: &str,
     ask: impl FnMut(Handle, Reach) -> Option<String>,
 ) -> Option<u32> {
+    copies::keep(frames(capture, drafts, ask)?.into_iter().rev().collect())
+}
+
+/// A draft's frames with their values, outermost first and not yet redacted.
+pub fn frames(
+    mut capture: Capture,
+    drafts: &str,
+    ask: impl FnMut(Handle, Reach) -> Option<String>,
+) -> Option<Vec<Frame>> {
     capture.limits.frames = usize::MAX;
-    let thrown = Thrown { frames: parse(frames)?, ..Thrown::default() };
+    let thrown = Thrown { frames: parse(drafts)?, ..Thrown::default() };
     let mut frames = read(&mut capture, &mut Asker(ask), thrown, "", &mut 0).frames;
-    frames.reverse();
-    copies::keep(frames)
+    frames.iter_mut().for_each(|frame| frame.source.clear());
+    Some(frames)
 }
 
 /// Stores a shim's draft and announces it. `ask` gives the JSON of one value.
@@ -198,17 +207,16 @@ fn read(
     let mut failure = Failure { exception, frames_trimmed, ..Failure::default() };
     let with_copy = |DraftFrame { variables, outer, copied, mut frame }| {
         if let Some(copy) = copied.and_then(|(number, position)| copies::frame(number, position)) {
-            let Frame { values, values_trimmed, globals, unkept, .. } = copy;
-            frame = Frame { values, values_trimmed, globals, unkept, ..frame };
+            frame = frame.with_values_of(copy);
         }
         (frame, (variables, outer))
     };
     let stack = thrown.frames.into_iter().rev().map(with_copy).collect();
     let scopes = capture.read_stack(reader, &mut failure, stack, |_, (variables, _)| variables.clone());
-    if let Some((frame, (_, outer))) =
+    if let Some((frame, (Some(locals), outer))) =
         failure.frames.iter_mut().zip(scopes).rfind(|(it, _)| it.values.is_some())
     {
-        capture.read_globals(reader, frame, outer);
+        capture.read_line(reader, frame, None, &locals, outer);
     }
     let exception = &mut failure.exception;
     for (name, handle) in thrown.fields.into_iter().take(capture.limits.locals) {

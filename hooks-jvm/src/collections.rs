@@ -78,7 +78,7 @@ pub fn read(
     match name {
         "ImmutableCollections$Map1" => {
             let entry = (field(c"k0", c"Ljava/lang/Object;")?, field(c"v0", c"Ljava/lang/Object;")?);
-            return Some((Value::of(Kind::Map, "Map"), Children::Entries(vec![entry])));
+            return Some((Value::of(Kind::Map, "Map").with_length(1), Children::Entries(vec![entry])));
         }
         "Vector" => {
             let length = field(c"elementCount", c"I")?.integer()? as usize;

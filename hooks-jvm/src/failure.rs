@@ -15,6 +15,7 @@ use crate::values::Values;
 use crate::{Vm, answers, constructor, request, sources, throws};
 
 const CALLERS_SEARCHED: usize = 100;
+const LONGEST_CLASS_PATH: usize = 32 << 10;
 
 pub fn read(vm: Vm, walker: &mut Walker, exception: Object, source: &str) -> Option<Record> {
     let failure = Reader { throwables: Throwables::new(vm)?, walker, seen: Vec::new() }.read(exception)?;
@@ -83,6 +84,7 @@ fn process(vm: Vm) -> Process {
     let command = vm.jvmti.property(c"sun.java.command");
     Process {
         argv: command.map(|command| command.split(' ').map(str::to_owned).collect()),
+        class_path: vm.jvmti.property(c"java.class.path").filter(|it| it.len() < LONGEST_CLASS_PATH),
         runtime: vm.jvmti.property(c"java.vm.version").map(|version| format!("java {version}")),
         executable: std::env::current_exe().ok().map(|path| path.to_string_lossy().into_owned()),
         ..Process::default()

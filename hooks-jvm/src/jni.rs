@@ -214,9 +214,9 @@ impl Jni {
         )))
     }
 
-    /// The `java.lang.reflect.Field` of an instance field.
-    pub fn reflect(self, class: Object, field: jfieldID) -> Option<Object> {
-        self.unless_thrown(Object::of(jni!(self, ToReflectedField, class.0, field, false)))
+    /// Its `java.lang.reflect.Field`.
+    pub fn reflect(self, class: Object, field: jfieldID, is_static: bool) -> Option<Object> {
+        self.unless_thrown(Object::of(jni!(self, ToReflectedField, class.0, field, is_static)))
     }
 
     pub fn field(self, object: Object, name: &CStr, descriptor: &CStr) -> Option<Slot> {
@@ -249,6 +249,22 @@ impl Jni {
             b'F' => Slot::Float(jni!(self, GetFloatField, object.0, field)),
             b'D' => Slot::Double(jni!(self, GetDoubleField, object.0, field)),
             _ => Slot::of(jni!(self, GetObjectField, object.0, field)),
+        }
+    }
+
+    /// It does not initialise the class.
+    pub fn read_static(self, class: Object, field: jfieldID, letter: u8) -> Slot {
+        let integer = |number: i64| Slot::Integer(letter, number);
+        match letter {
+            b'Z' => integer(jni!(self, GetStaticBooleanField, class.0, field).into()),
+            b'B' => integer(jni!(self, GetStaticByteField, class.0, field).into()),
+            b'C' => integer(jni!(self, GetStaticCharField, class.0, field).into()),
+            b'S' => integer(jni!(self, GetStaticShortField, class.0, field).into()),
+            b'I' => integer(jni!(self, GetStaticIntField, class.0, field).into()),
+            b'J' => integer(jni!(self, GetStaticLongField, class.0, field)),
+            b'F' => Slot::Float(jni!(self, GetStaticFloatField, class.0, field)),
+            b'D' => Slot::Double(jni!(self, GetStaticDoubleField, class.0, field)),
+            _ => Slot::of(jni!(self, GetStaticObjectField, class.0, field)),
         }
     }
 
@@ -296,6 +312,11 @@ impl Jni {
 
 #[derive(Clone, Copy)]
 pub struct Machine(pub *mut jni_sys::JavaVM);
+
+// SAFETY: the JVM's own interface is valid on every thread.
+unsafe impl Send for Machine {}
+// SAFETY: as above.
+unsafe impl Sync for Machine {}
 
 impl Machine {
     pub fn environment(self, version: i32) -> Option<*mut c_void> {

@@ -16,8 +16,10 @@ pub const STATIC: i32 = 0x8;
 pub enum Capability {
     Bytecodes = 3,
     SourceFileName = 11,
+    LineNumbers = 12,
     LocalVariables = 14,
     BreakpointEvents = 19,
+    Suspension = 20,
     NativeMethodBindEvents = 30,
     VirtualThreads = 44,
 }
@@ -29,6 +31,7 @@ pub enum Event {
     ClassPrepare = 56,
     Breakpoint = 62,
     NativeMethodBind = 67,
+    DataDumpRequest = 71,
 }
 
 #[repr(C)]
@@ -42,6 +45,7 @@ pub struct Field {
     pub name: String,
     pub descriptor: String,
     pub id: jfieldID,
+    pub is_static: bool,
 }
 
 pub struct LocalVariable {
@@ -66,6 +70,13 @@ struct LocalVariableEntry {
     descriptor: *mut c_char,
     generic: *mut c_char,
     slot: i32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct LineEntry {
+    start: i64,
+    line: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +114,7 @@ impl Jvmti {
 
     /// Each function must have the parameters that its event is specified to pass.
     pub fn set_callbacks(self, callbacks: &[(Event, *const c_void)]) -> Option<()> {
-        let mut table = [null::<c_void>(); Event::NativeMethodBind as usize - Event::VmInit as usize + 1];
+        let mut table = [null::<c_void>(); Event::DataDumpRequest as usize - Event::VmInit as usize + 1];
         for (event, callback) in callbacks {
             table[*event as usize - Event::VmInit as usize] = *callback;
         }
@@ -172,14 +183,27 @@ impl Jvmti {
 
     /// The instance fields that a class itself declares.
     pub fn fields(self, class: Object) -> Option<Vec<Field>> {
+        self.declared(class, 0)
+    }
+
+    pub fn static_fields(self, class: Object) -> Option<Vec<Field>> {
+        self.declared(class, STATIC)
+    }
+
+    fn declared(self, class: Object, wanted: i32) -> Option<Vec<Field>> {
         let (mut count, mut fields) = (0, null_mut());
         call!(self, 53, class.0 => jobject, &mut count => *mut i32, &mut fields => Out<jfieldID>)?;
         let describe = |field: jfieldID| {
             let (mut modifiers, mut name, mut descriptor) = (0, null_mut(), null_mut());
             call!(self, 62, class.0 => jobject, field => jfieldID, &mut modifiers => *mut i32)?;
-            (modifiers & STATIC == 0).then_some(())?;
+            (modifiers & STATIC == wanted).then_some(())?;
             call!(self, 60, class.0 => jobject, field => jfieldID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
-            Some(Field { name: self.take_text(name)?, descriptor: self.take_text(descriptor)?, id: field })
+            Some(Field {
+                name: self.take_text(name)?,
+                descriptor: self.take_text(descriptor)?,
+                id: field,
+                is_static: wanted == STATIC,
+            })
         };
         Some(self.take(fields, count).into_iter().filter_map(describe).collect())
     }
@@ -226,21 +250,51 @@ impl Jvmti {
         Some(self.take(entries, count).into_iter().filter_map(describe).collect())
     }
 
+    pub fn line(self, frame: StackFrame) -> Option<u32> {
+        let (mut count, mut entries) = (0, null_mut());
+        call!(self, 70, frame.method => jmethodID, &mut count => *mut i32, &mut entries => Out<LineEntry>)?;
+        let before = self.take(entries, count).into_iter().filter(|entry| entry.start <= frame.location);
+        before.max_by_key(|entry| entry.start).map(|entry| entry.line)
+    }
+
+    pub fn threads(self) -> Option<Vec<Object>> {
+        let (mut count, mut threads) = (0, null_mut());
+        call!(self, 4, &mut count => *mut i32, &mut threads => Out<jobject>)?;
+        Some(self.take(threads, count).into_iter().filter_map(Object::of).collect())
+    }
+
+    /// `work` must take no lock that the thread may hold, ours included.
+    pub fn while_suspended<T>(self, thread: Object, work: impl FnOnce() -> Option<T>) -> Option<T> {
+        call!(self, 5, thread.0 => jobject)?;
+        let outcome = gb_core::guarded(work);
+        call!(self, 6, thread.0 => jobject);
+        outcome
+    }
+
     /// The innermost frames of the current thread, innermost first.
     pub fn stack(self, most: usize) -> Option<Vec<StackFrame>> {
+        self.stack_of(None, most)
+    }
+
+    /// Of the current thread if none is named.
+    pub fn stack_of(self, thread: Option<Object>, most: usize) -> Option<Vec<StackFrame>> {
         let mut frames = vec![StackFrame { method: null_mut(), location: 0 }; most];
         let mut count = 0;
-        call!(self, 104, null_mut() => jobject, 0 => i32, most as i32 => i32, frames.as_mut_ptr() => *mut StackFrame, &mut count => *mut i32)?;
+        call!(self, 104, thread.map_or(null_mut(), |it| it.0) => jobject, 0 => i32, most as i32 => i32, frames.as_mut_ptr() => *mut StackFrame, &mut count => *mut i32)?;
         frames.truncate(count as usize);
         Some(frames)
     }
 
     /// A local of the current thread.
     pub fn local(self, depth: usize, slot: i32, letter: u8) -> Option<Slot> {
+        self.local_of(None, depth, slot, letter)
+    }
+
+    pub fn local_of(self, thread: Option<Object>, depth: usize, slot: i32, letter: u8) -> Option<Slot> {
         macro_rules! read {
             ($number:literal, $type:ty, $zero:expr) => {{
                 let mut value = $zero;
-                call!(self, $number, null_mut() => jobject, depth as i32 => i32, slot => i32, &mut value => *mut $type)?;
+                call!(self, $number, thread.map_or(null_mut(), |it| it.0) => jobject, depth as i32 => i32, slot => i32, &mut value => *mut $type)?;
                 value
             }};
         }

@@ -19,11 +19,14 @@ mod request;
 mod shares;
 mod sighting;
 mod slots;
+#[cfg(target_os = "linux")]
+mod snap;
 mod sources;
 mod tasks;
 mod throwable;
 mod throws;
 mod values;
+mod variables;
 mod wanted;
 mod watch;
 
@@ -41,6 +44,7 @@ use jni::{Jni, Machine, Object};
 use jvmti::{Capability, Event, Jvmti};
 
 struct Agent {
+    machine: Machine,
     jvmti: Jvmti,
     /// False under `GB_LOCALS=0`.
     reads_locals: bool,
@@ -83,6 +87,7 @@ fn load(machine: Machine) -> Result<(), &'static str> {
     // An older JVM refuses this version, and then has no trace of us.
     let jvmti = Jvmti(machine.environment(jvmti::VERSION_17).ok_or("this Java is older than 17")?);
     AGENT.get_or_init(|| Agent {
+        machine,
         jvmti,
         reads_locals: settings::choice("GB_LOCALS") != Some(false),
         limits: Limits::from_environment(),
@@ -96,6 +101,7 @@ fn load(machine: Machine) -> Result<(), &'static str> {
     for capability in [
         Capability::Bytecodes,
         Capability::SourceFileName,
+        Capability::LineNumbers,
         Capability::NativeMethodBindEvents,
         Capability::VirtualThreads,
     ] {
@@ -107,6 +113,7 @@ fn load(machine: Machine) -> Result<(), &'static str> {
         (Event::ClassPrepare, on_class as *const c_void),
         (Event::Breakpoint, on_breakpoint as *const c_void),
         (Event::NativeMethodBind, constructor::on_bind as *const c_void),
+        (Event::DataDumpRequest, on_request as *const c_void),
     ];
     let listening = jvmti.set_callbacks(&callbacks).and_then(|()| jvmti.notify(Event::VmInit, true));
     listening.ok_or("this JVM sends no events")
@@ -135,6 +142,7 @@ extern "system" fn on_start(_: *mut c_void, environment: *mut JNIEnv, _thread: j
         }
         vm.jvmti.notify(Event::Breakpoint, true)?;
         vm.jvmti.notify(Event::VmDeath, true)?;
+        vm.jvmti.notify(Event::DataDumpRequest, cfg!(target_os = "linux"))?;
         vm.jvmti.notify(Event::ClassPrepare, settings::captures_swallowed())?;
         vm.jvmti.loaded_classes()?.into_iter().for_each(|class| _ = watch::consider(vm, class));
         debug!("jvm", "armed on Java {}", vm.jvmti.property(c"java.vm.version").unwrap_or_default());
@@ -145,6 +153,15 @@ extern "system" fn on_start(_: *mut c_void, environment: *mut JNIEnv, _thread: j
 extern "system" fn on_death(_: *mut c_void, environment: *mut JNIEnv) {
     handle(Jni(environment), tasks::end);
     debug!("jvm", "the JVM ends, {} ms in debt to the budget", budget::debt().as_millis());
+}
+
+extern "system" fn on_request(_: *mut c_void) {
+    if let Some(_environment) =
+        AGENT.get().and_then(|agent| agent.machine.environment(jni_sys::JNI_VERSION_1_2))
+    {
+        #[cfg(target_os = "linux")]
+        handle(Jni(_environment.cast()), snap::answer);
+    }
 }
 
 extern "system" fn on_class(_: *mut c_void, environment: *mut JNIEnv, _thread: jobject, class: jobject) {

@@ -53,7 +53,7 @@ pub fn fields(vm: Vm, class: Object, name: &str) -> Option<Vec<String>> {
 }
 
 /// `None` if it cannot be told yet.
-fn is_marked(vm: Vm, class: Object, field: &Field) -> Option<bool> {
+pub fn is_marked(vm: Vm, class: Object, field: &Field) -> Option<bool> {
     let jni = vm.jni;
     // Reflecting a field resolves its type. A loader that has not met the type would be asked,
     // and may be the program's.
@@ -62,7 +62,9 @@ fn is_marked(vm: Vm, class: Object, field: &Field) -> Option<bool> {
     {
         jni.loaded_class(loader, &type_name.trim_end_matches(';').replace('/', "."))?;
     }
-    let Some(bytes) = jni.field(jni.reflect(class, field.id)?, c"annotations", c"[B")?.object() else {
+    let Some(bytes) =
+        jni.field(jni.reflect(class, field.id, field.is_static)?, c"annotations", c"[B")?.object()
+    else {
         return Some(false);
     };
     let bytes = jni.array(bytes, b'B', LONGEST_ANNOTATIONS).0;

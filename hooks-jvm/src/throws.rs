@@ -16,7 +16,7 @@ use gb_core::weight;
 use crate::jni::{Object, Weak};
 use crate::jvmti::StackFrame;
 use crate::values::Values;
-use crate::{Vm, slots, sources, wanted};
+use crate::{Vm, sources, variables, wanted};
 
 const THROWS_REMEMBERED: usize = 64;
 /// For all copies together. The newest stays whatever it weighs, which core's walker bounds.
@@ -164,12 +164,11 @@ fn read_frames(vm: Vm, stack: &[StackFrame], from: usize) -> Option<Vec<Frame>> 
         if is_wanted && frames.len() < FRAMES_WITH_VALUES {
             let function = Some(vm.jvmti.method_name(stack[depth].method)?.0);
             let mut frame = Frame { module: Some(class), function, ..Frame::default() };
-            let declared =
-                vm.jvmti.variables(stack[depth]).or_else(|| slots::variables(vm.jvmti, stack[depth]));
-            let read = declared.into_iter().flatten().filter(|it| !it.name.starts_with("$i$"));
-            let read = read
-                .filter_map(|it| vm.jvmti.local(depth, it.slot, it.letter()).map(|value| (it.name, value)));
-            walker.fill(&mut values, &mut frame, read.collect());
+            let locals = variables::locals(vm, None, stack[depth], depth);
+            walker.fill(&mut values, &mut frame, locals.clone());
+            if let Some(source) = source.filter(|_| frames.is_empty()) {
+                variables::read_line(vm, &mut walker, &mut frame, stack[depth], &source, &locals);
+            }
             frames.push(frame);
         }
     }
@@ -194,8 +193,7 @@ pub fn restore(vm: Vm, exception: Object, frames: &mut [Frame]) -> Option<()> {
             let is_same = |frame: &Frame| frame.module == copied.module && frame.function == copied.function;
             if let Some(position) = rest.as_slice().iter().position(is_same) {
                 let frame = rest.nth(position)?;
-                (frame.values, frame.values_trimmed, frame.unkept) =
-                    (copied.values.clone(), copied.values_trimmed, copied.unkept.clone());
+                *frame = std::mem::take(frame).with_values_of(copied.clone());
             }
         }
         Some(())

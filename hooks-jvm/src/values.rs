@@ -57,7 +57,10 @@ impl Reader for Values {
             let (package, simple) = name.rsplit_once('.').unwrap_or(("", &name));
             let inner = simple.rsplit('$').next().filter(|inner| inner.starts_with(char::is_alphabetic));
             inner.unwrap_or(simple).clone_into(&mut value.type_name);
-            value.module = (!package.is_empty()).then(|| package.to_owned());
+            // A nested class is found through the one around it.
+            let around =
+                inner.and_then(|inner| name.strip_suffix(inner)?.strip_suffix('$')).unwrap_or(package);
+            value.module = (!around.is_empty()).then(|| around.to_owned());
         }
         (value, children)
     }
@@ -179,7 +182,11 @@ impl Values {
                 let kind = below.rsplit(['.', '$']).next()?;
                 let text = format!("{kind}.{member}");
                 return Some((
-                    Value { data: Some(member), ..Value::leaf(Kind::Enum, kind, text) },
+                    Value {
+                        data: Some(member),
+                        module: below.rsplit_once(['.', '$']).map(|it| it.0.to_owned()),
+                        ..Value::leaf(Kind::Enum, kind, text)
+                    },
                     Children::None,
                 ));
             }

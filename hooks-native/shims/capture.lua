@@ -62,9 +62,17 @@ local function variables(level, called)
   return named
 end
 
+local function globals()
+  local named = list({})
+  for name, value in next, _G do
+    if type(name) == "string" and type(value) ~= "function" then named[#named + 1] = list({ name, handle(value) }) end
+  end
+  return named
+end
+
 return function(folder, thrown)
   if type(thrown) == "string" and string.match(thrown, "interrupted!$") then return end
-  local frames = list({})
+  local frames, outer = list({}), globals()
   -- Above us are the handler, its protected call, and the function that it protects.
   for level = 5, 200 do
     local about = debug.getinfo(level, "Slnf")
@@ -75,7 +83,7 @@ return function(folder, thrown)
       frames[#frames + 1] = {
         file = file, line = about.currentline, is_library = is_library ~= nil,
         ["function"] = about.name or (about.what == "main" and "<main>" or "<anonymous>"),
-        variables = variables(level, about.func),
+        variables = variables(level, about.func), outer = outer,
       }
     end
   end

@@ -36,7 +36,12 @@ module GalaxyBrainHook
       values = Values.new
       live = bindings([])
       request_on(*live)&.store(:raised, error) if @sees_swallowed
-      frames = stack(*live).map { |file, line, scope| { file:, line:, is_library: library?(file), variables: values.variables(scope) } }
+      places = stack(*live)
+      frames = places.map { |file, line, scope| { file:, line:, is_library: library?(file), variables: values.variables(scope) } }
+      if (own = frames.index { |frame| !frame[:is_library] })
+        file, line, scope = places[own]
+        frames[own][:outer] = values.constants(scope, (names_at("#{file}\0", line) || '').split)
+      end
       number = copy("#{Values.json(frames)}\0") { |question| values.answer(question) }
       remember(@copies, error, [number, frames.map { |frame| frame.values_at(:file, :line) }]) if number
     end
@@ -99,14 +104,25 @@ module GalaxyBrainHook
         cause: (describe(cause, values, causes_left - 1) if cause && causes_left.positive?) }
     end
 
-    # Ruby's own message for a missing name calls the receiver's `inspect`.
     def message(error)
       name = Values.ask(NameError, :name, error) if NameError === error
-      return Values.ask(Exception, :to_s, error)[0, 5000] unless name
+      receiver = Values.ask(NameError, :receiver, error) if name && !name.match?(/\A[[:upper:]]/)
+      return Values.ask(Exception, :to_s, error)[0, 5000] if named_by_ruby?(receiver)
 
-      "undefined name `#{name}' for #{Values.class_name(Values.ask(NameError, :receiver, error))}"
+      "undefined #{'local variable or ' unless NoMethodError === error}method `#{name}' for an instance of #{Values.class_name(receiver)}"
     rescue ArgumentError
       Values.ask(Exception, :to_s, error)
+    end
+
+    # To word a missing name, Ruby calls the receiver's `inspect`, or since 3.3 its class's `name`.
+    def named_by_ruby?(receiver)
+      case receiver
+      when nil, true, false, Integer, Float, Symbol then true
+      else
+        named = Module === receiver ? receiver : Values.ask(Kernel, :class, receiver)
+        (RUBY_VERSION >= '3.3' || Module === receiver) && Values.ask(Kernel, :method, named, :name).owner == Module &&
+          (RUBY_VERSION >= '3.3' || Values.ask(Kernel, :method, named, :inspect).owner == Module)
+      end
     end
 
     def frames(error)

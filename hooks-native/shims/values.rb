@@ -36,6 +36,19 @@ module GalaxyBrainHook
       scope.local_variables.map { |name| [name.to_s, handle(scope.local_variable_get(name))] } + fields(scope.receiver)
     end
 
+    # Those that are loaded. Reading a deprecated one again would warn again.
+    def constants(scope, names)
+      names = names.grep(/\A[A-Z][A-Z0-9_]+\z/)
+      return [] if names.empty? || Warning[:deprecated]
+
+      nesting = scope.eval('::Module.nesting')
+      owners = [*nesting, *ask(Module, :ancestors, nesting.first || Object), Object]
+      names.filter_map do |name|
+        owner = owners.find { |it| ask(Module, :const_defined?, it, name, false) }
+        [name, handle(scope.eval(name))] if owner && !ask(Module, :autoload?, owner, name, false)
+      end
+    end
+
     # Core asks with a value's number, then how many items, keys and characters it wants.
     def answer(question)
       number, items, keys, chars = question.split.map(&:to_i)

@@ -7,6 +7,7 @@ use std::ffi::{CStr, c_char, c_int, c_long, c_void};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gb_core::budget::{self, Share};
+use gb_core::record::Frame;
 use gb_core::storm::Site;
 use gb_core::value::Reach;
 use gb_core::{Capture, copies, guarded, shim};
@@ -28,6 +29,7 @@ extern "C" fn Init_libgalaxy_brain() {
         (c"bindings", bindings as *const c_void, 1),
         (c"copy", copy as *const c_void, 1),
         (c"copied?", is_copied as *const c_void, 1),
+        (c"names_at", names_at as *const c_void, 2),
         (c"store", store as *const c_void, 2),
         (c"turn_fatal", turn_fatal as *const c_void, 2),
         (c"log", log as *const c_void, 1),
@@ -123,6 +125,21 @@ extern "C" fn within_budget(_: Value) -> Value {
 extern "C" fn copy(_: Value, frames: Value) -> Value {
     let number = asking_block(|ask| guarded(|| shim::copy_frames(Capture::begin()?, &string(frames)?, ask)));
     number.and_then(|number| Some(host!(c"rb_uint2inum"(number as usize => usize) -> Value))).unwrap_or(FALSE)
+}
+
+/// The words of a line and of those just above it, with spaces between.
+extern "C" fn names_at(_: Value, file: Value, line: Value) -> Value {
+    let names = || {
+        let line = host!(c"rb_num2long"(line => Value) -> c_long) as u32;
+        let mut frame = Frame {
+            file: Some(std::path::absolute(string(file)?).ok()?.to_str()?.to_owned()),
+            line: Some(line),
+            ..Frame::default()
+        };
+        let names = Capture::begin()?.names_at(&mut frame).join(" ");
+        Some(host!(c"rb_utf8_str_new"(names.as_ptr() => *const u8, names.len() as c_long => c_long) -> Value))
+    };
+    guarded(names).unwrap_or(FALSE)
 }
 
 extern "C" fn is_copied(_: Value, number: Value) -> Value {

@@ -1,4 +1,4 @@
-// The native part, which a program that never throws does not load.
+// The native part.
 "use strict";
 
 /**
@@ -16,6 +16,8 @@
  * @property {(seconds: number) => void} spend
  * @property {(seconds: number) => void} spendOnCount
  * @property {() => string} whySpent
+ * @property {(answer: () => void) => boolean} [listen] On Linux.
+ * @property {(runtime: string, describe: () => [string, string[][]], read: Read) => void} answerSnap
  * @property {(failure: string) => void} leaveWorker
  * @property {(failure: string) => boolean} cameFromWorker
  */

@@ -55,6 +55,14 @@ function watchSwallowed(mayBeVitests) {
   process.on("exit", observer.exits);
 }
 
+function awaitSnap() {
+  try {
+    require("./addon.cjs").addon().listen?.(() => require("./snap.cjs").answer());
+  } catch (error) {
+    swallow(error, "listening for gb snap");
+  }
+}
+
 function arm() {
   // Only a worker has this stub.
   const isWorker = "disabled" in process.abort;
@@ -78,6 +86,7 @@ function arm() {
   watchRejections();
   if (observer.IS_NODE) require("./adapters.cjs").watch(seesSwallowed);
   if (seesSwallowed) watchSwallowed(isWorker || VITEST.test(main));
+  if (observer.IS_NODE && !isWorker) awaitSnap();
 }
 
 module.exports = { arm };

@@ -124,6 +124,7 @@ function open({ onPause, onScript }) {
   return {
     ask,
     pauseOn,
+    close: () => session.disconnect(),
     /** Whether pauses have ended by themselves, since `pauseOn`. */
     hasGivenUp: () => hasGivenUp,
 

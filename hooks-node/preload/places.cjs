@@ -70,6 +70,16 @@ function loadMap({ file, map }) {
   return { entries: new SourceMap({ ...payload, sourcesContent: [] }), base, root: root && !root.endsWith("/") ? `${root}/` : root };
 }
 
+/** None if it is missing or broken. @param {Place} place */
+function mapOf(place) {
+  try {
+    return loadMap(place);
+  } catch (error) {
+    swallow(error, "reading a source map");
+    return undefined;
+  }
+}
+
 /** @param {string} source As a map names it. @param {URL} base */
 function fileOf(source, base) {
   if (source.startsWith("webpack://")) return resolve(source.split("/").slice(3).join("/"));
@@ -103,5 +113,5 @@ function draftOf({ file, line, column, function: name, copied }) {
   return { file, line, column, function: name || "<anonymous>", is_library: isLibrary(file), copied };
 }
 
-module.exports = { OURS, draftOf, isLibrary, parseStack, pathOf, sourceMapper };
+module.exports = { OURS, draftOf, isLibrary, mapOf, parseStack, pathOf, sourceMapper };
 //# sourceURL=galaxy-brain:places.cjs

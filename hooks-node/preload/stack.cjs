@@ -4,6 +4,7 @@
 const { setFlagsFromString } = require("node:v8");
 const { addon } = require("./addon.cjs");
 const { GROUP } = require("./inspector.cjs");
+const { originalNames } = require("./renames.cjs");
 const { draftOf, sourceMapper } = require("./places.cjs");
 const { UNAVAILABLE, Values, className, isObject, json, own } = require("./values.cjs");
 
@@ -52,8 +53,8 @@ function trulyUndefined(inspector, { callFrameId, scopeChain }, names) {
   }
 }
 
-/** @param {Inspector} inspector @param {CallFrame} frame @param {Values} values */
-function scopesOf(inspector, frame, values) {
+/** @param {Inspector} inspector @param {CallFrame} frame @param {Values} values @param {(names: string[]) => Map<string, string>} originals */
+function scopesOf(inspector, frame, values, originals) {
   const chain = frame.scopeChain.filter(({ type }) => type !== "global" && type !== "with");
   const [self, ...scopes] = inspector.fetch([frame.this, ...chain.map((scope) => scope.object)]);
   const end = chain.findIndex(({ type }) => type === "local" || !OWN_SCOPES.has(type));
@@ -66,6 +67,9 @@ function scopesOf(inspector, frame, values) {
   }
   const hasSelf = isObject(self) && self !== globalThis && (className(self) !== "Object" || (frame.functionName && Object.keys(self).length > 0));
   if (hasSelf) variables.set("this", self);
+  const renamed = originals([...variables.keys()]);
+  // The one that was renamed hides the one that kept the name.
+  for (const [name, original] of renamed) variables.set(original, variables.get(name)).delete(name);
   /** @param {Map<string, unknown>} named */
   const handles = (named) => [...named].map(([name, value]) => [name.slice(0, 1000), values.handle(value)]);
   return { variables: handles(variables), outer: handles(variablesOf(scopes.slice(ownCount))) };
@@ -92,7 +96,7 @@ function copyStack(inspector, frames, isWanted) {
   const values = new Values();
   const drafts = wanted.map((at, position) => ({
     ...draftOf(position === 0 ? onDisk(places[at]) : places[at]),
-    ...scopesOf(inspector, frames[at], values),
+    ...scopesOf(inspector, frames[at], values, (names) => originalNames(inspector, frames[at], places[at], names)),
   }));
   const copy = addon().copyFrames(json(drafts), values.answer);
   if (copy === null) return undefined;

@@ -8,6 +8,7 @@ const { getOwnPropertyDescriptor, getPrototypeOf, keys: ownKeys } = Object;
 const { stringify } = JSON;
 
 const LARGEST_BIGINT = 1n << 2000n;
+const FLAGS = { g: "global", i: "ignoreCase", m: "multiline", s: "dotAll", u: "unicode", v: "unicodeSets", y: "sticky" };
 const TypedArray = getPrototypeOf(Uint8Array);
 
 /** Stands for a property that has a getter. */
@@ -125,7 +126,10 @@ class Values {
       const isValid = !Number.isNaN(Date.prototype.getTime.call(value));
       return { kind: "literal", text: isValid ? Date.prototype.toISOString.call(value) : "Invalid Date" };
     }
-    if (types.isRegExp(value)) return { kind: "literal", text: `/${slot(RegExp.prototype, "source", value).slice(0, chars)}/` };
+    if (types.isRegExp(value)) {
+      const flags = Object.entries(FLAGS).map(([letter, name]) => (slot(RegExp.prototype, name, value) ? letter : ""));
+      return { kind: "literal", text: `/${slot(RegExp.prototype, "source", value).slice(0, chars)}/${flags.join("")}` };
+    }
     if (types.isStringObject(value)) return primitive(String.prototype.valueOf.call(value), chars);
     if (types.isNumberObject(value)) return primitive(Number.prototype.valueOf.call(value), chars);
     if (hrefOf(value)) return { kind: "literal", text: `URL(${hrefOf(value)?.slice(0, chars)})` };

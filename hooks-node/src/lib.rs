@@ -1,6 +1,8 @@
-//! The native part of the Node hook. The preload loads it at the first throw or failure.
+//! The native part of the Node hook.
 
 mod budget;
+#[cfg(target_os = "linux")]
+mod snap;
 mod transit;
 
 use gb_core::storm::{self, Site};

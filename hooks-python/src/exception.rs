@@ -173,9 +173,10 @@ impl<'a, 'py> Exceptions<'a, 'py> {
         }
         // The outermost frame caught the exception, and goes on running.
         let spared = frames.first().map(|(_, frame)| frame.clone()).filter(stack::would_notice_a_reading);
-        let handles = self.capture.read_stack(self.values, failure, frames, |_, frame| {
-            spared.as_ref().is_none_or(|spared| !spared.is(frame)).then(|| stack::locals(frame))?
-        });
+        let locals = |frame: &Object<'py>| {
+            spared.as_ref().is_none_or(|it| !it.is(frame)).then(|| stack::locals(frame))?
+        };
+        let handles = self.capture.read_stack(self.values, failure, frames, |_, frame| locals(frame));
         for (frame, _) in failure.frames.iter_mut().zip(&handles).filter(|(_, it)| sensitive.hides_all_of(it))
         {
             frame.values.iter_mut().flatten().for_each(|(_, value)| value.mark());
@@ -183,7 +184,9 @@ impl<'a, 'py> Exceptions<'a, 'py> {
         if let Some((frame, handle)) =
             failure.frames.iter_mut().zip(&handles).rfind(|(it, _)| it.values.is_some())
         {
-            self.capture.read_globals(self.values, frame, stack::globals(handle).unwrap_or_default());
+            let (locals, outer) =
+                (locals(handle).unwrap_or_default(), stack::globals(handle).unwrap_or_default());
+            self.capture.read_line(self.values, frame, Some(&failure.exception), &locals, outer);
         }
     }
 

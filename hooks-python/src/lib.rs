@@ -6,6 +6,7 @@ mod class;
 mod context;
 mod exception;
 mod interruption;
+mod libraries;
 mod literal;
 mod marks;
 mod message;

@@ -5,12 +5,12 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::class::{Class, Classes, Lineage};
-use crate::{Object, literal, marks, raw};
+use crate::{Object, libraries, literal, marks, raw};
 
 /// Longer integers take quadratic time to write, and Python may refuse to.
 const LARGEST_INT_BITS: u64 = 2000;
 
-type Reading<'py> = (Value, Children<Object<'py>>);
+pub type Reading<'py> = (Value, Children<Object<'py>>);
 
 pub struct Values<'py> {
     pub classes: Classes<'py>,
@@ -18,18 +18,29 @@ pub struct Values<'py> {
 
 impl<'py> Reader for Values<'py> {
     type Handle = Object<'py>;
+    const KEYS_COMPARED: usize = 20_000;
 
     fn read(&mut self, object: &Object<'py>, reach: Reach) -> Reading<'py> {
         let Some(lineage) = self.classes.of(object) else {
             return (Value::unavailable("", "its class cannot be read"), Children::None);
         };
-        let known = lineage.iter().find_map(|class| self.read_as(class, &lineage[0], object, reach));
+        let known = lineage.iter().find_map(|class| {
+            libraries::read(self, class, object, reach)
+                .or_else(|| self.read_as(class, &lineage[0], object, reach))
+        });
         let (mut value, children) = known.unwrap_or_else(|| {
             let (fields, count) = self.fields(object, &lineage, reach.keys);
-            (Value::of(Kind::Object, "").with_length(count), Children::Fields(fields))
+            // What C code keeps in an object is in none of its fields.
+            let cut = lineage.iter().any(|it| {
+                it.is_native && !["object", "Generic", "SimpleNamespace"].contains(&it.name.as_str())
+            });
+            (Value { cut, ..Value::of(Kind::Object, "").with_length(count) }, Children::Fields(fields))
         });
-        value.type_name.clone_from(&lineage[0].name);
-        value.module = Some(lineage[0].module.clone()).filter(|module| module != "builtins");
+        // A lazy object has the type of what it wraps.
+        if value.type_name.is_empty() {
+            value.type_name.clone_from(&lineage[0].name);
+            value.module = Some(lineage[0].module.clone()).filter(|module| module != "builtins");
+        }
         (value, children)
     }
 
@@ -39,6 +50,10 @@ impl<'py> Reader for Values<'py> {
 
     fn marked_fields(&mut self, object: &Object<'py>) -> Vec<String> {
         marks::unshown_fields(self, object).unwrap_or_default()
+    }
+
+    fn labels(&mut self, object: &Object<'py>, most: usize) -> Option<Vec<Value>> {
+        libraries::labels(self, object, most)
     }
 }
 
@@ -103,11 +118,6 @@ impl<'py> Values<'py> {
                 let (mut fields, count) = self.fields(object, &lineage, reach.keys);
                 fields.insert(0, ("args".to_owned(), base.get("args", object)?));
                 Some((Value::of(Kind::Object, "").with_length(count + 1), Children::Fields(fields)))
-            }
-            (true, "numpy", "ndarray") => {
-                let shape = ("shape".to_owned(), base.get("shape", object)?);
-                let dtype = ("dtype".to_owned(), base.get("dtype", object)?.getattr("str").ok()?);
-                Some((Value::of(Kind::Object, ""), Children::Fields(vec![shape, dtype])))
             }
             (_, "enum", "Enum") => self.read_enum(own, object),
             _ => match self.definition(base, object) {
@@ -184,9 +194,11 @@ impl<'py> Values<'py> {
             slots.filter_map(|(name, slot)| Some((name.clone(), read_slot(slot, object)?))).collect();
         let mut count = fields.len();
         if let Some(dict) = raw::instance_dict(object) {
-            let (dunders, named): (Vec<_>, _) =
-                raw::named(&dict, limit).into_iter().partition(|(name, _)| raw::is_dunder(name));
-            count += dict.len() - dunders.len();
+            // SQLAlchemy keeps its bookkeeping beside a row's columns.
+            let is_hidden = |name: &str| raw::is_dunder(name) || name.starts_with("_sa_");
+            let (hidden, named): (Vec<_>, _) =
+                raw::named(&dict, limit).into_iter().partition(|(name, _)| is_hidden(name));
+            count += dict.len() - hidden.len();
             fields.extend(named);
         }
         (fields, count)

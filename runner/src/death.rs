@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use gb_core::record::{Exception, Failure, Frame, Process, Record, own_frame};
+use gb_core::threads::Thread;
 use gb_core::{Capture, settings};
 
 use crate::reports::{self, Kind, Listener, Report, python_frames};
@@ -84,6 +85,8 @@ pub struct Snapshot {
     /// For a Rust panic: whether the program's own code will catch it, if the stack tells.
     pub is_caught: Option<bool>,
     pub caught_by: Option<Catcher>,
+    /// Go's, when all are asleep, and how many more there are.
+    pub threads: (Vec<Thread>, usize),
 }
 
 #[derive(Default)]
@@ -106,6 +109,7 @@ pub struct Evidence {
     pub main_error: Option<Vec<u8>>,
 }
 
+#[derive(Clone)]
 pub struct Recorder {
     run_id: String,
     trace_id: String,
@@ -275,11 +279,16 @@ impl Recorder {
             runtime: Some(format!("gb-run/{}", record.language)),
             ..Process::default()
         };
-        (record.run_id, record.trace_id) = (Some(self.run_id.clone()), Some(self.trace_id.clone()));
-        record.parent_span = Some(self.parent_span.clone());
+        self.sign(&mut record);
         if let Ok(saved) = capture.save(record) {
             saved.announce();
         }
+    }
+
+    /// Makes a record one of this run's.
+    pub fn sign(&self, record: &mut Record) {
+        (record.run_id, record.trace_id) = (Some(self.run_id.clone()), Some(self.trace_id.clone()));
+        record.parent_span = Some(self.parent_span.clone());
     }
 
     /// Some runtimes abort once their hook has recorded the exception.
@@ -348,10 +357,15 @@ pub fn compose(
         (.., "dart") => "Dart does not give them out".to_owned(),
         (.., "elixir") => "only those that Elixir printed are kept".to_owned(),
         (None, Some(reason), _) => format!("it was not traced: {reason}"),
+        _ if subject.make == Make::Rust => {
+            "its binary has no debug data for this code; set `debug = true` in Cargo's profile, without `strip`".to_owned()
+        }
+        _ if subject.make == Make::Go => "its binary has no debug data for this code; leave out -ldflags='-s -w'".to_owned(),
         _ => "its binary has no debug data for this code; build it with -g, unstripped".to_owned(),
     });
     if let Some(snapshot) = snapshot {
         record.thread = record.thread.or(snapshot.thread);
+        (record.threads, record.threads_trimmed) = snapshot.threads;
         if own_frame(&snapshot.failure.frames).is_some() {
             record.values_missing = snapshot.values_missing;
         }

@@ -14,10 +14,13 @@ mod linux;
 #[cfg(not(target_os = "linux"))]
 mod portable;
 mod reports;
+#[cfg(target_os = "linux")]
+mod snap;
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod verdicts;
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use gb_core::{settings, store};
 #[cfg(target_os = "linux")]
@@ -25,7 +28,10 @@ use linux as platform;
 #[cfg(not(target_os = "linux"))]
 use portable as platform;
 
-pub use platform::import_faults;
+pub use platform::{descendants, import_faults, snap};
+
+/// The status of a command that `--timeout` has ended, as `timeout` gives it.
+const TIMED_OUT: i32 = 124;
 
 /// What the command gets beside this process's environment.
 pub type Variables = Vec<(&'static str, OsString)>;
@@ -34,7 +40,7 @@ pub type Variables = Vec<(&'static str, OsString)>;
 pub type Rearm<'a> = &'a dyn Fn(&str, &str) -> Option<String>;
 
 /// Runs the command, and ends this process the way that it ended.
-pub fn run(argv: &[OsString], mut variables: Variables, rearm: Rearm) -> ! {
+pub fn run(argv: &[OsString], mut variables: Variables, rearm: Rearm, timeout: Option<Duration>) -> ! {
     let run_id = settings::text("GB_SESSION_ID").filter(|id| id != "unknown").unwrap_or_else(new_uuid);
     let inherited = settings::text("TRACEPARENT");
     let (trace_id, parent_span) = match inherited.as_deref().and_then(gb_core::parse_traceparent) {
@@ -51,7 +57,15 @@ pub fn run(argv: &[OsString], mut variables: Variables, rearm: Rearm) -> ! {
     ]);
     // The command's processes share one log, whichever folder each starts in.
     variables.extend(gb_core::debug::file().map(|file| ("GB_DEBUG", file.into())));
-    platform::run(argv, &variables, rearm, death::Recorder::new(run_id, trace_id, parent_span))
+    platform::run(argv, &variables, rearm, death::Recorder::new(run_id, trace_id, parent_span), timeout)
+}
+
+/// As `timeout` takes it: `90`, `1.5s`, `2m`, `1h`, `1d`. And `500ms`.
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86_400.0), ("", 1.0)];
+    let (number, seconds) =
+        units.iter().find_map(|(unit, seconds)| Some((text.strip_suffix(unit)?, seconds)))?;
+    Duration::try_from_secs_f64(number.parse::<f64>().ok()? * seconds).ok()
 }
 
 fn new_uuid() -> String {

@@ -4,25 +4,42 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio, exit};
+use std::time::{Duration, Instant};
 
 use crate::death::{Ending, Evidence, Recorder, Subject};
 use crate::reports::Listener;
 use crate::{Rearm, Variables};
 
-pub fn run(argv: &[OsString], variables: &Variables, _: Rearm, mut recorder: Recorder) -> ! {
+pub fn run(
+    argv: &[OsString],
+    variables: &Variables,
+    _: Rearm,
+    mut recorder: Recorder,
+    timeout: Option<Duration>,
+) -> ! {
     let started = Command::new(&argv[0])
         .args(&argv[1..])
         .envs(variables.iter().cloned())
         .stderr(Stdio::piped())
         .spawn();
     let mut child = started.unwrap_or_else(|error| exit(crate::explain_failure_to_start(&argv[0], &error)));
-    let mut listener = Listener::default();
-    let mut buffer = vec![0; 1 << 16];
-    while let Some(Ok(count @ 1..)) = child.stderr.as_mut().map(|stderr| stderr.read(&mut buffer)) {
-        let _ = io::stderr().write_all(&buffer[..count]);
-        listener.feed(&buffer[..count]);
+    let (mut stderr, began) = (child.stderr.take(), Instant::now());
+    let relay = std::thread::spawn(move || {
+        let (mut listener, mut buffer) = (Listener::default(), vec![0; 1 << 16]);
+        while let Some(Ok(count @ 1..)) = stderr.as_mut().map(|stderr| stderr.read(&mut buffer)) {
+            let _ = io::stderr().write_all(&buffer[..count]);
+            listener.feed(&buffer[..count]);
+        }
+        listener
+    });
+    while let Some((allowed, Ok(None))) = timeout.map(|allowed| (allowed, child.try_wait())) {
+        if began.elapsed() > allowed {
+            let _ = child.kill();
+            exit(crate::TIMED_OUT);
+        }
+        std::thread::sleep(Duration::from_millis(20));
     }
-    let Ok(status) = child.wait() else { exit(1) };
+    let (Ok(mut listener), Ok(status)) = (relay.join(), child.wait()) else { exit(1) };
     #[cfg(unix)]
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     #[cfg(not(unix))]
@@ -35,6 +52,18 @@ pub fn run(argv: &[OsString], variables: &Variables, _: Rearm, mut recorder: Rec
     recorder.judge(&subject, ending, Evidence::default(), &mut listener);
     recorder.own_up_to_a_miss(ending);
     exit(signal.map_or(status.code().unwrap_or(1), |signal| 128 + signal))
+}
+
+pub fn snap(_pid: u32) -> Result<gb_core::Saved, String> {
+    Err(gb_core::settings::localised(
+        "a running process is read only on Linux",
+        "solo se leen procesos en Linux",
+    )
+    .to_owned())
+}
+
+pub fn descendants(_pid: u32) -> Vec<u32> {
+    Vec::new()
 }
 
 /// The preloaded handler exists only on Linux.

@@ -111,3 +111,23 @@ fn annotated_fields_are_hidden_and_no_class_is_loaded_to_know_it() {
         }
     });
 }
+
+#[test]
+fn the_static_fields_of_the_line_and_the_keys_nearest_to_a_missing_one() {
+    let program = Program::compile(
+        "static final Map<String, Double> RATES = new HashMap<>(Map.of(\"golden\", 1.5));
+         static int seats = 3;
+         record Order(String plan) {}
+         static double price(Order order) {
+             return RATES.get(order.plan()) * seats;
+         }
+         public static void main(String[] words) { for (int n = 0; n < 200; n++) RATES.put(\"plan\" + n, 0.0); price(new Order(\"gold\")); }",
+        "-g",
+    );
+    program.unbudgeted("", |seen| {
+        assert_eq!(
+            (crate::runtimes::lookup(seen.only()), crate::runtimes::global(seen.only(), "seats")),
+            ("RATES gold golden".into(), "3".into())
+        );
+    });
+}

@@ -95,3 +95,38 @@ server.listen(0, '127.0.0.1', () => http.get({ host: '127.0.0.1', port: server.a
         assert!(!seen.on_disk.contains("s3cr3t"), "{}", seen.on_disk);
     });
 }
+
+#[test]
+fn a_missing_key_has_its_nearest_and_the_constant_is_shown() {
+    let data = "const RATES = Object.fromEntries([...Array(300).keys(), 'golden'].map((key) => [key, { price: 1 }]));\nconst BY_ID = new Map([['7', 1]]);\n";
+    for (line, expected) in [
+        ("RATES[order.plan].price", "RATES gold golden"),
+        ("RATES.gold.price", "RATES gold golden"),
+        ("BY_ID.get(order.plan).price", "BY_ID gold 7"),
+        ("RATES.golden.price.x.y", ""),
+    ] {
+        on_each(
+            "main.js",
+            &format!("{data}function price(order) {{\n  return {line};\n}}\nprice({{ plan: 'gold' }});"),
+            |seen| {
+                assert_eq!(crate::runtimes::lookup(seen.only()), expected);
+                assert!(
+                    crate::runtimes::global(seen.only(), line.split(['[', '.']).next().unwrap())
+                        .contains('1')
+                );
+            },
+        );
+    }
+}
+
+#[test]
+fn under_tsx_a_renamed_local_has_the_sources_name() {
+    let program = "const order = { id: 1 };\nfunction price(order: { id: number }, sha256: string) {\n  throw new Error(`${order.id} ${sha256}`);\n}\nprice({ id: order.id + 1 }, 'x');\n";
+    let sandbox = crate::support::Sandbox::with(&[("main.ts", program)]);
+    let tsx = crate::runtimes::tools().join("npm/node_modules/tsx/dist/cli.mjs");
+    let seen = crate::armed_run(&sandbox, &[tsx.to_str().unwrap(), "main.ts"], &[]);
+    assert_eq!(
+        crate::runtimes::own_frame(seen.only())["locals"],
+        serde_json::json!({"order": "{id: 2}", "sha256": "'x'"})
+    );
+}

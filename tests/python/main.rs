@@ -10,6 +10,8 @@ mod everyday;
 mod faults;
 mod identity;
 mod invisible;
+mod libraries;
+mod lookups;
 mod redaction;
 mod repro;
 #[path = "../support/runtimes.rs"]

@@ -4,6 +4,7 @@
 #![allow(clippy::print_stdout)]
 
 mod c;
+mod collections;
 mod everyday;
 mod go_and_rust;
 mod handler;

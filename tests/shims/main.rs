@@ -1,6 +1,7 @@
 //! Ruby, PHP, Lua, C#, Dart and Elixir, each against the same program run unobserved.
 
 mod everyday;
+mod lines;
 mod lua;
 mod php;
 mod printed;

@@ -87,6 +87,21 @@ pub fn local<'a>(failure: &'a Value, name: &str) -> &'a str {
     own_frame(failure)["locals"][name].as_str().unwrap_or_else(|| panic!("no local {name}: {failure:#}"))
 }
 
+/// A global that the failing line names, as its card shows it.
+#[track_caller]
+pub fn global(failure: &Value, name: &str) -> String {
+    let value = serde_json::from_value(own_frame(failure)["globals"][name].clone());
+    let value = value.unwrap_or_else(|_| panic!("no global {name}: {:#}", own_frame(failure)));
+    gb_core::value::Notation::of(failure["language"].as_str().unwrap()).show(&value, 240)
+}
+
+/// `container key nearest`, or nothing if the record names no lookup.
+pub fn lookup(failure: &Value) -> String {
+    let lookup = &own_frame(failure)["lookup"];
+    let parts = [&lookup["container"], &lookup["key"]["text"], &lookup["nearest"][0]["text"]];
+    Vec::from_iter(parts.into_iter().filter_map(Value::as_str)).join(" ")
+}
+
 impl Sandbox {
     /// Runs a command into an empty history.
     pub fn observe(&self, command: &mut Command) -> Observed {

@@ -28,6 +28,8 @@ mod swift;
 pub mod symbols;
 
 pub use imports::{Channel, Import, ImportFacts, ImportForm, ImportKind, Link, Mention, Problem};
+pub use java::invocation::{JavaInvocation, java_invocation_at};
+pub use javascript::invocation::{Binding, JsFunction, JsModule, js_module};
 pub use language::Language;
 pub use python::invocation::{Invocation, Passing, invocation_at};
 pub use symbols::SymbolFacts;

@@ -1,6 +1,8 @@
 //! What differs between operating systems.
 
 mod files;
+#[cfg(target_os = "linux")]
+pub mod inquiry;
 mod processes;
 
 pub use files::*;

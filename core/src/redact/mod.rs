@@ -36,8 +36,12 @@ impl Redactor {
 
     /// Learns the secrets in this process's environment, which a program may hold under any name.
     pub fn learn_environment(&mut self) {
-        for (name, value) in std::env::vars_os() {
-            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+        let text = |it: std::ffi::OsString| it.to_string_lossy().into_owned();
+        self.learn_variables(std::env::vars_os().map(|(name, value)| (text(name), text(value))));
+    }
+
+    pub(crate) fn learn_variables(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
+        for (name, value) in variables {
             // Desktops describe the login session with words and paths.
             let is_setting = value.len() < 8
                 || value.starts_with('/')

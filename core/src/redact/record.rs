@@ -85,6 +85,10 @@ fn visit(record: &mut Record, visitor: &mut impl FnMut(Piece)) {
     let process = &mut record.process;
     let words = [&mut process.argv, &mut process.argv_shape].into_iter().flatten().flatten();
     words.chain(&mut record.thread).for_each(|text| visitor(Piece::Text(text, Place::Data)));
+    for thread in &mut record.threads {
+        let names = thread.alike.iter_mut().chain([&mut thread.name]).chain(&mut thread.held_by);
+        names.chain(&mut thread.waits_on).for_each(|text| visitor(Piece::Text(text, Place::Data)));
+    }
     record.test.iter_mut().for_each(|test| visitor(Piece::Text(test, Place::Test)));
     record.log.iter_mut().for_each(|line| visitor(Piece::Text(line, Place::Data)));
     if let Some(request) = &mut record.request {
@@ -106,7 +110,7 @@ fn visit(record: &mut Record, visitor: &mut impl FnMut(Piece)) {
         ]));
     }
     visitor(Piece::Text(&mut record.traceback, Place::Traceback));
-    record.failure.visit(&mut |exception, frames, _| {
+    record.visit(&mut |exception, frames, _| {
         for text in exception.notes.iter_mut().chain([&mut exception.message]) {
             visitor(Piece::Text(text, Place::Data));
         }
@@ -130,6 +134,12 @@ fn visit_frame(frame: &mut Frame, visitor: &mut impl FnMut(Piece)) {
     visitor(Piece::Members(
         kept.chain(frame.unkept.iter_mut().map(|(name, it)| (name.as_str(), it))).collect(),
     ));
+    if let Some(lookup) = &mut frame.lookup {
+        visitor(Piece::Text(&mut lookup.container, Place::Source));
+        visitor(Piece::Members(
+            lookup.nearest.iter_mut().chain([&mut lookup.key]).map(|it| ("", it)).collect(),
+        ));
+    }
     // A literal can span lines.
     let mut window = frame.source.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
     visitor(Piece::Text(&mut window, Place::Source));

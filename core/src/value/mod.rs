@@ -36,6 +36,9 @@ pub struct Value {
     pub length: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cut: bool,
+    /// Its children describe it, and are not its own fields.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_summary: bool,
     /// The rule that hid the value, or a part of its text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redacted: Option<Rule>,
@@ -119,6 +122,25 @@ impl Value {
     /// The content of a string or of bytes.
     pub fn as_text(&self) -> Option<&str> {
         self.text.as_deref().filter(|_| matches!(self.kind, Kind::String | Kind::Bytes))
+    }
+
+    /// A field, or the entry whose key has this text.
+    pub fn member(&self, name: &str) -> Option<&Self> {
+        let entry = || self.entries.iter().find(|(key, _)| key.text.as_deref() == Some(name)).map(|it| &it.1);
+        self.fields.iter().find(|(own, _)| own == name).map(|it| &it.1).or_else(entry)
+    }
+
+    /// The first columns of a data frame, each with its label. A column is a list that is named for its type.
+    pub fn columns(&self) -> Option<Vec<(String, &Self)>> {
+        let columns = self.member("columns").filter(|_| self.member("shape").is_some())?;
+        let labelled = columns.entries.iter().map(|(label, it)| (label.text.clone().unwrap_or_default(), it));
+        Some(columns.fields.iter().map(|(name, it)| (name.clone(), it)).chain(labelled).collect())
+    }
+
+    fn descendant_count(&self) -> usize {
+        let fields = self.fields.iter().map(|(_, field)| field);
+        let children = self.items.iter().chain(fields).chain(self.entries.iter().map(|(_, item)| item));
+        children.map(|child| 1 + child.descendant_count()).sum()
     }
 
     pub fn child_count(&self) -> usize {

@@ -21,8 +21,11 @@ const TOTAL_BYTES: usize = 400_000;
 pub trait Reader {
     type Handle;
 
+    /// Of a larger map, it is not said that a key is missing. Most hooks look at every throw.
+    const KEYS_COMPARED: usize = 2000;
+
     /// The value without its children, and handles to the first of those.
-    /// It states the real length of whatever `reach` cuts.
+    /// It states the real length of whatever `reach` cuts. What has no handle, as an array's numbers, it fills in itself.
     fn read(&mut self, handle: &Self::Handle, reach: Reach) -> (Value, Children<Self::Handle>);
 
     /// Whether two handles are one container.
@@ -31,6 +34,11 @@ pub trait Reader {
     /// The fields of an object that its authors marked as not to be shown.
     fn marked_fields(&mut self, _object: &Self::Handle) -> Vec<String> {
         Vec::new()
+    }
+
+    /// All the keys of something that is indexed like a map and does not read as one, unless it has more than `most`.
+    fn labels(&mut self, _object: &Self::Handle, _most: usize) -> Option<Vec<Value>> {
+        None
     }
 }
 
@@ -52,7 +60,7 @@ pub enum Children<H> {
 
 /// One failure's budget.
 pub struct Walker {
-    limits: Limits,
+    pub(crate) limits: Limits,
     pub(crate) names: Names,
     nodes: usize,
     bytes: usize,
@@ -138,7 +146,7 @@ impl Walker {
         };
         let chars = self.limits.chars + Limits::LOOKAHEAD_CHARS;
         let (mut value, children) = reader.read(handle, Reach { items, keys, chars });
-        self.nodes += 1;
+        self.nodes += 1 + value.descendant_count();
         self.bytes += value.text.as_ref().map_or(0, String::len);
         if let Some(text) = value.as_text() {
             value.cut |= value.length.is_some_and(|length| length > chars && text.len() >= chars);

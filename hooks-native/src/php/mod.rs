@@ -241,6 +241,29 @@ fn read_stack(hooks: Hooks, failure: &mut Failure) -> Option<()> {
     };
     let mut capture = Capture::begin()?;
     let addresses = capture.read_stack(&mut Values, failure, stack, variables);
+    if let Some((frame, address)) =
+        failure.frames.iter_mut().zip(&addresses).rfind(|(it, _)| it.values.is_some())
+    {
+        let names = capture
+            .names_at(frame)
+            .into_iter()
+            .filter(|name| name.starts_with(|it: char| it.is_ascii_uppercase()));
+        let holds = |text: String| frame.source.iter().any(|line| line.text.contains(&text));
+        let constant = |name: String| {
+            let is_own = holds(format!("self::{name}"));
+            (is_own || !holds(format!("::{name}")))
+                .then(|| address.constant(&name, is_own))?
+                .map(|value| (name, value))
+        };
+        let constants = names.filter_map(constant).collect();
+        capture.read_line(
+            &mut Values,
+            frame,
+            None,
+            &variables(&mut Values, address).unwrap_or_default(),
+            constants,
+        );
+    }
     for (frame, address) in failure.frames.iter_mut().zip(addresses).filter(|(_, it)| it.0 != 0) {
         let marked = address.sensitive_parameters().filter(|names| !names.is_empty());
         let Some((marked, all)) = marked.and_then(|it| Some((it, variables(&mut Values, &address)?))) else {

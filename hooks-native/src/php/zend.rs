@@ -48,6 +48,8 @@ const PARAMETERS: usize = 40;
 const ATTRIBUTES: usize = 48;
 const PARAMETER_SIZE: usize = 32;
 const IS_VARIADIC: u32 = 1 << 14;
+/// In `zend_class_entry`.
+const CLASS_CONSTANTS: usize = 176;
 
 impl Address {
     fn read<T: Copy>(self, offset: usize) -> T {
@@ -193,6 +195,18 @@ impl Address {
             (found != 0).then(|| format!("${}", name().string(200).0))
         };
         Some((0..count).filter_map(marked).collect())
+    }
+
+    /// A constant that a frame's code names, as `self::NAME` if `is_own`. One that is yet to be computed is left alone.
+    pub fn constant(self, name: &str, is_own: bool) -> Option<Zval> {
+        let found = if is_own {
+            let class = self.read::<Address>(FUNCTION).read::<Address>(16).non_null()?;
+            let entry = host!(c"zend_hash_str_find"(class.0 + CLASS_CONSTANTS => usize, name.as_ptr() => *const u8, name.len() => usize) -> usize);
+            Address(entry).word(0)?
+        } else {
+            host!(c"zend_get_constant_str"(name.as_ptr() => *const u8, name.len() => usize) -> usize)
+        };
+        Some(Address(found).non_null()?.read::<Zval>(0)).filter(|value| (1..=OBJECT).contains(&value.kind))
     }
 }
 

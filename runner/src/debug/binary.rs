@@ -11,7 +11,8 @@ use gimli::{DebugInfoOffset, EndianSlice, LittleEndian, Unit, UnitHeader, UnitRe
 use memmap2::Mmap;
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol};
 
-use super::GoTable;
+use super::types::Entry;
+use super::{GoTable, names};
 
 pub type Bytes = EndianSlice<'static, LittleEndian>;
 
@@ -49,6 +50,28 @@ impl Layout {
         Self(maps.lines().filter_map(mapping).collect())
     }
 
+    pub fn of(tid: libc::pid_t) -> Option<Self> {
+        let mut layout =
+            Self::parse(&String::from_utf8_lossy(&std::fs::read(format!("/proc/{tid}/maps")).ok()?));
+        // A program that was replaced on disk can still be read through the process.
+        let link = PathBuf::from(format!("/proc/{tid}/exe"));
+        let deleted = std::fs::read_link(&link).ok().filter(|path| !path.exists());
+        layout
+            .0
+            .iter_mut()
+            .filter(|it| Some(&it.path) == deleted.as_ref())
+            .for_each(|it| it.path.clone_from(&link));
+        Some(layout)
+    }
+
+    /// Each file, with the address at which it begins.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, u64)> {
+        self.0
+            .iter()
+            .filter(|mapping| mapping.offset == 0)
+            .map(|mapping| (mapping.path.as_path(), mapping.range.start))
+    }
+
     /// The file at an address, and the offset in it.
     pub fn file_at(&self, address: u64) -> Option<(&Path, u64)> {
         let mapping = self.0.iter().find(|mapping| mapping.range.contains(&address))?;
@@ -60,6 +83,11 @@ impl Layout {
 pub struct Binaries(HashMap<(u64, u64, i64, i64), Option<&'static Binary>>);
 
 impl Binaries {
+    /// As [`Self::at`], also for the zeroed variables that lie past the end of a file.
+    pub fn at_data(&mut self, layout: &Layout, address: u64) -> Option<(&'static Binary, u64)> {
+        self.at(layout, layout.files().map(|(_, start)| start).filter(|start| *start <= address).max()?)
+    }
+
     /// The binary at an address, and how far from its own addresses it was loaded.
     pub fn at(&mut self, layout: &Layout, address: u64) -> Option<(&'static Binary, u64)> {
         let (path, offset) = layout.file_at(address)?;
@@ -77,6 +105,7 @@ impl Binaries {
 
 pub struct Binary {
     pub name: String,
+    pub path: PathBuf,
     pub file: object::File<'static>,
     /// The file that holds its debug data, if that is another.
     separate: Option<object::File<'static>>,
@@ -91,9 +120,10 @@ pub struct Debug {
     dwarf: &'static gimli::Dwarf<Bytes>,
     headers: OnceCell<Vec<UnitHeader<Bytes>>>,
     units: RefCell<HashMap<usize, &'static Unit<Bytes>>>,
+    pub go_types: OnceCell<HashMap<u64, gimli::UnitOffset>>,
 }
 
-fn parse(path: &Path) -> Option<object::File<'static>> {
+pub fn parse(path: &Path) -> Option<object::File<'static>> {
     object::File::parse(&Box::leak(Box::new(map(path)?))[..]).ok()
 }
 
@@ -111,6 +141,7 @@ impl Binary {
         let (debug_frame, debug, functions) = Default::default();
         Some(Box::leak(Box::new(Self {
             name,
+            path: path.to_owned(),
             go: GoTable::of(&file),
             file,
             separate,
@@ -149,6 +180,7 @@ impl Binary {
                 dwarf: Box::leak(Box::new(gimli::Dwarf::load(read).ok()?)),
                 headers: OnceCell::new(),
                 units: RefCell::default(),
+                go_types: OnceCell::new(),
             })
         };
         self.debug.get_or_init(load).as_ref()
@@ -168,17 +200,43 @@ impl Binary {
                 .collect()
         });
         let (.., name) = functions.iter().find(|(start, size, _)| address.wrapping_sub(*start) < *size)?;
-        Some(addr2line::demangle_auto(Cow::Borrowed(name), None).into_owned())
+        Some(names::demangled(name))
+    }
+
+    fn data(&self) -> impl Iterator<Item = object::Symbol<'static, '_>> {
+        let symbols =
+            self.file.dynamic_symbols().chain(self.separate.as_ref().unwrap_or(&self.file).symbols());
+        symbols.filter(|symbol| symbol.kind() == object::SymbolKind::Data && symbol.is_definition())
+    }
+
+    /// Of a variable, with its size.
+    pub fn address_of(&self, name: &str) -> Option<(u64, u64)> {
+        self.data().find(|symbol| symbol.name() == Ok(name)).map(|symbol| (symbol.address(), symbol.size()))
+    }
+
+    /// The variable that begins at an address.
+    pub fn variable_at(&self, address: u64) -> Option<String> {
+        self.data().find(|symbol| symbol.address() == address)?.name().ok().map(names::demangled)
     }
 }
 
 impl Debug {
-    /// The unit that holds an offset of `.debug_info`.
-    pub fn unit_around(&self, offset: DebugInfoOffset) -> Option<UnitRef<'static, Bytes>> {
-        let headers = self.headers.get_or_init(|| {
+    fn headers(&self) -> &[UnitHeader<Bytes>] {
+        self.headers.get_or_init(|| {
             let mut units = self.dwarf.units();
             std::iter::from_fn(|| units.next().ok()?).collect()
-        });
+        })
+    }
+
+    /// The first entry of each unit.
+    pub fn roots(&'static self) -> impl Iterator<Item = Entry> {
+        let units = self.headers().iter().filter_map(|header| self.unit_around(header.debug_info_offset()?));
+        units.map(move |unit| Entry { debug: self, unit, offset: unit.header.root_offset() })
+    }
+
+    /// The unit that holds an offset of `.debug_info`.
+    pub fn unit_around(&self, offset: DebugInfoOffset) -> Option<UnitRef<'static, Bytes>> {
+        let headers = self.headers();
         let position = headers.partition_point(|header| header.offset().0 <= offset.0).checked_sub(1)?;
         let mut units = self.units.borrow_mut();
         if let std::collections::hash_map::Entry::Vacant(unread) = units.entry(position) {

@@ -2,30 +2,33 @@
 
 mod binary;
 mod faults;
+mod globals;
 mod go_panic;
 mod go_table;
 mod library_types;
 mod memory;
+mod names;
+mod split;
 mod types;
 mod unwind;
 mod values;
 mod variables;
 
 use gb_core::Capture;
-use gb_core::record::Frame;
+use gb_core::record::{Failure, Frame};
 use libc::pid_t;
 
-pub use binary::map;
+pub use binary::{Binaries, Binary, Layout, map};
 pub use faults::import_faults;
 pub use go_table::GoTable;
 pub use memory::Memory;
+pub use unwind::{PROGRAM_COUNTER, Registers, StackFrame, stack};
+pub use variables::{Scope, frames_at};
 
 use crate::death::{self, Catcher, Snapshot};
 use crate::linux::ptrace;
-use binary::{Binaries, Layout};
-use unwind::StackFrame;
+use crate::snap::{Scene, go};
 use values::Values;
-use variables::Scope;
 
 /// The frames through which a runtime gets from a failure to its end.
 const MACHINERY: &[&str] = &[
@@ -43,8 +46,9 @@ const MACHINERY: &[&str] = &[
     "testing.(*common).",
     "testing::internal::AssertHelper",
 ];
-const GO_HAS_NO_DEBUG_DATA: &str = "`go run` and `go test` leave out the debug data; add -gcflags='all=-N -l -dwarf' -ldflags='-s=false -w=false'";
-const STACK_POINTER: usize = 7;
+const GO_HAS_NO_DEBUG_DATA: &str =
+    "it was linked without debug data; leave out -ldflags='-s -w', and add -gcflags='all=-N -l'";
+pub const STACK_POINTER: usize = 7;
 /// How near the stack pointer a fault must be to be the end of the stack.
 const STACK_REACH: u64 = 64 << 10;
 
@@ -77,12 +81,19 @@ impl Debugger {
         })
     }
 
+    /// For a Go program whose runtime has found them all asleep.
+    pub fn goroutines(&mut self, tid: pid_t) -> Option<Scene> {
+        gb_core::guarded(|| {
+            let (memory, layout) = (Memory::of(tid)?, Layout::of(tid)?);
+            let runtime = go::Runtime::find(tid, &layout, &mut self.binaries)?;
+            Some(runtime.goroutines(&memory, &layout, &mut self.binaries, &[], &mut Capture::begin()?))
+        })
+    }
+
     fn stack(&mut self, tid: pid_t) -> Option<(Memory, Vec<StackFrame>)> {
         let memory = Memory::of(tid)?;
         let registers = ptrace::registers(tid)?.for_dwarf();
-        let layout =
-            Layout::parse(&String::from_utf8_lossy(&std::fs::read(format!("/proc/{tid}/maps")).ok()?));
-        let stack = unwind::stack(registers, &memory, &layout, &mut self.binaries);
+        let stack = stack(registers.map(Some), true, &memory, &Layout::of(tid)?, &mut self.binaries);
         Some((memory, stack))
     }
 
@@ -122,19 +133,8 @@ impl Debugger {
         }
         frames.reverse();
         let mut snapshot = Snapshot { is_caught, caught_by, ..Snapshot::default() };
-        snapshot.values_missing = frames
-            .iter()
-            .rfind(|(frame, _)| !frame.is_library)
-            .and_then(|(frame, scope)| match scope {
-                Some(scope) => scope.caveat(),
-                None => (death::language_of(frame) == Some("go") && !has_overflowed)
-                    .then_some(GO_HAS_NO_DEBUG_DATA),
-            })
-            .map(str::to_owned);
-        let mut values = Values::new(&memory);
-        capture.read_stack(&mut values, &mut snapshot.failure, frames, |_, scope| {
-            scope.as_ref()?.variables(&memory)
-        });
+        snapshot.values_missing = caveat(&frames).filter(|_| !has_overflowed).map(str::to_owned);
+        snapshot.failure = with_values(&mut capture, &memory, frames);
         snapshot.thread = if tid == pid { Some("main".to_owned()) } else { ptrace::status(tid, "Name") };
         snapshot.detail = if has_overflowed {
             Some("stack overflow".to_owned())
@@ -143,6 +143,28 @@ impl Debugger {
         };
         Some(snapshot)
     }
+}
+
+/// Why the project's innermost frame has no values, where its language says. Frames are outermost first.
+pub fn caveat(frames: &[(Frame, Option<Scope>)]) -> Option<&'static str> {
+    match frames.iter().rfind(|(frame, _)| !frame.is_library)? {
+        (_, Some(scope)) => scope.caveat(),
+        (frame, None) => (death::language_of(frame) == Some("go")).then_some(GO_HAS_NO_DEBUG_DATA),
+    }
+}
+
+/// Frames are outermost first.
+pub fn with_values(capture: &mut Capture, memory: &Memory, frames: Vec<(Frame, Option<Scope>)>) -> Failure {
+    let go_types = frames.iter().find_map(|(_, scope)| scope.as_ref()?.go_types());
+    let (mut values, mut failure) = (Values { memory, go_types }, Failure::default());
+    let scopes =
+        capture.read_stack(&mut values, &mut failure, frames, |_, scope| scope.as_ref()?.variables(memory));
+    let innermost = failure.frames.iter_mut().zip(scopes).rfind(|(frame, _)| !frame.is_library);
+    if let Some((frame, Some(scope))) = innermost {
+        let outer = scope.globals(&capture.names_at(frame), memory);
+        capture.read_line(&mut values, frame, None, &scope.variables(memory).unwrap_or_default(), outer);
+    }
+    failure
 }
 
 #[allow(unsafe_code)]

@@ -136,6 +136,18 @@ impl Entry {
         None
     }
 
+    /// As a type is that holds a `long double` or a number of 128 bits.
+    pub fn is_aligned_to_16(self, depth: usize) -> bool {
+        let kind = self.plain();
+        let parts = || {
+            kind.children_tagged(gimli::DW_TAG_member).filter(|it| it.own(gimli::DW_AT_declaration).is_none())
+        };
+        self.aliases().any(|alias| alias.number(gimli::DW_AT_alignment) >= Some(16))
+            || (kind.tag() == gimli::DW_TAG_base_type && kind.size() == Some(16))
+            || (depth > 0
+                && parts().filter_map(|member| member.inner()).any(|it| it.is_aligned_to_16(depth - 1)))
+    }
+
     /// The entry of its compilation unit.
     pub fn root(&self) -> Self {
         Self { offset: self.unit.header.root_offset(), ..*self }

@@ -11,7 +11,7 @@ use super::{Memory, STACK_POINTER, variables};
 
 pub const DEEPEST: usize = 400;
 const FRAME_POINTER: usize = 6;
-const PROGRAM_COUNTER: usize = 16;
+pub const PROGRAM_COUNTER: usize = 16;
 /// The registers that a function gives back as it got them. The others are lost to outer frames.
 const PRESERVED: [usize; 6] = [3, FRAME_POINTER, 12, 13, 14, 15];
 
@@ -41,15 +41,16 @@ struct Step {
 }
 
 /// Innermost first. It ends where the way back is lost: nothing is guessed from the stack's content.
+/// The program counter is exact unless it is where a call will return.
 pub fn stack(
-    registers: [u64; 17],
+    mut registers: Registers,
+    mut is_exact: bool,
     memory: &Memory,
     layout: &Layout,
     binaries: &mut Binaries,
 ) -> Vec<StackFrame> {
     let mut frames: Vec<StackFrame> = Vec::new();
-    let mut registers = registers.map(Some);
-    let (mut is_exact, mut was_interrupted) = (true, false);
+    let mut was_interrupted = false;
     let mut context = UnwindContext::new();
     while let Some(counter) =
         registers[PROGRAM_COUNTER].filter(|it| (*it != 0 || is_exact) && frames.len() < DEEPEST)
@@ -89,7 +90,8 @@ pub fn stack(
             break;
         };
         (registers, was_interrupted) = (step.caller, step.is_signal_handler);
-        is_exact = was_interrupted || function.as_deref() == Some("runtime.sigpanic");
+        is_exact = was_interrupted
+            || matches!(function.as_deref(), Some("runtime.sigpanic" | "runtime.asyncPreempt"));
     }
     frames
 }

@@ -49,7 +49,11 @@ impl Typed {
         }
     }
 
-    fn bits(&self, size: u64, memory: &Memory) -> Option<u128> {
+    pub fn address(&self) -> Option<u64> {
+        if let Place::Memory(address) = self.place { Some(address) } else { None }
+    }
+
+    pub fn bits(&self, size: u64, memory: &Memory) -> Option<u128> {
         Some(
             self.bytes(Some(size as usize).filter(|size| *size <= 16)?, memory)?
                 .iter()
@@ -147,10 +151,13 @@ fn is_char(kind: Option<Entry>) -> bool {
 
 pub struct Values<'a> {
     pub memory: &'a Memory,
+    /// Where Go's runtime has the descriptions of its types.
+    pub go_types: Option<u64>,
 }
 
 impl Reader for Values<'_> {
     type Handle = Typed;
+    const KEYS_COMPARED: usize = 20_000;
 
     fn read(&mut self, typed: &Typed, reach: Reach) -> Reading {
         self.read_through(typed, reach, LONGEST_INDIRECTION)
@@ -172,11 +179,7 @@ impl Reader for Values<'_> {
     }
 }
 
-impl<'a> Values<'a> {
-    pub fn new(memory: &'a Memory) -> Self {
-        Self { memory }
-    }
-
+impl Values<'_> {
     pub fn read_through(&self, typed: &Typed, reach: Reach, pointers: usize) -> Reading {
         let reading = match (&typed.place, typed.kind) {
             (Place::Missing(reason), _) => Some((Value::unavailable("", *reason), Children::None)),
@@ -188,7 +191,8 @@ impl<'a> Values<'a> {
             let name =
                 typed.kind.and_then(|kind| kind.aliases().find_map(|alias| alias.name())).unwrap_or_default();
             // Without its parameters, and in Go without its package's path.
-            name.split(['<', '['])
+            name.trim_start_matches('*')
+                .split(['<', '['])
                 .next()
                 .and_then(|it| it.rsplit('/').next())
                 .unwrap_or_default()

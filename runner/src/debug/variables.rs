@@ -4,12 +4,12 @@ use gb_core::record::Frame;
 use gb_core::source::SourceFile;
 use gimli::{AttributeValue, Evaluation, EvaluationResult, Expression, Location, Piece, UnitRef, Value};
 
-use super::Memory;
 use super::binary::Bytes;
 use super::go_table::GoFrame;
 use super::types::{Entry, Language};
 use super::unwind::StackFrame;
 use super::values::{Place, Typed};
+use super::{Memory, names, split};
 use crate::reports::is_library;
 
 const OPTIMISED_OUT: &str = "optimised out";
@@ -37,14 +37,17 @@ pub fn frames_at(frame: &StackFrame) -> Vec<(Frame, Option<Scope>)> {
     };
     let address = frame.address.wrapping_sub(bias);
     let mut found = Vec::new();
-    let lookup = binary
-        .debug()
-        .and_then(|debug| Some((debug, debug.context.find_frames(address).skip_all_loads().ok()?)));
+    let lookup = binary.debug().and_then(|debug| {
+        Some((debug, split::finish(debug.context.find_frames(address), &binary.path).ok()?))
+    });
     if let Some((debug, mut functions)) = lookup {
-        let unit = debug.context.find_dwarf_and_unit(address).skip_all_loads();
-        let unit = unit.and_then(|unit| debug.unit_around(unit.header.debug_info_offset()?));
+        let unit = split::finish(debug.context.find_dwarf_and_unit(address), &binary.path);
+        let unit = unit.and_then(|unit| match unit.dwarf.file_type {
+            gimli::DwarfFileType::Dwo => Some(unit),
+            gimli::DwarfFileType::Main => debug.unit_around(unit.header.debug_info_offset()?),
+        });
         while let Ok(Some(function)) = functions.next() {
-            let name = function.function.and_then(|name| Some(name.demangle().ok()?.into_owned()));
+            let name = function.function.and_then(|name| Some(names::demangled(&name.raw_name().ok()?)));
             let location = function.location.as_ref();
             let mut described = Frame {
                 file: location.and_then(|it| it.file).map(|file| {
@@ -106,6 +109,14 @@ impl Scope {
         self.function.language() == Language::Go && !producer.split([' ', ';']).any(|flag| flag == "-N")
     }
 
+    /// For a thread that was stopped at any instruction. The prologue is counted to the function's first line.
+    pub fn has_stored_its_arguments(&self) -> bool {
+        self.function
+            .number(gimli::DW_AT_decl_line)
+            .zip(self.place.line)
+            .is_some_and(|(first, line)| first < line.into())
+    }
+
     pub fn caveat(&self) -> Option<&'static str> {
         self.is_untrusted()
             .then_some("those of optimised Go cannot be trusted; build with -gcflags='all=-N -l'")
@@ -150,6 +161,27 @@ impl Scope {
             }
         }
         Some(variables)
+    }
+
+    /// Those outside any function that have one of these names.
+    pub fn globals(&self, names: &[String], memory: &Memory) -> Vec<(String, Typed)> {
+        let Some((binary, bias)) = self.frame.binary else { return Vec::new() };
+        let place = |entry: &Entry| match entry.own(gimli::DW_AT_declaration) {
+            Some(_) => Some(Place::Memory(binary.address_of(&entry.symbol()?)?.0.wrapping_add(bias))),
+            None => Some(self.place_of(entry, memory, None)),
+        };
+        let found = self.host.globals(binary, names).into_iter();
+        // One whose type is only declared here, such as `std::cout`, has nothing to show.
+        let found = found.filter(|(_, it)| {
+            it.inner().is_some_and(|it| it.plain().own(gimli::DW_AT_declaration).is_none())
+        });
+        found.filter_map(|(name, entry)| Some((name, Typed::new(entry.inner(), place(&entry)?)))).collect()
+    }
+
+    /// Where Go's runtime has the descriptions of its types.
+    pub fn go_types(&self) -> Option<u64> {
+        let (binary, bias) = self.frame.binary?;
+        Some(binary.go.as_ref()?.types.wrapping_add(bias))
     }
 
     fn is_within(&self, block: &Entry) -> bool {

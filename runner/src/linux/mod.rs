@@ -4,30 +4,41 @@
 
 mod environment;
 mod executable;
-mod launch;
+mod go_flags;
+pub(crate) mod launch;
 mod memory_kills;
 pub(crate) mod ptrace;
-mod signals;
+pub(crate) mod signals;
 mod sites;
 mod stops;
 mod tap;
+mod time_limit;
 mod tree;
 
 use std::ffi::OsString;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use gb_core::debug;
 
-use crate::death::{Recorder, Subject};
+use crate::death::{Ending, Recorder, Subject};
 pub use crate::debug::import_faults;
+pub use crate::snap::{descendants, snap};
 use crate::{Rearm, Variables};
 use executable::Executable;
 use signals::Signals;
 use tap::Taps;
+use time_limit::TimeLimit;
 use tree::{Change, Tree};
 
-pub fn run(argv: &[OsString], variables: &Variables, rearm: Rearm, recorder: Recorder) -> ! {
-    if gb_core::settings::switch("GB_DISABLE") {
+pub fn run(
+    argv: &[OsString],
+    variables: &Variables,
+    rearm: Rearm,
+    recorder: Recorder,
+    timeout: Option<Duration>,
+) -> ! {
+    if gb_core::settings::switch("GB_DISABLE") && timeout.is_none() {
         launch::execute(argv, &Vec::new());
     }
     let command = Executable::of_command(&argv[0]);
@@ -50,16 +61,24 @@ pub fn run(argv: &[OsString], variables: &Variables, rearm: Rearm, recorder: Rec
         None => debug!("runner", "the command is process {pid}, and is traced"),
     }
     let root = Subject { untraced_because: refusal, ..Subject::root(pid as u32, argv) };
-    let mut tree = Tree::new(root, recorder, &taps, rearm);
+    let mut tree = Tree::new(root, recorder.clone(), TimeLimit::new(pid, recorder, timeout), &taps, rearm);
     // A runner that fails must not take the program with it, nor say so on the program's stderr.
     let ending = gb_core::guarded(|| {
         loop {
-            match signals.next(command.is_beam) {
+            tree.limit.look();
+            let patience =
+                tree.limit.patience().into_iter().chain(command.is_beam.then_some(Duration::from_secs(1)));
+            let signal = signals.next(patience.min());
+            signals.request().inspect(|(asker, request)| tree.lend(*asker, *request));
+            match signal.map(|signal| signals.request().map_or(signal, |_| libc::SIGCHLD)) {
                 Some(libc::SIGCHLD) => match tree.attend(&mut signals) {
                     Some(Change::Ended(ending)) => break Some(ending),
                     Some(Change::Stopped(signal)) => signals::stop_like(signal),
                     None => {}
                 },
+                Some(signal)
+                    if signals.sender().is_some()
+                        && tree.limit.holds(pid, signal, signals.sender(), || true) => {}
                 Some(signal) => {
                     taps.copy_size();
                     signals.forward(signal, pid);
@@ -69,8 +88,12 @@ pub fn run(argv: &[OsString], variables: &Variables, rearm: Rearm, recorder: Rec
         }
     });
     tree.release();
+    tree.limit.finish();
+    tree.limit.outlast();
+    let has_timed_out = tree.limit.has_struck();
     let recorder = tree.into_recorder();
     let ending = ending.unwrap_or_else(|| launch::wait(pid));
+    let ending = if has_timed_out { Ending::Exited(crate::TIMED_OUT) } else { ending };
     taps.finish();
     recorder.own_up_to_a_miss(ending);
     signals::end_like(ending)

@@ -111,6 +111,11 @@ pub fn seize(pid: pid_t) -> bool {
     request(libc::PTRACE_SEIZE as _, pid, 0, OPTIONS as usize)
 }
 
+/// For a moment: nothing that the thread starts is followed.
+pub fn attach(tid: pid_t) -> bool {
+    request(libc::PTRACE_SEIZE as _, tid, 0, 0)
+}
+
 /// Its threads and children inherit the choice.
 pub fn stop_at_exit(pid: pid_t, wanted: bool) {
     request(
@@ -173,6 +178,16 @@ pub fn restart_wait(tid: pid_t, even_timed: bool) -> Option<()> {
     set_registers(tid, &registers)
 }
 
+/// Has a call that our stop broke off made again, whichever it is.
+pub fn undo_interruption(tid: pid_t) -> Option<()> {
+    let mut registers = registers(tid)?;
+    (registers.0[Registers::RAX] as i64 == -i64::from(libc::EINTR)
+        && registers.0[Registers::SYSCALL] as i64 >= 0)
+        .then_some(())?;
+    registers.0[Registers::RAX] = -ERESTARTNOHAND as u64;
+    set_registers(tid, &registers)
+}
+
 /// Up to four, in the processor's debug registers: the program's code is never changed.
 pub fn set_breakpoints(tid: pid_t, addresses: impl IntoIterator<Item = u64>) {
     let poke = |register: usize, value: u64| {
@@ -215,21 +230,51 @@ fn path_of_program(pid: pid_t, memory: &File, stack: u64) -> Option<u64> {
     memory.write_all_at(&path, address).ok().map(|()| address)
 }
 
-/// Replaces one entry of the environment of a program that has just been loaded. The table of pointers at
-/// the top of its stack moves down, and the new text goes into the room that it leaves.
+/// Replaces one entry of the environment of a program that has just been loaded.
 pub fn replace_variable(pid: pid_t, position: usize, entry: &str) -> Option<()> {
+    rewrite_start(pid, &[entry], |table, texts| {
+        let arguments = *table.first()? as usize;
+        *table.get_mut(arguments + 2 + position)? = texts[0];
+        Some(())
+    })
+}
+
+/// Adds to the arguments of a program that has just been loaded.
+pub fn insert_arguments(pid: pid_t, position: usize, words: &[String]) -> Option<()> {
+    rewrite_start(pid, words, |table, texts| {
+        *table.first_mut().filter(|count| **count as usize >= position)? += texts.len() as u64;
+        table.splice(1 + position..1 + position, texts.iter().copied());
+        Some(())
+    })
+}
+
+/// The table of pointers at the top of a new program's stack moves down, and the texts go into the room that it
+/// leaves. `change` gets the table and their addresses, and may add a word for each.
+fn rewrite_start(
+    pid: pid_t,
+    texts: &[impl AsRef<str>],
+    change: impl FnOnce(&mut Vec<u64>, &[u64]) -> Option<()>,
+) -> Option<()> {
     let mut registers = registers(pid).filter(|it| it.0[Registers::CS] == LONG_MODE)?;
     let memory = File::options().read(true).write(true).open(format!("/proc/{pid}/mem")).ok()?;
     let stack = registers.0[Registers::RSP];
     // The kernel puts the random bytes right above the table.
-    let mut table = vec![0; auxiliary(pid, libc::AT_RANDOM)?.checked_sub(stack)? as usize];
-    memory.read_exact_at(&mut table, stack).ok()?;
-    let moved = stack - (entry.len() as u64 + 1).next_multiple_of(16);
-    let (text, words) = (moved + table.len() as u64, table.as_chunks_mut::<8>().0);
-    let arguments = u64::from_ne_bytes(*words.first()?) as usize;
-    *words.get_mut(arguments + 2 + position)? = text.to_ne_bytes();
+    let mut bytes = vec![0; auxiliary(pid, libc::AT_RANDOM)?.checked_sub(stack)? as usize];
+    memory.read_exact_at(&mut bytes, stack).ok()?;
+    let mut table = Vec::from_iter(bytes.as_chunks::<8>().0.iter().map(|word| u64::from_ne_bytes(*word)));
+    let room = (table.len() + texts.len()) * 8;
+    let moved =
+        stack - texts.iter().map(|text| text.as_ref().len() as u64 + 9).sum::<u64>().next_multiple_of(16);
+    let (mut addresses, mut written) = (Vec::new(), Vec::new());
+    for text in texts {
+        addresses.push(moved + (room + written.len()) as u64);
+        written.extend(text.as_ref().bytes().chain([0]));
+    }
+    change(&mut table, &addresses)?;
+    table.resize(room / 8, 0);
     // From the lowest page up, so a stack that cannot grow fails before anything is overwritten.
-    memory.write_all_at(&[&table, entry.as_bytes(), b"\0"].concat(), moved).ok()?;
+    let start = Vec::from_iter(table.into_iter().flat_map(u64::to_ne_bytes).chain(written));
+    memory.write_all_at(&start, moved).ok()?;
     registers.0[Registers::RSP] = moved;
     set_registers(pid, &registers)
 }

@@ -12,6 +12,9 @@ use crate::death::Ending;
 /// A signal sent to the whole group reaches the runner and the command within this time.
 const TOGETHER: Duration = Duration::from_millis(200);
 const SIGPIPE_WAS_IGNORED: u8 = 1 << 3;
+/// A runner that knows no requests passes it on, and a program ignores it.
+const REQUEST: i32 = libc::SIGURG;
+const REQUEST_MARK: u64 = 0x6762;
 
 /// One bit for each standard descriptor that was closed, and `SIGPIPE_WAS_IGNORED`.
 static INHERITED: AtomicU8 = AtomicU8::new(0);
@@ -55,6 +58,8 @@ pub struct Signals {
     inherited_sigchld: libc::sighandler_t,
     /// Who sent the signal that `next` returned, if a process did.
     sender: Option<pid_t>,
+    /// What it asks, if it is a request of gb's.
+    request: Option<u64>,
     /// The last signal that was passed on, with its sender.
     forwarded: Option<(i32, pid_t)>,
     /// The last one that the command got from another process directly.
@@ -70,7 +75,15 @@ impl Signals {
             libc::sigfillset(&mut all);
             libc::sigprocmask(libc::SIG_BLOCK, &all, &mut inherited_mask);
             let inherited_sigchld = libc::signal(libc::SIGCHLD, libc::SIG_DFL);
-            Self { all, inherited_mask, inherited_sigchld, sender: None, forwarded: None, delivered: None }
+            Self {
+                all,
+                inherited_mask,
+                inherited_sigchld,
+                sender: None,
+                request: None,
+                forwarded: None,
+                delivered: None,
+            }
         }
     }
 
@@ -82,16 +95,34 @@ impl Signals {
         }
     }
 
-    /// `None` after a second without one, if `wakes`.
-    pub fn next(&mut self, wakes: bool) -> Option<i32> {
-        let second = libc::timespec { tv_sec: 1, tv_nsec: 0 };
+    /// `None` if `patience` passes without one.
+    pub fn next(&mut self, patience: Option<Duration>) -> Option<i32> {
+        let limit = patience
+            .map(|it| libc::timespec { tv_sec: it.as_secs() as _, tv_nsec: it.subsec_nanos().into() });
         // SAFETY: all three pointers are to live locals, or null for no timeout.
         let (signal, about) = unsafe {
             let mut about = zeroed();
-            (libc::sigtimedwait(&self.all, &mut about, if wakes { &second } else { null() }), about)
+            (
+                libc::sigtimedwait(&self.all, &mut about, limit.as_ref().map_or(null(), std::ptr::from_ref)),
+                about,
+            )
         };
         self.sender = sender(&about);
+        // SAFETY: a queued signal has a value.
+        let value = (signal == REQUEST && about.si_code == libc::SI_QUEUE)
+            .then(|| unsafe { about.si_value() }.sival_ptr as u64);
+        self.request = value.filter(|it| it >> 48 == REQUEST_MARK).map(|it| it ^ REQUEST_MARK << 48);
         (signal > 0).then_some(signal)
+    }
+
+    /// Of the signal that `next` returned.
+    pub fn sender(&self) -> Option<pid_t> {
+        self.sender
+    }
+
+    /// Who asks, and what, if that signal came from [`ask`].
+    pub fn request(&self) -> Option<(pid_t, u64)> {
+        self.sender.zip(self.request)
     }
 
     /// What a terminal sends has already reached the command, which shares our process group.
@@ -130,6 +161,29 @@ pub fn sender(about: &libc::siginfo_t) -> Option<pid_t> {
     // SAFETY: for these codes the kernel fills in the sender.
     matches!(about.si_code, libc::SI_USER | libc::SI_QUEUE | libc::SI_TKILL)
         .then(|| unsafe { about.si_pid() })
+}
+
+/// Sends a runner a request of up to 48 bits.
+pub fn ask(runner: pid_t, request: u64) -> Option<()> {
+    let value = libc::sigval { sival_ptr: (REQUEST_MARK << 48 | request) as *mut _ };
+    // SAFETY: the value is passed on as a number.
+    (unsafe { libc::sigqueue(runner, REQUEST, value) } == 0).then_some(())
+}
+
+pub fn send(pid: pid_t, signal: i32) {
+    // SAFETY: it takes no pointer.
+    unsafe { libc::kill(pid, signal) };
+}
+
+pub fn send_to_thread(pid: pid_t, tid: pid_t, signal: i32) {
+    // SAFETY: it takes no pointer.
+    unsafe { libc::syscall(libc::SYS_tgkill, pid, tid, signal) };
+}
+
+/// Whether one of these events, or the closing of the other end, comes in time.
+pub fn is_ready(fd: i32, events: i16, patience: Duration) -> bool {
+    // SAFETY: it is one live entry.
+    unsafe { libc::poll(&mut libc::pollfd { fd, events, revents: 0 }, 1, patience.as_millis() as i32) > 0 }
 }
 
 fn suffer(signal: i32) {

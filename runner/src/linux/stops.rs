@@ -10,6 +10,7 @@ use super::ptrace;
 use super::sites::Site;
 use crate::death::{Catcher, Snapshot};
 use crate::debug::{Debugger, Memory};
+use crate::snap;
 
 /// Registers, as DWARF numbers them.
 const RAX: usize = 0;
@@ -30,7 +31,20 @@ pub fn read(debugger: &mut Debugger, pid: pid_t, tid: pid_t, site: Site) -> Opti
     let said =
         |address, length| memory.text(address, length, Limits::MESSAGE_READ).map(|it| it.trim().to_owned());
     match site {
-        Site::Panic => debugger.snapshot(pid, tid, None),
+        Site::Panic => {
+            let snapshot = debugger.snapshot(pid, tid, None)?;
+            let is_a_deadlock = names(&snapshot).any(|name| name == "runtime.checkdead");
+            let Some(scene) = is_a_deadlock.then(|| debugger.goroutines(tid)).flatten() else {
+                return Some(snapshot);
+            };
+            let (failure, values_missing) = (snap::chief(&scene.threads), scene.values_missing);
+            Some(Snapshot {
+                failure,
+                values_missing,
+                threads: (scene.threads, scene.threads_trimmed),
+                ..snapshot
+            })
+        }
         Site::GoTestLog => {
             let is_a_failure = |name: &String| {
                 ["testing.(*common).Error", "testing.(*common).Fatal"].iter().any(|it| name.starts_with(it))

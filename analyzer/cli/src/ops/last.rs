@@ -1,5 +1,5 @@
 use gb_core::settings::localised;
-use gb_history::{History, Scope};
+use gb_history::{Entry, History, Scope};
 use jiff::{SignedDuration, Timestamp};
 
 use super::card::Card;
@@ -30,16 +30,8 @@ impl Operation for Last {
     type Report = Card;
 
     fn run(&self) -> Result<Card, Failure> {
-        let (history, scope) = (History::open()?, Scope::here(self.all));
-        let Some(entry) = history.newest_not_dismissed(&scope)? else {
-            return Err(Failure::new(match history.newest(&scope)? {
-                None => super::list::nothing_captured(&scope),
-                Some(_) => localised(
-                    "every failure here is dismissed; `gb list --dismissed` lists them",
-                    "todos los fallos de aquí están apartados; `gb list --dismissed` los enumera",
-                ),
-            }));
-        };
+        let history = History::open()?;
+        let entry = newest(&history, &Scope::here(self.all))?;
         let last_seen = history.last_seen(&entry);
         let age = gb_history::time_of(&last_seen).map(|time| Timestamp::now().duration_since(time));
         if self.since.is_some_and(|since| age.is_none_or(|age| age > since)) {
@@ -53,4 +45,17 @@ impl Operation for Last {
         card.old_since = age.is_some_and(|age| age > OLD).then_some(last_seen);
         Ok(card)
     }
+}
+
+pub fn newest(history: &History, scope: &Scope) -> Result<Entry, Failure> {
+    if let Some(entry) = history.newest_not_dismissed(scope)? {
+        return Ok(entry);
+    }
+    Err(Failure::new(match history.newest(scope)? {
+        None => super::list::nothing_captured(scope),
+        Some(_) => localised(
+            "every failure here is dismissed; `gb list --dismissed` lists them",
+            "todos los fallos de aquí están apartados; `gb list --dismissed` los enumera",
+        ),
+    }))
 }

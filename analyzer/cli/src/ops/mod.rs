@@ -23,6 +23,7 @@ mod prune;
 pub mod reference;
 mod repro;
 mod show;
+mod snap;
 mod status;
 pub mod symbols;
 mod sync;
@@ -54,6 +55,7 @@ pub const TABLE: &[Entry] = &[
     Entry::of::<last::Last>(),
     Entry::of::<list::List>(),
     Entry::of::<show::Show>(),
+    Entry::of::<snap::Snap>(),
     Entry::of::<dismiss::Dismiss>(),
     Entry::of::<repro::Reproduce>(),
     Entry::of::<prune::Prune>(),

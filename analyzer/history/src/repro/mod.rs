@@ -1,198 +1,205 @@
-//! Writes a pytest test that calls the failing Python function with the captured arguments.
+//! Writes a test that calls a function of the failing stack with the captured arguments.
 
-mod literal;
+mod java;
+mod javascript;
+mod python;
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gb_core::record::{Frame, Record};
 use gb_core::settings::localised;
 use gb_core::source::SourceFile;
-use gb_core::text::printable;
-use gb_syntax::{Invocation, Passing, invocation_at};
+use gb_core::text::{prefix, printable};
+use gb_core::value::{Kind, Value};
 use serde::Serialize;
 
-use literal::{Literals, is_identifier, string};
-
-const HELPERS: &str = include_str!("helpers.py.in");
-const IMPORTS: [&str; 5] = ["ast", "asyncio", "importlib", "sys", "types"];
+const CALLERS_TRIED: usize = 12;
 
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Repro {
     pub function: String,
+    pub runner: Runner,
+    /// A name that the runner takes for a test's.
+    pub file_name: &'static str,
     /// What was redacted, cut or possibly reassigned, and has to be filled in.
     pub gaps: Vec<String>,
     pub test: String,
+    /// The file of the function.
+    #[serde(skip)]
+    pub source: PathBuf,
 }
 
-/// `line_today` says where a frame's line stands in the file as it is now.
-pub fn write(
-    record: &Record,
-    line_today: impl Fn(&SourceFile, &Frame) -> Option<u32>,
-) -> Result<Repro, String> {
-    if record.language != "python" {
-        return Err(format!(
-            "{} {}",
-            localised(
-                "tests are written for Python failures, and this one is",
-                "solo se escriben tests para fallos de Python, y este es de"
-            ),
-            record.language
-        ));
-    }
+#[derive(Clone, Copy, PartialEq, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Runner {
+    Pytest,
+    Vitest,
+    Jest,
+    Junit,
+}
+
+/// Says where a frame's line stands in the file as it is now.
+pub type LineToday<'a> = &'a dyn Fn(&SourceFile, &Frame) -> Option<u32>;
+
+/// A frame in today's code.
+struct Call<'a> {
+    record: &'a Record,
+    frame: &'a Frame,
+    file: &'a Path,
+    source: SourceFile,
+    line: u32,
+    line_today: LineToday<'a>,
+    /// It only led to the function that failed.
+    is_a_caller: bool,
+}
+
+/// The best first: the innermost function whose arguments are all known, else the innermost. Never empty.
+pub fn write(record: &Record, line_today: LineToday) -> Result<Vec<Repro>, String> {
+    let write = match record.language.as_str() {
+        _ if !record.threads.is_empty() => {
+            return Err(localised(
+                "it is a snapshot, in which nothing failed",
+                "es una instantánea, y nada falló en ella",
+            )
+            .to_owned());
+        }
+        "python" => python::write,
+        "js" | "ts" | "tsx" => javascript::write,
+        "java" => java::write,
+        other => {
+            let known = localised(
+                "tests are written for Python, JavaScript, TypeScript and Java, and this one is",
+                "solo se escriben tests para Python, JavaScript, TypeScript y Java, y este es de",
+            );
+            return Err(format!("{known} {other}"));
+        }
+    };
     let failure = &record.failure;
     let stacks =
         std::iter::once(&failure.frames).chain(failure.exception.related().map(|related| &related.frames));
-    let mut own =
-        stacks.flat_map(|frames| frames.iter().rev()).filter(|frame| frame.values.is_some()).peekable();
-    own.peek().ok_or(localised(
-        "this capture has no value trees; it may be one of galaxy-brain 0.7",
-        "esta captura no tiene árboles de valores; quizá sea de galaxy-brain 0.7",
-    ))?;
-    // A comprehension or a nested function gives way to the function around it.
-    let callable = own.find_map(|frame| {
-        let source = SourceFile::read(Path::new(frame.file.as_ref()?))?;
-        let invocation = invocation_at(source.text(), line_today(&source, frame)?)?;
-        (invocation.path.last() == frame.function.as_ref()).then_some((frame, invocation))
-    });
-    let (frame, invocation) = callable.ok_or(localised(
-        "it failed outside any function that a test can call, or that function is gone",
-        "falló fuera de toda función a la que pueda llamar un test, o esa función ya no existe",
-    ))?;
-    let top = failure.frames.iter().find(|frame| frame.module.as_deref() == Some("__main__"));
-    let main_module = top.map(module_of).unwrap_or_default();
-    let mut literals = Literals { main_module: &main_module, helpers: BTreeSet::new(), gaps: Vec::new() };
-    let body = body(frame, &invocation, &mut literals);
-
-    let mut setup = vec![format!("sys.path.append({})", string(&import_root(frame)))];
-    if let Some((top, file)) =
-        top.and_then(|top| Some((top, top.file.as_ref()?))).filter(|_| body.contains(&string(&main_module)))
-    {
-        setup.extend(
-            (import_root(top) != import_root(frame))
-                .then(|| format!("sys.path.append({})", string(&import_root(top)))),
-        );
-        if let Some(source) =
-            SourceFile::read(Path::new(file)).filter(|source| !source.text().contains("__main__"))
-        {
-            literals.helpers.insert("load_script");
-            setup.push(format!(
-                "load_script({}, {}, {})",
-                string(&main_module),
-                string(file),
-                line_today(&source, top).unwrap_or(u32::MAX)
-            ));
-        }
+    let own =
+        Vec::from_iter(stacks.flat_map(|frames| frames.iter().rev()).filter(|frame| frame.values.is_some()));
+    if own.is_empty() {
+        let reason = localised("it may be one of galaxy-brain 0.7", "quizá sea de galaxy-brain 0.7");
+        let lack = localised("this capture has no value trees", "esta captura no tiene árboles de valores");
+        return Err(format!("{lack}; {}", record.values_missing.as_deref().unwrap_or(reason)));
     }
-    let is_used = |helper: &&str| {
-        literals.helpers.iter().any(|name| helper.lines().next().is_some_and(|line| line.contains(name)))
-    };
-    let mut parts: Vec<String> =
-        HELPERS.split("\n\n\n").filter(is_used).map(|helper| helper.trim_end().to_owned()).collect();
-    parts.push(setup.join("\n"));
-    let gaps: String =
-        literals.gaps.iter().map(|gap| format!("    # FILL IN: {}\n", printable(gap))).collect();
-    let name: String =
-        invocation.path.join("_").chars().filter(|it| it.is_alphanumeric() || *it == '_').collect();
-    parts.push(format!("def test_{}():\n{gaps}{body}", name.trim_matches('_')));
-    let code = parts.join("\n\n\n");
-    let imports: String = IMPORTS
-        .iter()
-        .filter(|name| code.contains(&format!("{name}.")))
-        .map(|name| format!("import {name}\n"))
-        .collect();
-    let exception = &failure.exception;
-    // Not on the first two lines, where Python would take `coding:` in a message for a declaration.
-    let headline =
-        printable(gb_core::text::prefix(&format!("{}: {}", exception.type_name, exception.message), 200))
-            .into_owned();
-    let test = format!(
-        "# Written by `gb repro`. It fails as the capture did, and passes once the fault is fixed.\n#\n# {headline}\n{imports}\n\n{code}"
-    );
-    Ok(Repro {
-        function: format!("{}.{}", module_of(frame), invocation.path.join(".")),
-        gaps: literals.gaps,
-        test,
+    let mut tests: Vec<Repro> = Vec::new();
+    for frame in own.into_iter().take(CALLERS_TRIED) {
+        let call = || {
+            let file = Path::new(frame.file.as_ref()?);
+            let source = SourceFile::read(file)?;
+            Some(Call {
+                record,
+                frame,
+                file,
+                line: line_today(&source, frame)?,
+                source,
+                line_today,
+                is_a_caller: !tests.is_empty(),
+            })
+        };
+        tests.extend(call().and_then(|call| write(&call)));
+    }
+    tests.sort_by_key(|test| !test.gaps.is_empty());
+    Some(tests).filter(|tests| !tests.is_empty()).ok_or_else(|| {
+        localised(
+            "it failed outside any function that a test can call, or that function is gone",
+            "falló fuera de toda función a la que pueda llamar un test, o esa función ya no existe",
+        )
+        .to_owned()
     })
 }
 
-fn body(frame: &Frame, invocation: &Invocation, literals: &mut Literals) -> String {
-    let is_decorated = |name: &str| invocation.decorators.iter().any(|decorator| decorator == name);
-    let (mut lines, mut arguments) = (Vec::new(), Vec::new());
-    for (name, passing) in invocation.parameters.iter().filter(|(name, _)| is_identifier(name)) {
-        let value = match frame.values.as_ref().and_then(|values| values.get(name)) {
-            // The object is still empty, or half built.
-            Some(value) if arguments.is_empty() && frame.function.as_deref() == Some("__init__") => {
-                literals.of(&gb_core::value::Value { fields: Vec::new(), cut: false, ..value.clone() }, name)
+impl Call<'_> {
+    fn value(&self, name: &str) -> Option<&Value> {
+        self.frame.values.as_ref()?.get(name)
+    }
+
+    /// A caller that takes nothing, such as `main`, gets what matters from outside the capture.
+    fn is_worth_calling(&self, parameters: usize) -> bool {
+        parameters > 0 || !self.is_a_caller
+    }
+
+    /// The file's opening, in comments that begin with `mark`.
+    fn heading(&self, mark: &str, gaps: &Gaps) -> String {
+        let exception = &self.record.failure.exception;
+        let promise = match gaps.0.is_empty() {
+            true => "It repeats the captured call; `gb repro --check` says whether that fails the same way.",
+            false => "It is not a reproduction until the values marked below are filled in.",
+        };
+        // Not on the first two lines, where Python would take `coding:` in a message for a declaration.
+        let headline = comment(prefix(&format!("{}: {}", exception.type_name, exception.message), 200));
+        format!("{mark} Written by `gb repro`. {promise}\n{mark}\n{mark} {headline}\n")
+    }
+}
+
+/// Java reads `\u` even in a comment.
+fn comment(text: &str) -> String {
+    printable(text).replace("\\u", "\\ u")
+}
+
+/// What a person has to fill in.
+#[derive(Default)]
+struct Gaps(Vec<String>);
+
+impl Gaps {
+    fn add(&mut self, path: &str, why: &str) {
+        let gap = format!("{path} {why}");
+        self.0.extend((!self.0.contains(&gap)).then_some(gap));
+    }
+
+    fn reassigned(&mut self, name: &str) {
+        self.add(name, "may have been reassigned; this is its value at the failure");
+    }
+
+    /// Notes what a value lacks, and gives the reason to state if it cannot be built at all.
+    fn look_at(&mut self, value: &Value, path: &str) -> String {
+        match value.kind {
+            Kind::Redacted => return "was redacted".to_owned(),
+            Kind::Cycle => return "refers back to what holds it".to_owned(),
+            Kind::Unavailable => {}
+            _ if value.redacted.is_some() => self.add(path, "was redacted in part"),
+            _ if value.cut => {
+                let length = value
+                    .length
+                    .filter(|it| *it > value.child_count())
+                    .map(|length| format!("; its length was {length}"));
+                self.add(path, &format!("was cut{}", length.unwrap_or_default()));
             }
-            Some(value) => literals.of(value, name),
-            None => literals.missing(name, "was not captured"),
-        };
-        if invocation.reassigned.contains(name) {
-            literals.gaps.push(format!("{name} may have been reassigned; this is its value at the failure"));
+            _ => {}
         }
-        // Apart from our helpers, which a parameter may be named like.
-        let variable = if ["find", "rebuild", "asyncio", "list", "set", "float"].contains(&name.as_str()) {
-            format!("{name}_")
-        } else {
-            name.clone()
-        };
-        lines.push(format!("{variable} = {value}"));
-        arguments.push(match passing {
-            Passing::Position => variable,
-            Passing::Keyword => format!("{name}={variable}"),
-            Passing::Positions => format!("*{variable}"),
-            Passing::Keywords => format!("**{variable}"),
-        });
+        format!("cannot be rebuilt: {}", value.type_name)
     }
-    let mut path = invocation.path.clone();
-    if let [.., class, name] = path.as_mut_slice()
-        && name.starts_with("__")
-        && !name.ends_with("__")
-    {
-        *name = format!("_{}{name}", class.trim_start_matches('_'));
+
+    fn comments(&self, lead: &str) -> String {
+        self.0.iter().map(|gap| format!("{lead} FILL IN: {}\n", comment(gap))).collect()
     }
-    let accessors = [
-        ("property", ".fget"),
-        ("getter", ".fget"),
-        ("setter", ".fset"),
-        ("deleter", ".fdel"),
-        ("cached_property", ".func"),
-        ("classmethod", ".__func__"),
-    ];
-    let accessor = accessors.iter().find(|(decorator, _)| is_decorated(decorator)).map_or("", |it| it.1);
-    let call =
-        format!("{}{accessor}({})", literals.find(&module_of(frame), &path.join(".")), arguments.join(", "));
-    lines.push(match (invocation.is_async, invocation.is_generator) {
-        _ if is_decorated("contextmanager") => format!("with {call}:\n        pass"),
-        (false, false) => call,
-        (false, true) => format!("list({call})"),
-        (true, false) => format!("asyncio.run({call})"),
-        (true, true) => format!("\n    async def drain():\n        return [item async for item in {call}]\n\n    asyncio.run(drain())"),
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+}
+
+fn integer(text: &str) -> Option<&str> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(text)
+}
+
+/// A string literal of JavaScript and of Java, in ASCII.
+fn quoted(text: &str) -> String {
+    let escaped = text.encode_utf16().map(|unit| match u8::try_from(unit) {
+        Ok(byte @ (b'"' | b'\\' | b'\n' | b'\r' | b'\t')) => byte.escape_ascii().to_string(),
+        Ok(byte @ b' '..=b'~') => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
     });
-    lines.iter().map(|line| format!("    {line}\n")).collect()
+    format!("\"{}\"", escaped.collect::<String>())
 }
 
-fn module_of(frame: &Frame) -> String {
-    let file = Path::new(frame.file.as_deref().unwrap_or_default());
-    frame.module.clone().filter(|module| module != "__main__" && module != "__mp_main__").unwrap_or_else(
-        || {
-            let packages = file
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| folder.join("__init__.py").exists())
-                .filter_map(Path::file_name);
-            let mut parts: Vec<_> =
-                file.file_stem().into_iter().chain(packages).map(|part| part.to_string_lossy()).collect();
-            parts.reverse();
-            parts.join(".")
-        },
-    )
-}
-
-/// The folder from which the frame's module is imported.
-fn import_root(frame: &Frame) -> String {
-    let file = Path::new(frame.file.as_deref().unwrap_or_default());
-    let levels = module_of(frame).split('.').count() + usize::from(file.ends_with("__init__.py"));
-    file.ancestors().nth(levels).unwrap_or(file).to_string_lossy().into_owned()
+/// The folders above a file that hold one of these names, nearest first, each with its text.
+fn manifests<'a>(file: &'a Path, names: &'a [&str]) -> impl Iterator<Item = (&'a Path, SourceFile)> {
+    file.ancestors().skip(1).filter_map(|folder| {
+        Some((folder, names.iter().find_map(|name| SourceFile::read(&folder.join(name)))?))
+    })
 }

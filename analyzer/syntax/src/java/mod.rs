@@ -2,6 +2,7 @@
 
 mod declarations;
 mod expressions;
+pub(crate) mod invocation;
 pub(crate) mod library;
 mod types;
 

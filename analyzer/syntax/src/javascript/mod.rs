@@ -5,6 +5,7 @@ mod exports;
 mod expressions;
 mod functions;
 mod imports;
+pub(crate) mod invocation;
 mod patterns;
 mod repair;
 mod semantics;

@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use gb_core::debug;
 use libc::pid_t;
 
-use super::environment;
 use super::executable::{self, Executable};
 use super::launch::{ending_of, next_change};
 use super::memory_kills::MemoryKills;
@@ -18,9 +17,12 @@ use super::ptrace;
 use super::signals::{self, Signals};
 use super::sites::Site;
 use super::tap::Taps;
+use super::time_limit::TimeLimit;
+use super::{environment, go_flags};
 use crate::Rearm;
 use crate::death::{self, Ending, Evidence, Make, Recorder, SIGKILL, Snapshot, Subject};
 use crate::debug::Debugger;
+use crate::snap::pause;
 use watching::STOPS_FOLLOWED;
 
 const HARDWARE_BREAKPOINT: i32 = 4;
@@ -68,10 +70,19 @@ pub struct Tree<'a> {
     /// The last process that was let go of, whose end we will not see.
     let_go: Option<Subject>,
     root_stopped_itself: bool,
+    pub limit: TimeLimit,
+    /// Changes that were waited for, and not dealt with.
+    unattended: Vec<(pid_t, i32)>,
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(subject: Subject, recorder: Recorder, taps: &'a Taps, rearm: Rearm<'a>) -> Self {
+    pub fn new(
+        subject: Subject,
+        recorder: Recorder,
+        limit: TimeLimit,
+        taps: &'a Taps,
+        rearm: Rearm<'a>,
+    ) -> Self {
         let root = subject.pid as pid_t;
         let control_groups = MemoryKills::groups_of(root);
         Self {
@@ -87,13 +98,17 @@ impl<'a> Tree<'a> {
             killed: None,
             let_go: None,
             root_stopped_itself: false,
+            limit,
+            unattended: Vec::new(),
         }
     }
 
     /// Deals with every change that is waiting, and returns the command's own.
     pub fn attend(&mut self, signals: &mut Signals) -> Option<Change> {
         let mut change = None;
-        while let Some((tid, status)) = next_change(-1, libc::WNOHANG | libc::WUNTRACED) {
+        while let Some((tid, status)) =
+            self.unattended.pop().or_else(|| next_change(-1, libc::WNOHANG | libc::WUNTRACED))
+        {
             match ending_of(status) {
                 Some(ending) => {
                     self.ended(tid, ending);
@@ -105,6 +120,11 @@ impl<'a> Tree<'a> {
             }
         }
         change
+    }
+
+    /// Stops a process for `gb snap`, which cannot trace it beside us.
+    pub fn lend(&mut self, asker: pid_t, request: u64) {
+        self.unattended = pause::lend(asker, request, |tid| self.threads.contains_key(&tid));
     }
 
     pub fn into_recorder(self) -> Recorder {
@@ -217,7 +237,9 @@ impl<'a> Tree<'a> {
         self.memory_kills
             .entry(control_groups.clone())
             .or_insert_with_key(|groups| MemoryKills::watch(groups));
-        if !is_privileged {
+        if let Some(cwd) = subject.cwd.as_ref().filter(|_| name == "go" && subject.make == Make::Go) {
+            go_flags::add(pid, &subject.argv, Path::new(cwd));
+        } else if !is_privileged {
             environment::rearm(pid, &name, self.rearm);
         }
         if let Some(reason) = subject.untraced_because {
@@ -259,6 +281,19 @@ impl<'a> Tree<'a> {
             self.reached(tid);
             return Some(0);
         }
+        let has = |key| {
+            ptrace::status(tid, key)
+                .and_then(|mask| u64::from_str_radix(&mask, 16).ok())
+                .is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+        };
+        // A runtime that signals itself all the time must not pay for a look at the sender.
+        let sender = signals::sender(&about);
+        if sender != Some(thread.pid)
+            && self.limit.holds(thread.pid, signal, sender, || has("SigCgt") || has("SigIgn"))
+        {
+            ptrace::undo_interruption(tid);
+            return Some(0);
+        }
         if thread.pid == self.root {
             self.root_stopped_itself |= signal == libc::SIGSTOP && signals::sender(&about) == Some(self.root);
             if signals.is_duplicate(&about) {
@@ -266,11 +301,6 @@ impl<'a> Tree<'a> {
             }
         }
         if death::is_fault(signal) {
-            let has = |key| {
-                ptrace::status(tid, key)
-                    .and_then(|mask| u64::from_str_radix(&mask, 16).ok())
-                    .is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
-            };
             // Runtimes handle faults all the time. One that gives up raises the signal again, unhandled.
             if has("SigCgt") {
                 if process.subject.make == Make::Python {
@@ -329,6 +359,7 @@ impl<'a> Tree<'a> {
                 && evidence.fault.as_ref().is_some_and(|it| it.was_raised_by_wrapper())
         };
         if ending == Ending::Exited(0)
+            || (ending == Ending::Signalled(SIGKILL) && self.limit.has_ended(subject.pid as pid_t))
             || (passes_on_a_thread && evidence.fault.is_none())
             || self.last_signal.is_some_and(repeats_a_child)
         {

@@ -4,6 +4,8 @@ pub mod anchor;
 mod company;
 mod context;
 mod stack;
+mod table;
+mod threads;
 
 use std::path::Path;
 
@@ -47,17 +49,33 @@ pub struct Card {
 impl Card {
     /// Opening a capture marks it read.
     pub fn open(history: &History, entry: &Entry, full: bool) -> Result<Self, Failure> {
+        let card = Self::bare(history, entry, full)?;
+        let (record, process) = (&card.record, &card.record.process);
+        let in_code = InCode::of(record);
+        let folder = Path::new(process.project.as_ref().or(process.cwd.as_ref()).map_or(".", String::as_str));
+        let (seen_before, notes) =
+            Recollection::around(folder).on_failure(record, in_code.as_ref().and_then(InCode::place));
+        Ok(Self { in_code, seen_before, notes, ..card })
+    }
+
+    /// Without what takes reading the project's code and notes.
+    pub fn bare(history: &History, entry: &Entry, full: bool) -> Result<Self, Failure> {
         let found = history.load(entry)?;
         history.mark_read(entry);
         let mut stored = Value::Object(found.json);
         legacy::undo(Self::RENAMES, &mut stored);
         let company = Company::of(history, entry, &found.record)?;
-        let (record, process) = (&found.record, &found.record.process);
-        let in_code = InCode::of(record);
-        let folder = Path::new(process.project.as_ref().or(process.cwd.as_ref()).map_or(".", String::as_str));
-        let (seen_before, notes) =
-            Recollection::around(folder).on_failure(record, in_code.as_ref().and_then(InCode::place));
-        Ok(Self { stored, old_since: None, company, in_code, seen_before, notes, record: found.record, full })
+        let (seen_before, notes) = Default::default();
+        Ok(Self {
+            stored,
+            old_since: None,
+            company,
+            in_code: None,
+            seen_before,
+            notes,
+            record: found.record,
+            full,
+        })
     }
 
     fn circumstances(&self) -> String {
@@ -68,7 +86,9 @@ impl Card {
         let thread =
             self.record.thread.as_ref().filter(|name| !["MainThread", "main", ""].contains(&name.as_str()));
         parts.extend(thread.map(|name| format!("{} {name}", localised("thread", "hilo"))));
-        if self.record.survived == Some(true) {
+        if !self.record.threads.is_empty() {
+            parts.extend(process.pid.map(|pid| format!("{} {pid}", localised("process", "proceso"))));
+        } else if self.record.survived == Some(true) {
             let lived = localised("the process lived on", "el proceso siguió");
             parts.push(format!("{} {}, {lived}", localised("seen by", "visto por"), self.record.source));
         }
@@ -114,7 +134,11 @@ impl Report for Card {
         for line in std::iter::once(self.circumstances()).chain(self.command()) {
             out.styled(DIM, line).end();
         }
-        stack.body(out, &failure.exception, &failure.frames, failure.frames_trimmed);
+        if self.record.threads.is_empty() {
+            stack.body(out, &failure.exception, &failure.frames, failure.frames_trimmed);
+        } else {
+            threads::write(&self.record, &stack, self.full, out);
+        }
         if let Some(reason) = &self.record.values_missing {
             out.end().styled(WARN, format!("{}: {reason}", localised("Values", "Valores"))).end();
         }

@@ -1,17 +1,23 @@
 //! The part of a card that shows an exception: its frames, their source and values, and its causes.
 
+use gb_core::line::Lookup;
 use gb_core::record::{Exception, Frame, Record, Relation, Variables, own_frame};
 use gb_core::settings::localised;
-use gb_core::value::{Kind, Notation};
+use gb_core::value::{Kind, Notation, Value};
 
+use super::table;
 use crate::history::within;
-use crate::text::{BAD, BOLD, DIM, NAME, PLAIN, Text};
+use crate::text::{BAD, BOLD, DIM, NAME, PLAIN, Text, WARN};
 
 const CALLERS_SHOWN: usize = 4;
 const CALLERS_VALUES: usize = 8;
 const MESSAGE_LINES: usize = 12;
 const VALUE_WIDTH: usize = 240;
 const NAME_WIDTH: usize = 20;
+const KEY_WIDTH: usize = 60;
+
+/// A name, its text, and its value where there is room to show more of that.
+type Row<'a> = (&'a str, String, Option<&'a Value>);
 
 pub struct Stack<'a> {
     project: Option<&'a str>,
@@ -19,6 +25,8 @@ pub struct Stack<'a> {
     full: bool,
     /// As when an installed program fails, so that a library's values are all that there is.
     is_all_library: bool,
+    /// Nothing was raised: the threads stand where they are.
+    is_a_snapshot: bool,
 }
 
 impl<'a> Stack<'a> {
@@ -28,6 +36,7 @@ impl<'a> Stack<'a> {
             notation: Notation::of(&record.language),
             full,
             is_all_library: record.failure.blamed_frame().is_none_or(|frame| frame.is_library),
+            is_a_snapshot: !record.threads.is_empty(),
         }
     }
 
@@ -58,19 +67,7 @@ impl<'a> Stack<'a> {
         {
             out.end().push(localised("at ", "en ")).styled(NAME, within(place, self.project)).end();
         }
-        if self.full {
-            self.all_frames(out, frames)
-        } else {
-            self.chief_frames(out, frames)
-        }
-        self.omitted(
-            out,
-            trimmed,
-            localised(
-                "more frames were not kept (GB_MAX_FRAMES)",
-                "frames más no se guardaron (GB_MAX_FRAMES)",
-            ),
-        );
+        self.frames(out, frames, trimmed);
         for (position, related) in exception.related().enumerate() {
             let lead = match related.kind {
                 Relation::Cause => localised("Caused by ", "Causada por ").to_owned(),
@@ -89,6 +86,31 @@ impl<'a> Stack<'a> {
         );
     }
 
+    pub fn frames(&self, out: &mut Text, frames: &[Frame], trimmed: usize) {
+        if self.full {
+            self.all_frames(out, frames)
+        } else {
+            self.chief_frames(out, frames)
+        }
+        self.omitted(
+            out,
+            trimmed,
+            localised(
+                "more frames were not kept (GB_MAX_FRAMES)",
+                "frames más no se guardaron (GB_MAX_FRAMES)",
+            ),
+        );
+    }
+
+    /// `queue.py:171 in get`
+    pub fn whereabouts(&self, frame: &Frame) -> String {
+        let place = frame.place().map(|place| match frame.is_library {
+            true => place.rsplit('/').next().unwrap_or_default().to_owned(),
+            false => within(&place, self.project).to_owned(),
+        });
+        Vec::from_iter(place.into_iter().chain(frame.function.clone())).join(localised(" in ", " en "))
+    }
+
     fn all_frames(&self, out: &mut Text, frames: &[Frame]) {
         for (position, frame) in frames.iter().rev().enumerate() {
             self.omitted(out, frame.gap, localised("frames between", "frames en medio"));
@@ -103,17 +125,16 @@ impl<'a> Stack<'a> {
         let is_aside = chief.is_library && !self.is_all_library;
         self.frame(out.end(), "", chief, !is_aside);
         let below = &frames[position + 1..];
-        if let Some(raiser) = below.last() {
-            self.frame(out.end(), localised("raised in ", "lanzada en "), raiser, false);
-        }
+        let raiser = below.last().filter(|_| !self.is_a_snapshot);
+        raiser.inspect(|raiser| self.frame(out.end(), localised("raised in ", "lanzada en "), raiser, false));
         let mut callers: Vec<&Frame> =
             frames[..position].iter().rev().filter(|it| self.is_all_library || !it.is_library).collect();
         callers.dedup_by_key(|frame| frame.place());
-        callers.truncate(CALLERS_SHOWN);
+        callers.truncate(if self.is_a_snapshot { CALLERS_SHOWN / 2 } else { CALLERS_SHOWN });
         for caller in &callers {
             self.frame(out.end(), called_from(), caller, false);
         }
-        let hidden = frames.len() - 1 - callers.len() - below.len().min(1);
+        let hidden = frames.len() - 1 - callers.len() - usize::from(raiser.is_some());
         self.omitted(out, hidden, localised("more in the stack (--full)", "más en la pila (--full)"));
     }
 
@@ -131,27 +152,48 @@ impl<'a> Stack<'a> {
         if frame.is_library && !self.full && !(self.is_all_library && with_context) {
             return;
         }
-        let mut rows: Vec<(&str, String)> = Vec::new();
+        let mut rows: Vec<Row> = Vec::new();
         for (name, text) in frame.locals.iter().flatten() {
-            let kind = frame.values.as_ref().and_then(|values| values.get(name)).map(|value| value.kind);
-            let is_definition = kind.map_or_else(
+            let value = frame.values.as_ref().and_then(|values| values.get(name));
+            let is_definition = value.map_or_else(
                 || ["<function ", "<class ", "<module "].iter().any(|opening| text.starts_with(opening)),
-                |kind| kind == Kind::Definition,
+                |value| value.kind == Kind::Definition,
             );
             // A module's top level is mostly what it imports and defines.
             if self.full
                 || !is_definition
                 || frame.function.as_ref().is_some_and(|name| !name.starts_with('<'))
             {
-                rows.push((name, text.clone()));
+                rows.push((name, text.clone(), value.filter(|_| with_context)));
             }
         }
-        rows.sort_by_key(|(name, _)| *name == "...");
+        rows.sort_by_key(|(name, ..)| *name == "...");
         rows.extend(self.shown(&frame.globals, "  (global)"));
         let hidden = if with_context { 0 } else { rows.len().saturating_sub(CALLERS_VALUES) };
         rows.truncate(rows.len() - hidden);
         self.rows(out, rows);
         self.omitted(out, hidden, localised("more values (--full)", "valores más (--full)"));
+        frame.lookup.as_ref().filter(|_| !self.is_a_snapshot).inspect(|lookup| self.lookup(out, lookup));
+    }
+
+    fn lookup(&self, out: &mut Text, Lookup { container, key, nearest, length, .. }: &Lookup) {
+        let key = self.notation.show(key, KEY_WIDTH);
+        out.push("    ").styled(
+            WARN,
+            localised(
+                format!("{container} has no key {key}"),
+                format!("{container} no tiene la clave {key}"),
+            ),
+        );
+        let keys = Vec::from_iter(nearest.iter().map(|key| self.notation.show(key, KEY_WIDTH))).join(", ");
+        out.line(match *length {
+            0 => localised("; it is empty", "; no tiene ninguna").to_owned(),
+            all if all == nearest.len() => localised(format!("; it has {keys}"), format!("; tiene {keys}")),
+            all => localised(
+                format!("; the nearest of {all}: {keys}"),
+                format!("; las más cercanas de {all}: {keys}"),
+            ),
+        });
     }
 
     fn source(&self, out: &mut Text, frame: &Frame, with_context: bool) {
@@ -171,25 +213,27 @@ impl<'a> Stack<'a> {
         }
     }
 
-    fn shown<'v>(&self, values: &'v Variables, remark: &str) -> impl Iterator<Item = (&'v str, String)> {
-        values
-            .iter()
-            .map(move |(name, value)| (name.as_str(), self.notation.show(value, VALUE_WIDTH) + remark))
+    fn shown<'v>(&self, values: &'v Variables, remark: &str) -> impl Iterator<Item = Row<'v>> {
+        values.iter().map(move |(name, value)| {
+            (name.as_str(), self.notation.show(value, VALUE_WIDTH) + remark, Some(value))
+        })
     }
 
-    fn rows(&self, out: &mut Text, rows: Vec<(&str, String)>) {
+    fn rows(&self, out: &mut Text, rows: Vec<Row>) {
         let width = rows
             .iter()
-            .map(|(name, _)| name.chars().count())
+            .map(|(name, ..)| name.chars().count())
             .filter(|it| *it <= NAME_WIDTH)
             .max()
             .unwrap_or(0);
-        for (name, text) in rows {
-            out.push("    ").styled(NAME, format!("{name:width$}")).push(" = ").line(text);
+        for (name, text, value) in rows {
+            let (frame, summary) = value.and_then(|it| Some((it, table::summary(it)?))).unzip();
+            out.push("    ").styled(NAME, format!("{name:width$}")).push(" = ").line(summary.unwrap_or(text));
+            frame.inspect(|frame| table::write(frame, &self.notation, out));
         }
     }
 
-    fn omitted(&self, out: &mut Text, count: usize, what: &str) {
+    pub fn omitted(&self, out: &mut Text, count: usize, what: &str) {
         if count > 0 {
             out.styled(DIM, format!("  … {count} {what}")).end();
         }

@@ -5,13 +5,15 @@ use std::fmt::Write;
 
 use gb_core::value::{Kind, Value};
 
+use super::arrays;
+use crate::repro::{Gaps, integer};
+
 pub(super) struct Literals<'a> {
     /// What the captured program called `__main__`.
     pub main_module: &'a str,
     /// The helpers that the expressions use.
     pub helpers: BTreeSet<&'static str>,
-    /// What a person has to fill in.
-    pub gaps: Vec<String>,
+    pub gaps: Gaps,
 }
 
 pub(super) fn string(text: &str) -> String {
@@ -30,11 +32,6 @@ pub(super) fn string(text: &str) -> String {
     literal + "\""
 }
 
-pub(super) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && name.chars().all(|it| it.is_alphanumeric() || it == '_')
-}
-
 impl Literals<'_> {
     pub fn find(&mut self, module: &str, name: &str) -> String {
         self.helpers.insert("find");
@@ -47,27 +44,13 @@ impl Literals<'_> {
 
     pub fn missing(&mut self, path: &str, why: &str) -> String {
         self.helpers.insert("FillIn");
-        self.gaps.push(format!("{path} {why}"));
+        self.gaps.add(path, why);
         format!("FillIn({})", string(why))
     }
 
     /// `path` is how a person would name the value.
     pub fn of(&mut self, value: &Value, path: &str) -> String {
-        if value.kind == Kind::Redacted {
-            return self.missing(path, "was redacted");
-        } else if value.redacted.is_some() {
-            self.gaps.push(format!("{path} was redacted in part"));
-        } else if value.cut && value.kind != Kind::Unavailable {
-            self.gaps.push(format!(
-                "{path} was cut{}",
-                value.length.map(|length| format!("; its length was {length}")).unwrap_or_default()
-            ));
-        }
-        let unbuildable = if value.kind == Kind::Cycle {
-            "refers back to what holds it".to_owned()
-        } else {
-            format!("cannot be rebuilt: {}", value.type_name)
-        };
+        let unbuildable = self.gaps.look_at(value, path);
         self.build(value, path).unwrap_or_else(|| self.missing(path, &unbuildable))
     }
 
@@ -77,7 +60,11 @@ impl Literals<'_> {
     }
 
     fn build(&mut self, value: &Value, path: &str) -> Option<String> {
+        if arrays::is_one(value) {
+            return self.array(value, path);
+        }
         let text = value.text.as_deref().unwrap_or_default();
+        (!value.is_summary).then_some(())?;
         let mut items = || {
             value
                 .items
@@ -88,6 +75,7 @@ impl Literals<'_> {
                 .join(", ")
         };
         let (plain, expression) = match value.kind {
+            Kind::Null if value.type_name == "NAType" => return Some(self.find("pandas", "NA")),
             Kind::Null => return Some("None".to_owned()),
             Kind::Bool => return Some(if text == "True" { "True" } else { "False" }.to_owned()),
             Kind::Int => ("int", integer(text).filter(|_| !value.cut)?.to_owned()),
@@ -147,6 +135,9 @@ impl Literals<'_> {
     }
 
     fn shipped(&mut self, value: &Value, data: &str) -> Option<String> {
+        if value.type_name == "datetime64" {
+            return Some(format!("{}({})", self.find("numpy", "datetime64"), string(data)));
+        }
         let class = self.class_of(value)?;
         let numbers =
             || data.split(' ').map(integer).collect::<Option<Vec<_>>>().map(|numbers| numbers.join(", "));
@@ -160,9 +151,4 @@ impl Literals<'_> {
             _ => format!("{class}({})", string(data)),
         })
     }
-}
-
-fn integer(text: &str) -> Option<&str> {
-    let digits = text.strip_prefix('-').unwrap_or(text);
-    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(text)
 }

@@ -1,0 +1,62 @@
+use gb_history::{History, Scope};
+use serde::Serialize;
+
+use super::card::Card;
+use crate::failure::Failure;
+use crate::operation::{Operation, Report};
+use crate::text::Text;
+
+/// Record a running program and show its card: every thread, what it waits on, and its values
+#[derive(clap::Args)]
+pub struct Snap {
+    /// The id of its process
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pid: u32,
+    /// Take the processes below it too
+    #[arg(long)]
+    tree: bool,
+    /// Show every frame, the libraries' too
+    #[arg(long)]
+    full: bool,
+}
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Snapshots {
+    /// One for each process, a parent before its children.
+    cards: Vec<Card>,
+    /// Why a process below it has none.
+    missed: Vec<String>,
+}
+
+impl Operation for Snap {
+    const NAME: &'static str = "snap";
+    type Report = Snapshots;
+
+    fn run(&self) -> Result<Snapshots, Failure> {
+        let below = if self.tree { gb_runner::descendants(self.pid) } else { Vec::new() };
+        let (mut ids, mut missed) = (vec![gb_runner::snap(self.pid).map_err(Failure::new)?.id], Vec::new());
+        for outcome in below.into_iter().map(gb_runner::snap) {
+            outcome.map_or_else(|cause| missed.push(cause), |saved| ids.push(saved.id));
+        }
+        let history = History::open()?;
+        let card = |id: &String| {
+            let entry = history
+                .find(&Scope::here(true), id)?
+                .ok_or_else(|| Failure::new(format!("{id} is not in the history")))?;
+            Card::bare(&history, &entry, self.full)
+        };
+        Ok(Snapshots { cards: ids.iter().map(card).collect::<Result<_, _>>()?, missed })
+    }
+}
+
+impl Report for Snapshots {
+    fn text(&self, out: &mut Text) {
+        for (position, card) in self.cards.iter().enumerate() {
+            card.text(if position == 0 { out } else { out.end().end() });
+        }
+    }
+
+    fn notices(&self) -> Vec<String> {
+        self.missed.clone()
+    }
+}
