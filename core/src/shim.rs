@@ -216,6 +216,10 @@ fn read(
     if let Some((frame, (Some(locals), outer))) =
         failure.frames.iter_mut().zip(scopes).rfind(|(it, _)| it.values.is_some())
     {
+        // A script is often named from the working folder.
+        let whole =
+            frame.file.as_ref().and_then(|file| std::path::absolute(file).ok()).filter(|it| it.is_file());
+        frame.file = whole.map(|it| it.to_string_lossy().into_owned()).or(frame.file.take());
         capture.read_line(reader, frame, None, &locals, outer);
     }
     let exception = &mut failure.exception;

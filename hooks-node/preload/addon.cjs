@@ -38,5 +38,5 @@ function addon() {
   return loaded;
 }
 
-module.exports = { addon, isLoaded: () => loaded !== undefined };
+module.exports = { addon };
 //# sourceURL=galaxy-brain:addon.cjs

@@ -7,7 +7,7 @@
 
 const channels = require("node:diagnostics_channel");
 const { promiseHooks } = require("node:v8");
-const { addon, isLoaded } = require("./addon.cjs");
+const { addon } = require("./addon.cjs");
 const { choice, log, swallow } = require("./log.cjs");
 const { isLibrary } = require("./places.cjs");
 
@@ -102,7 +102,7 @@ function pace(inspector, startsAsTestRun) {
   function review() {
     if (isOver()) end("the process was busy");
     if (!spell) return;
-    const affordable = isLoaded() ? addon().affordablePauses(isTestRun || spell.followsFailure) : "all";
+    const affordable = addon().affordablePauses(isTestRun || spell.followsFailure);
     if (affordable === pauses && !inspector.hasGivenUp()) return;
     inspector.pauseOn((pauses = affordable));
     log(`throws that the budget has room to pause on: ${pauses}`);

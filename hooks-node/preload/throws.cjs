@@ -47,6 +47,8 @@ function fingerprint(value) {
 /** @param {(thrown: unknown, isRejection: boolean) => void} onThrow @param {boolean} isTestRun */
 function watch(onThrow, isTestRun) {
   const readsLibraries = choice("GB_LOCALS") === true;
+  // Node throws a failed `dlopen` while it holds that call's lock, so a pause must never be the first to load it.
+  addon();
   const inspector = open({ onPause, onScript: (file) => pacing.onScript(file) });
   const pacing = pace(inspector, isTestRun);
   /** Every object that was paused on. @type {WeakMap<object, Throw | undefined>} */
@@ -136,12 +138,6 @@ function watch(onThrow, isTestRun) {
   function onPause(pause) {
     const began = uptime();
     if (LOSES_RETHROWN_ERRORS && !lookout) keepReportable(pause);
-    try {
-      addon();
-    } catch (error) {
-      swallow(error, "loading the addon");
-      return pacing.stop("the addon cannot be loaded");
-    }
     const before = Math.min(estimatedCost(pause.callFrames), began - lastResumed);
     try {
       if (lookout) lookout(pause.callFrames);

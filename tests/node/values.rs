@@ -130,3 +130,11 @@ fn under_tsx_a_renamed_local_has_the_sources_name() {
         serde_json::json!({"order": "{id: 2}", "sha256": "'x'"})
     );
 }
+
+#[test]
+fn an_addon_that_fails_to_load_may_be_a_threads_first_throw() {
+    let program = "const { Worker, isMainThread } = require('worker_threads');
+try { process.dlopen({ exports: {} }, '/absent.node'); } catch (error) { console.log(error.code); }
+if (isMainThread) new Worker(__filename);";
+    on_each("main.js", program, |seen| assert_eq!(seen.run.stdout, "ERR_DLOPEN_FAILED\n".repeat(2)));
+}

@@ -31,7 +31,7 @@ fn summary(record: &Value) -> String {
 const OUT_OF_RANGE: &str = "runtime error: index out of range [42] with length 2";
 
 #[test]
-fn go_run_has_no_symbols_and_still_gives_frames_and_words() {
+fn go_run_gives_frames_and_words() {
     let sandbox = Sandbox::with_scenarios("go");
     for (case, kind, output) in
         [("net/http", "request", "404\n"), ("middleware", "request", "500\n404\n"), ("panic", "uncaught", "")]
@@ -48,7 +48,7 @@ fn go_run_has_no_symbols_and_still_gives_frames_and_words() {
 }
 
 #[test]
-fn each_failure_of_go_test_and_its_values_when_the_card_is_followed() {
+fn each_failure_of_go_test_has_values_unless_the_user_chose_flags() {
     let sandbox = Sandbox::with_scenarios("go");
     let seen = observed(&sandbox, "go test");
     let found = Vec::from_iter(seen.records.iter().map(summary));
@@ -63,9 +63,10 @@ fn each_failure_of_go_test_and_its_values_when_the_card_is_followed() {
         found.len() == 3 && found[2].starts_with(&format!("test | TestPanic | shop.fail | {OUT_OF_RANGE}")),
         "{found:?}"
     );
-    let flags = seen.records[0]["values_missing"].as_str().unwrap().split_once("add ").unwrap().1;
-    let seen = observed(&sandbox, &format!("go test {flags}"));
     assert_eq!(Vec::from_iter(seen.records.iter().map(|it| local(it, "doubled"))), ["42"; 3]);
+    let stripped = observed(&sandbox, "go test -ldflags=-s");
+    assert_eq!(Vec::from_iter(stripped.records.iter().map(summary))[..2], found[..2]);
+    assert!(stripped.records[0]["values_missing"].as_str().unwrap().contains("without debug data"));
 }
 
 #[test]

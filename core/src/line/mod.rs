@@ -133,17 +133,20 @@ fn lacking<'t, R: Reader<Handle: Clone>>(
     let key = Value::string(from[1..].split_once(&from[..1])?.0);
     let mut misses: Vec<Miss> = Vec::new();
     for (at, chain) in chains(line).take(CHAINS_FOLLOWED) {
-        // One whose key is known has been tried.
-        if chain.steps.iter().any(|(_, step)| matches!(step, Step::Key(_)))
-            || !chain.rest.starts_with(['[', '.'])
-        {
-            continue;
-        }
-        if let Some(Outcome::Found(found)) = scope.follow(&chain, usize::MAX)
+        // A key that is known has been tried.
+        let is_unknown =
+            |at: &usize| matches!(chain.steps[*at].1, Step::Key(_)) && scope.follow(&chain, at + 1).is_none();
+        let (steps, container) = match (0..chain.steps.len()).find(is_unknown) {
+            Some(steps) => (steps, chain.steps[steps].0),
+            None if chain.rest.starts_with(['[', '.']) => {
+                (usize::MAX, &line[at..line.len() - chain.rest.len()])
+            }
+            None => continue,
+        };
+        if let Some(Outcome::Found(found)) = scope.follow(&chain, steps)
             && let Some(Err(keys)) = scope.entry(&found.handle, &key)
             && misses.iter().all(|it| it.trails[0] != found.trail)
         {
-            let container = &line[at..line.len() - chain.rest.len()];
             misses.push(Miss { container, key: key.clone(), keys, trails: [found.trail, Vec::new()] });
         }
     }

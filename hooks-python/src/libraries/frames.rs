@@ -153,7 +153,7 @@ pub fn pandas_frame<'py>(
     let mut columns = vec![None; labels.items.len()];
     for block in raw::sequence(&follow(values, object, "_mgr.blocks")?, MOST_BLOCKS)?.0 {
         let (array, places) =
-            (follow(values, &block, "values")?, follow(values, &block, "mgr_locs.as_array")?);
+            (follow(values, &block, "values")?, follow(values, &block, "_mgr_locs.as_array")?);
         let places = Array::of(values, &places)?;
         for row in 0..places.shape.first().copied()?.min(MOST_BLOCKS) {
             let place: usize = literal::integer(&places.item(values, row)?)?.parse().ok()?;

@@ -66,9 +66,12 @@ pub fn run(
     let ending = gb_core::guarded(|| {
         loop {
             tree.limit.look();
-            let patience =
-                tree.limit.patience().into_iter().chain(command.is_beam.then_some(Duration::from_secs(1)));
-            let signal = signals.next(patience.min());
+            let patience = [
+                tree.limit.patience(),
+                tree.stop_awaiting(),
+                command.is_beam.then_some(Duration::from_secs(1)),
+            ];
+            let signal = signals.next(patience.into_iter().flatten().min());
             signals.request().inspect(|(asker, request)| tree.lend(*asker, *request));
             match signal.map(|signal| signals.request().map_or(signal, |_| libc::SIGCHLD)) {
                 Some(libc::SIGCHLD) => match tree.attend(&mut signals) {

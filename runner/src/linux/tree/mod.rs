@@ -1,5 +1,6 @@
 //! Follows every thread and process below the command, and gathers evidence of how each fails.
 
+mod handlers;
 mod watching;
 
 use std::collections::HashMap;
@@ -41,6 +42,7 @@ struct Process {
     has_panicked: bool,
     /// A thread's panic is already recorded, and the main thread may only pass it on.
     lost_a_thread: bool,
+    undecided: Vec<handlers::Undecided>,
 }
 
 struct Thread {
@@ -152,6 +154,7 @@ impl<'a> Tree<'a> {
                     && (signal != libc::SIGSTOP || std::mem::take(&mut self.root_stopped_itself));
                 return is_mirrored.then_some(Change::Stopped(signal));
             }
+            libc::PTRACE_EVENT_STOP if self.is_all_followed(tid) => _ = ptrace::undo_interruption(tid),
             // Its parent may be gone by the time that it first stops.
             libc::PTRACE_EVENT_FORK | libc::PTRACE_EVENT_VFORK => {
                 self.inherit(ptrace::event_message(tid), self.threads[&tid].pid)
@@ -169,14 +172,22 @@ impl<'a> Tree<'a> {
             }
             _ => {}
         }
+        let is_all_followed = self.is_all_followed(tid);
         let thread = self.threads.get_mut(&tid)?;
         let breakpoints = &self.processes.get(&thread.pid).map_or(&[][..], |process| &process.breakpoints);
         if !breakpoints.is_empty() && !std::mem::replace(&mut thread.has_breakpoints, true) {
             ptrace::set_breakpoints(tid, breakpoints.iter().map(|it| it.0));
         }
         thread.stops_to_follow = thread.stops_to_follow.saturating_sub(1);
-        ptrace::resume(tid, passed_on, thread.stops_to_follow > 0);
+        ptrace::resume(tid, passed_on, thread.stops_to_follow > 0 || is_all_followed);
         None
+    }
+
+    fn is_all_followed(&self, tid: pid_t) -> bool {
+        self.threads
+            .get(&tid)
+            .and_then(|it| self.processes.get(&it.pid))
+            .is_some_and(|it| !it.undecided.is_empty())
     }
 
     fn meet(&mut self, tid: pid_t) {
@@ -315,7 +326,8 @@ impl<'a> Tree<'a> {
     }
 
     fn ended(&mut self, tid: pid_t, ending: Ending) {
-        self.settle(tid, None);
+        self.settle(tid);
+        self.decide(tid, None, |_| true);
         let thread = self.threads.remove(&tid);
         let pid = thread.as_ref().map_or(tid, |thread| thread.pid);
         let Some(process) = self.processes.get_mut(&pid) else { return };

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use gb_core::budget::{self, Share};
 use gb_core::debug;
 use libc::pid_t;
-use memchr::memmem;
 
 use super::Tree;
 use crate::death::{Catcher, Evidence, Make, Snapshot};
@@ -51,7 +50,7 @@ impl Evidence {
 impl Tree<'_> {
     pub(super) fn reached(&mut self, tid: pid_t) -> Option<()> {
         let counter = ptrace::registers(tid)?.counter();
-        self.settle(tid, None);
+        self.settle(tid);
         let thread = self.threads.get_mut(&tid)?;
         let process = self.processes.get_mut(&thread.pid)?;
         let site = process.breakpoints.iter().find(|(address, _)| *address == counter)?.1;
@@ -79,7 +78,7 @@ impl Tree<'_> {
                 return snapshot.map(|it| process.evidence.keep_check(it));
             }
             Site::Panic => snapshot.unwrap_or_default(),
-            _ => snapshot?,
+            _ => return self.await_answer(tid, snapshot?),
         };
         process.evidence.is_unread = !is_read;
         // The harness takes what a test prints, and one thread may run the next tests too.
@@ -103,19 +102,13 @@ impl Tree<'_> {
     pub(super) fn overhear(&mut self, tid: pid_t) -> Option<()> {
         budget::spend(STOP);
         let registers = ptrace::registers(tid)?;
-        let thread = self.threads.get_mut(&tid)?;
-        let catcher = thread.panic.as_ref().and_then(|it| it.caught_by);
+        self.hear_answer(self.threads.get(&tid)?.pid, tid, &registers);
+        let thread = self.threads.get_mut(&tid).filter(|it| it.stops_to_follow > 0)?;
         let is_last = thread.stops_to_follow == 1;
         let Some((descriptor, address, length)) = registers.entering_write() else {
-            return (registers.is_waiting() || is_last).then(|| self.settle(tid, None))?;
+            return (registers.is_waiting() || is_last).then(|| self.settle(tid))?;
         };
         let read = |most: usize| Memory::of(tid)?.bytes(address, (length as usize).min(most));
-        if let Some(Catcher::Server { goroutine, .. }) = catcher {
-            let bytes = read(4096).filter(|_| registers.goroutine() == goroutine)?;
-            let status = bytes.strip_prefix(b"HTTP/1.").and_then(|rest| rest.get(2));
-            let is_logged = memmem::find(&bytes.to_ascii_lowercase(), b"panic").is_some();
-            return self.settle(tid, Some(status.map(|digit| *digit == b'5').or(is_logged.then_some(true))?));
-        }
         let evidence = &mut self.processes.get_mut(&thread.pid)?.evidence;
         let (written, most) = match (&mut thread.panic, &mut evidence.main_error) {
             (_, Some(said)) if thread.sums_up => ((descriptor == 2).then_some(said)?, MOST_WRITTEN),
@@ -129,21 +122,13 @@ impl Tree<'_> {
         Some(())
     }
 
-    /// Decides on a panic that a server or a task's runtime has caught. A handler may recover its own
-    /// panic, so one is a failure if it is logged or answered with 5xx. If its goroutine moves on unheard,
-    /// the project's own is.
-    pub(super) fn settle(&mut self, tid: pid_t, was_reported: Option<bool>) -> Option<()> {
+    /// Records a panic that a task's runtime has caught, once its thread has said what it had to.
+    pub(super) fn settle(&mut self, tid: pid_t) -> Option<()> {
         let thread = self.threads.get_mut(&tid)?;
         let process = self.processes.get_mut(&thread.pid)?;
         let is_a_test_run = process.breakpoints.iter().any(|it| it.1 == Site::RustTestsEnd);
-        let is_a_failure = match thread.panic.as_ref()?.caught_by? {
-            Catcher::Server { is_the_projects, .. } => was_reported.unwrap_or(is_the_projects),
-            Catcher::Task if !is_a_test_run => true,
-            _ => return None,
-        };
-        thread.stops_to_follow = 0;
-        let snapshot = thread.panic.take().filter(|_| is_a_failure)?;
-        process.lost_a_thread |= snapshot.caught_by == Some(Catcher::Task);
+        let snapshot = thread.panic.take_if(|it| it.caught_by == Some(Catcher::Task) && !is_a_test_run)?;
+        (thread.stops_to_follow, process.lost_a_thread) = (0, true);
         budget::timed(|| self.recorder.recovered(&process.subject, snapshot));
         Some(())
     }

@@ -198,19 +198,12 @@ impl<'a> Heap<'a> {
     fn paired(&self, keys: u64, values: Option<u64>, limit: usize) -> Option<Vec<(Object, Object)>> {
         let (start, count, width) = if self.layout.minor < 11 {
             let size = self.memory.word(keys + 8).filter(|it| *it < 1 << 31)?;
-            (
-                keys + 40
-                    + size
-                        * if size <= 0xff {
-                            1
-                        } else if size <= 0xffff {
-                            2
-                        } else {
-                            4
-                        },
-                self.memory.word(keys + 32)?,
-                24,
-            )
+            let index_width = match size {
+                ..=0xff => 1,
+                0x100..=0xffff => 2,
+                _ => 4,
+            };
+            (keys + 40 + size * index_width, self.memory.word(keys + 32)?, 24)
         } else {
             let [_, indices, kind] = self.memory.bytes(keys + 8, 3)?.try_into().ok()?;
             (
@@ -219,17 +212,22 @@ impl<'a> Heap<'a> {
                 if kind == 0 { 24 } else { 16 },
             )
         };
-        // Since 3.13 an instance's values have a head, which says how many they have room for.
-        let (values, count) = match values.filter(|_| self.layout.minor >= 13) {
-            Some(head) => (Some(head + 8), count.min(self.memory.number(head, 1)?)),
-            None => (values, count),
-        };
+        // Since 3.13 an instance's values have a head: their room and their number. After them comes their order.
+        let (values, order): (_, Box<dyn Iterator<Item = u64>>) =
+            match values.filter(|_| self.layout.minor >= 13) {
+                Some(head) => {
+                    let [room, used] = self.memory.bytes(head, 2)?.try_into().ok()?;
+                    let order = self.memory.bytes(head + 8 + u64::from(room) * 8, used.into())?;
+                    (Some(head + 8), Box::new(order.into_iter().map(u64::from).filter(move |it| *it < count)))
+                }
+                None => (values, Box::new(0..count.min(1 << 20))),
+            };
         let entry = |index: u64| {
             let key = start + (index + 1) * width - 16;
             self.pointer(key, 0)
                 .zip(values.map_or_else(|| self.pointer(key, 8), |values| self.pointer(values, index * 8)))
         };
-        Some((0..count.min(1 << 20)).filter_map(entry).take(limit).collect())
+        Some(order.filter_map(entry).take(limit).collect())
     }
 
     fn named(&self, entries: Option<Vec<(Object, Object)>>) -> Vec<(String, Object)> {
