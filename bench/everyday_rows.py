@@ -35,7 +35,6 @@ NODE_SENTRY = """require("@sentry/node").init({ dsn: "http://key@localhost/1", i
 NEXT = """sh -c 'cd next; ../node_modules/.bin/next {} -H 127.0.0.1 -p 39117 & server=$!
 for try in $(seq 60); do sleep 1; curl -s -I 127.0.0.1:39117/absent && break; done
 curl -s 127.0.0.1:39117/orders/21; sleep 1; kill $server; wait' >/dev/null"""
-GO_VALUES = "-gcflags='all=-N -l -dwarf' -ldflags='-s=false -w=false'"
 PHP_SERVER = """sh -c 'php -S 127.0.0.1:39118 index.php & server=$!; sleep 1
 for path in absent handler; do curl -s -w %{http_code} 127.0.0.1:39118/$path; done; kill $server'"""
 
@@ -124,15 +123,9 @@ def jvm(folder: Path) -> Setup:
 
 def go(folder: Path) -> Setup:
     common.run(["go", "get", "github.com/gin-gonic/gin@v1.10.0"], cwd=folder)
-    commands = {
-        it: f"run {{}} -tags gin . {it}" for it in ["net/http", "middleware", "gin", "log.Fatal", "panic"]
-    }
-    commands |= {f"go test, {it}": f"test {{}} -run {it}" for it in ["Error", "Fatal", "Panic"]}
-    rows = [
-        Row(name + suffix, "go " + command.format(flags), command.startswith("run"))
-        for suffix, flags in [("", ""), (", unoptimised", GO_VALUES)]
-        for name, command in commands.items()
-    ]
+    commands = {it: f"run -tags gin . {it}" for it in ["net/http", "middleware", "gin", "log.Fatal", "panic"]}
+    commands |= {f"go test, {it}": f"test -run {it}" for it in ["Error", "Fatal", "Panic"]}
+    rows = [Row(name, f"go {command}", command.startswith("run")) for name, command in commands.items()]
     return Setup(rows, needs_runner=True)
 
 

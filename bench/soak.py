@@ -34,7 +34,8 @@ HEADERS = (f"Authorization: Bearer {TOKEN}", f"Cookie: theme=dark; sid={SESSION}
 REQUESTS = """local sent = 0
 function request() sent = sent + 1; return wrk.format("GET", sent % 100 == 0 and "/gold" or "/team") end
 """
-WARM_UP_SECONDS = 45
+# A JVM that shares two cores is still compiling until then.
+WARM_UP_SECONDS = 90
 ROUNDS = 10
 
 

@@ -32,6 +32,7 @@ impl Reporter {
 
 struct Reported {
     exception: Weak,
+    cause: Option<Weak>,
     is_held: bool,
     row: usize,
     /// Without a trace it may be one object that is thrown for every failure, as compiled code does.
@@ -60,7 +61,16 @@ fn is_repeated(vm: Vm, exception: Object, reporter: Reporter) -> bool {
         let cause = Throwables::new(vm)?.stored_cause(exception).filter(|_| reporter.source == "request")?;
         recall(vm, cause, |earlier| Some(earlier.has_trace))
     };
-    recall(vm, exception, is_repeated).or_else(wraps_one).unwrap_or(false)
+    // Or a filter answers 500 for the wrapper, and then the container logs what is in it.
+    let was_wrapped = || {
+        let wraps_it =
+            |it: &&Reported| it.cause.as_ref().is_some_and(|cause| vm.jni.refers_to(cause, Some(exception)));
+        let all = REPORTED.lock().ok()?;
+        all.iter()
+            .find(wraps_it)
+            .map(|it| it.row != reporter.row && (!it.is_held || reporter.awaits_a_verdict()))
+    };
+    recall(vm, exception, is_repeated).or_else(wraps_one).or_else(was_wrapped).unwrap_or(false)
 }
 
 pub fn is_reported(vm: Vm, exception: Object) -> bool {
@@ -181,15 +191,20 @@ fn remember(vm: Vm, exception: Object, reporter: Reporter, sighting: &Sighting) 
     answers::take_suspicion();
     tasks::forget_failure(vm, exception);
     sighting.ask_for_values();
+    let cause =
+        (reporter.source == "request").then(|| Throwables::new(vm)?.stored_cause(exception)).flatten();
     let mut all = REPORTED.lock().ok()?;
     all.push_front(Reported {
         exception: vm.jni.weak(exception)?,
+        cause: cause.and_then(|it| vm.jni.weak(it)),
         is_held: reporter.awaits_a_verdict(),
         row: reporter.row,
         has_trace: sighting.has_trace,
         record: None,
     });
     let kept = all.len().min(REMEMBERED);
-    all.drain(kept..).for_each(|old| vm.jni.release(old.exception));
+    all.drain(kept..)
+        .flat_map(|old| old.cause.into_iter().chain([old.exception]))
+        .for_each(|it| vm.jni.release(it));
     Some(())
 }

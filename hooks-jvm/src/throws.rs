@@ -16,12 +16,14 @@ use gb_core::weight;
 use crate::jni::{Object, Weak};
 use crate::jvmti::StackFrame;
 use crate::values::Values;
-use crate::{Vm, sources, variables, wanted};
+use crate::{Vm, deaths, shares, sources, variables, wanted};
 
 const THROWS_REMEMBERED: usize = 64;
 /// For all copies together. The newest stays whatever it weighs, which core's walker bounds.
 const MOST_BYTES: usize = 4 << 20;
 const FRAMES_SEARCHED: usize = 100;
+/// An exception with none of the project's code this near is made deep in a library.
+const FRAMES_NEAR: usize = 12;
 const FRAMES_WITH_VALUES: usize = 10;
 /// Frameworks make hundreds of these as they look for what is installed.
 const PROBES: [&str; 4] = [
@@ -78,7 +80,8 @@ fn may_screen() -> bool {
 fn is_new(vm: Vm, stack: &[StackFrame]) -> bool {
     let has_source =
         |frame: &StackFrame| sources::of_method(vm.jvmti, frame.method).is_some_and(|it| it.1.is_some());
-    stack.iter().any(has_source)
+    let deep = if deaths::is_main() { shares::DEEP_THROWS_ON_MAIN } else { shares::DEEP_THROWS };
+    stack.iter().take(if deep.has_room() { usize::MAX } else { FRAMES_NEAR }).any(has_source)
         && budget::admits_throw(Vec::from_iter(stack.iter().map(|it| (it.method, it.location))))
 }
 

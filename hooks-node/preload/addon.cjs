@@ -17,7 +17,7 @@
  * @property {(seconds: number) => void} spendOnCount
  * @property {() => string} whySpent
  * @property {(answer: () => void) => boolean} [listen] On Linux.
- * @property {(runtime: string, describe: () => [string, string[][]], read: Read) => void} answerSnap
+ * @property {(runtime: string, describe: (mayTakeLong: boolean) => [string, string[][], string | null], read: Read) => void} answerSnap
  * @property {(failure: string) => void} leaveWorker
  * @property {(failure: string) => boolean} cameFromWorker
  */

@@ -13,6 +13,8 @@ const { className, json, plain } = require("./values.cjs");
 
 const FRAMES_KEPT = 200;
 const MOST_PENDING = 2000;
+/** The inspector takes 10 ms to start for each MB of code that is loaded. A heap below this holds 3 MB or less. */
+const SMALL_HEAP = 8 << 20;
 
 /** The frames below ours, with the values of the project's. @returns {Place[] | undefined} */
 function paused() {
@@ -71,14 +73,23 @@ function pending() {
   return [...handles.slice(0, MOST_PENDING).map(described), ...named.slice(0, MOST_PENDING)];
 }
 
-/** @returns {[string, string[][]]} */
-function describe() {
+/** @param {boolean} mayTakeLong */
+function whyNoValues(mayTakeLong) {
+  if (choice("GB_LOCALS") === false) return "GB_LOCALS=0 turns them off";
+  // A session that another thread or process has would hold the pause.
+  if (require("node:inspector").url()) return "a debugger has the inspector";
+  if (mayTakeLong || require("node:v8").getHeapStatistics().used_heap_size < SMALL_HEAP) return null;
+  return "reading them would hold up an event loop that is still turning; `GB_LOCALS=1 gb snap` does so anyway";
+}
+
+/** @param {boolean} mayTakeLong @returns {[string, string[][], string | null]} */
+function describe(mayTakeLong) {
   const isTheirs = (/** @type {Place} */ { file }) => !file.startsWith(OURS);
   let places = printed().filter(isTheirs);
-  // A session that another thread or process has would hold the pause.
-  const mayPause = choice("GB_LOCALS") !== false && !require("node:inspector").url();
-  if (mayPause && places.some(({ file }) => !isLibrary(file))) places = paused()?.filter(isTheirs) ?? places;
-  return [json(places.map(sourceMapper()).map(draftOf)), pending()];
+  const isInTheProject = places.some(({ file }) => !isLibrary(file));
+  const obstacle = isInTheProject ? whyNoValues(mayTakeLong) : null;
+  if (isInTheProject && !obstacle) places = paused()?.filter(isTheirs) ?? places;
+  return [json(places.map(sourceMapper()).map(draftOf)), pending(), obstacle];
 }
 
 function answer() {

@@ -16,6 +16,8 @@ use napi_derive::napi;
 
 use crate::{Read, ask};
 
+const STUCK_MILLISECONDS: u64 = 250;
+
 type Pointer = *mut c_void;
 type Interrupt = unsafe extern "C" fn(Pointer, extern "C" fn(Pointer), Pointer);
 type Constructor = unsafe extern "C" fn(Pointer, Pointer);
@@ -106,12 +108,29 @@ extern "C" fn on_interrupt(_: Pointer) {
     }
 }
 
-/// `describe` gives the stack of the main thread as a draft's frames, then the name and the wait of all else.
+/// Whether the event loop has not turned for a while, so that a pause delays nothing that would have run.
+fn is_stuck(env: &Env) -> Option<bool> {
+    let (event_loop, now, clock) = (env.get_uv_event_loop().ok()?, symbol(c"uv_now")?, symbol(c"uv_hrtime")?);
+    // SAFETY: these are libuv's functions with their signatures, and the loop is this thread's.
+    let (turned, nanoseconds) = unsafe {
+        (
+            std::mem::transmute::<Pointer, unsafe extern "C" fn(Pointer) -> u64>(now)(event_loop.cast()),
+            std::mem::transmute::<Pointer, unsafe extern "C" fn() -> u64>(clock)(),
+        )
+    };
+    Some((nanoseconds / 1_000_000).saturating_sub(turned) > STUCK_MILLISECONDS)
+}
+
+/// The stack of the main thread as a draft's frames, the name and the wait of all else, and why values lack.
+type Description = (String, Vec<Vec<String>>, Option<String>);
+
+/// `describe` is told whether it may take long.
 #[napi(catch_unwind)]
-pub fn answer_snap(runtime: String, describe: Function<(), (String, Vec<Vec<String>>)>, read: Read) {
+pub fn answer_snap(env: Env, runtime: String, describe: Function<bool, Description>, read: Read) {
     guarded(|| {
-        inquiry::answer(|(): ()| {
-            let (frames, pending) = describe.call(()).ok()?;
+        inquiry::answer(|insists: bool| {
+            let (frames, pending, values_missing) =
+                describe.call(insists || is_stuck(&env) == Some(true)).ok()?;
             let mut frames = shim::frames(Capture::begin()?, &frames, |it, reach| ask(&read, it, reach))?;
             frames.iter_mut().for_each(|frame| frame.lookup = None);
             let main = Thread {
@@ -127,7 +146,11 @@ pub fn answer_snap(runtime: String, describe: Function<(), (String, Vec<Vec<Stri
                     ..Thread::default()
                 })
             };
-            Some((runtime, Vec::from_iter([main].into_iter().chain(pending.into_iter().filter_map(waiting)))))
+            Some((
+                runtime,
+                Vec::from_iter([main].into_iter().chain(pending.into_iter().filter_map(waiting))),
+                values_missing,
+            ))
         })
     });
 }

@@ -28,7 +28,7 @@ use linux as platform;
 #[cfg(not(target_os = "linux"))]
 use portable as platform;
 
-pub use platform::{descendants, import_faults, snap};
+pub use platform::{family, import_faults, snap};
 
 /// The status of a command that `--timeout` has ended, as `timeout` gives it.
 const TIMED_OUT: i32 = 124;

@@ -62,8 +62,8 @@ pub fn snap(_pid: u32) -> Result<gb_core::Saved, String> {
     .to_owned())
 }
 
-pub fn descendants(_pid: u32) -> Vec<u32> {
-    Vec::new()
+pub fn family(pid: u32) -> Vec<u32> {
+    vec![pid]
 }
 
 /// The preloaded handler exists only on Linux.

@@ -12,6 +12,7 @@ const SERVERS: &str = r#"
         try { return path.contains("21") ? fail(21) : Integer.parseInt(path); }
         catch (NumberFormatException error) { return 404; }
     }
+    static <T extends Throwable> T noted(jakarta.servlet.http.HttpServletResponse response, Throwable wrapper) throws T { response.setStatus(500); throw (T) wrapper; }
     public static void main(String[] words) throws Exception {
         java.util.logging.Logger.getLogger("").getHandlers()[0].setLevel(java.util.logging.Level.OFF);
         int port;
@@ -29,10 +30,11 @@ const SERVERS: &str = r#"
             tomcat.getConnector().setProperty("address", "127.0.0.1");
             var context = tomcat.addContext("", null);
             tomcat.addServlet("", "orders", new jakarta.servlet.http.HttpServlet() {
-                public void doGet(jakarta.servlet.http.HttpServletRequest request, jakarta.servlet.http.HttpServletResponse response) throws java.io.IOException {
+                public void doGet(jakarta.servlet.http.HttpServletRequest request, jakarta.servlet.http.HttpServletResponse response) throws java.io.IOException, jakarta.servlet.ServletException {
                     try { response.sendError(status(request.getRequestURI())); }
                     catch (IllegalStateException error) {
-                        switch (words[0]) { case "setStatus" -> response.setStatus(500); case "sendError" -> response.sendError(500); default -> throw error; }
+                        switch (words[0]) { case "setStatus" -> response.setStatus(500); case "sendError" -> response.sendError(500);
+                            case "wrapped" -> throw Main.<RuntimeException>noted(response, new jakarta.servlet.ServletException(error)); default -> throw error; }
                     }
                 }
             });
@@ -48,11 +50,15 @@ const SERVERS: &str = r#"
 #[test]
 fn an_error_that_is_answered_with_5xx_names_its_request() {
     let program = Program::compile_against(&format!("{FAIL}{SERVERS}"), &["-g"], Some("tomcat"));
-    for case in ["jdk", "setStatus", "sendError", "unhandled"] {
+    for case in ["jdk", "setStatus", "sendError", "wrapped", "unhandled"] {
         program.unbudgeted(case, |seen| {
             assert_eq!(
-                (seen.local("doubled"), &seen.only()["source_kind"], seen.run.stdout.as_str()),
-                ("42", &json!("request"), "500\n404\n")
+                (
+                    seen.on_disk.contains(r#""doubled":"42""#),
+                    &seen.only()["source_kind"],
+                    seen.run.stdout.as_str()
+                ),
+                (true, &json!("request"), "500\n404\n")
             );
             let card = program.0.gb(&["last"]).stdout;
             assert!(

@@ -10,7 +10,8 @@ fn on_each_with_gc(program: &str, check: impl Fn(&Observed)) {
     for node in nodes() {
         for locals in ["", "1"] {
             println!("on {} with GB_LOCALS={locals}", node.display());
-            let arguments = ["--expose-gc", "main.js"];
+            // A function that V8 is still compiling keeps what it closes over, for a moment.
+            let arguments = ["--expose-gc", "--no-concurrent-recompilation", "main.js"];
             let (mut clean, mut armed) = (sandbox.command(&node), sandbox.armed(&node));
             let seen = sandbox.compare(clean.args(arguments), armed.args(arguments).env("GB_LOCALS", locals));
             check(&seen);

@@ -204,7 +204,7 @@ fn go_run_gives_values_on_each_version() {
                     "things",
                     "[7, \"b\", prices.Rate{Price: 2.0}, prices.Rate{Price: 3.0}, nil, map{1: \"a\"}]",
                 ),
-                ("wait", "1s 500ms"),
+                ("wait", "1.5s"),
                 ("then", "1970-01-02T00:00:00Z"),
                 ("queue", "chan(len 0, cap 2)"),
             ],

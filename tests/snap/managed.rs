@@ -120,6 +120,25 @@ console.log('done');";
 }
 
 #[test]
+fn a_large_node_is_held_up_for_its_values_only_if_it_is_stuck() {
+    let program = "const fs = require('fs'), ballast = Array.from({ length: 2e6 }, (_, n) => n + 0.5);
+function work(job) {
+  for (const until = Date.now() + 20; Date.now() < until || fs.existsSync('stick'); );
+  return fs.existsSync('enough') ? console.log('done') : setImmediate(work, job, ballast);
+}
+fs.writeSync(1, `${process.pid}\\n`);
+setImmediate(work, 'tea');";
+    let sandbox = Sandbox::with(&[("main.js", program)]);
+    let running = Running::start(&sandbox, sandbox.armed("node").arg("main.js"));
+    running.card_with(&["main.js:3 in ", "still turning"]);
+    let stick = sandbox.write("stick", "");
+    running.card_with(&["= 'tea'"]);
+    std::fs::remove_file(stick).unwrap();
+    sandbox.write("enough", "");
+    running.ends_well();
+}
+
+#[test]
 fn node_idle_with_pending_work_and_unarmed() {
     let program = "const http = require('http');
 const server = http.createServer(() => console.log(String(process.pid))).listen(0, '127.0.0.1', () => http.get({ host: '127.0.0.1', port: server.address().port, path: '/orders?token=zq8vk3mw7' }));

@@ -112,7 +112,7 @@ fn failed_lookup<'t, R: Reader<Handle: Clone>>(
     });
     let mut misses = candidates.take(CHAINS_FOLLOWED).filter_map(|(_, chain)| {
         match scope.follow(&chain, chain.steps.len() - usize::from(is_assigned(&chain)))? {
-            Outcome::Missing(miss) => Some(miss),
+            Outcome::Missing(miss) => Some(*miss),
             Outcome::Found(_) => None,
         }
     });

@@ -24,7 +24,7 @@ pub struct Found<H> {
 
 pub enum Outcome<'t, H> {
     Found(Found<H>),
-    Missing(Miss<'t>),
+    Missing(Box<Miss<'t>>),
 }
 
 pub struct Miss<'t> {
@@ -59,12 +59,12 @@ where
             match self.entry(&found.handle, &key)? {
                 Ok(handle) => (found.handle, _) = (handle?, found.trail.extend(key.text)),
                 Err(keys) => {
-                    return Some(Outcome::Missing(Miss {
+                    return Some(Outcome::Missing(Box::new(Miss {
                         container,
                         key,
                         keys,
                         trails: [found.trail, key_trail],
-                    }));
+                    })));
                 }
             }
         }

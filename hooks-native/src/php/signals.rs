@@ -70,12 +70,13 @@ pub fn runs_tests() -> bool {
 /// The one being served. It has now failed, so no status of its own is looked at.
 pub fn failed_request() -> Option<Request> {
     let globals = Address(symbol(c"sapi_globals").filter(|_| is_a_server())? as usize);
-    let path = globals.c_string(PATH)?;
     // FPM gives the script's path, and keeps the one that was asked for among its variables.
-    let asked = sent_target().unwrap_or_else(|| match path.contains('?') {
-        true => path,
-        false => format!("{path}?{}", globals.c_string(QUERY).unwrap_or_default()),
-    });
+    let asked = sent_target().or_else(|| {
+        globals.c_string(PATH).map(|path| match path.contains('?') {
+            true => path,
+            false => format!("{path}?{}", globals.c_string(QUERY).unwrap_or_default()),
+        })
+    })?;
     IS_SETTLED.set(true);
     Some(Request::new(&globals.c_string(METHOD)?, &asked))
 }

@@ -23,7 +23,7 @@ use gb_core::debug;
 
 use crate::death::{Ending, Recorder, Subject};
 pub use crate::debug::import_faults;
-pub use crate::snap::{descendants, snap};
+pub use crate::snap::{family, snap};
 use crate::{Rearm, Variables};
 use executable::Executable;
 use signals::Signals;

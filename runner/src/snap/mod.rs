@@ -40,9 +40,11 @@ pub fn snap(pid: u32) -> Result<Saved, String> {
     take(pid.try_into().unwrap_or(pid_t::MAX), true)?.save()
 }
 
-/// Its children and theirs, each after its parent.
-pub fn descendants(pid: u32) -> Vec<u32> {
-    process::descendants(pid as pid_t).into_iter().map(|child| child as u32).collect()
+/// A process, then its children and theirs. `gb-run` stands for its command.
+pub fn family(pid: u32) -> Vec<u32> {
+    let below = Vec::from_iter(process::descendants(pid as pid_t).into_iter().map(|child| child as u32));
+    let is_passed_over = process::name_of(pid as pid_t) == "gb-run" && !below.is_empty();
+    (!is_passed_over).then_some(pid).into_iter().chain(below).collect()
 }
 
 /// Within the runner, only its own loop may stop threads and wait for them.

@@ -21,7 +21,10 @@ pub fn read(process: &Process, capture: &mut Capture) -> Result<Scene, &'static 
         process::tasks(process.pid).into_iter().find(|task| process::name_of(task.tid) == inquiry::LISTENER);
     let (listener, inquiry) = listener.zip(Inquiry::open(process.pid as u32).ok()).ok_or(UNARMED)?;
     signals::send_to_thread(process.pid, listener.tid, inquiry::signal());
-    let (runtime, threads): (String, Vec<Thread>) = inquiry.ask(&(), PATIENCE).ok_or(SILENT)?;
+    // One that the runner asks is about to be ended.
+    let insists = !process.may_attach || gb_core::settings::switch("GB_LOCALS");
+    let (runtime, threads, values_missing): (_, Vec<Thread>, _) =
+        inquiry.ask(&insists, PATIENCE).ok_or(SILENT)?;
     let strand = |(id, thread): (u64, Thread)| {
         Strand::new(id, thread.name, thread.waits_on, thread.frames.into_iter().map(|it| (it, ())).collect())
     };
@@ -29,5 +32,5 @@ pub fn read(process: &Process, capture: &mut Capture) -> Result<Scene, &'static 
         frames: frames.into_iter().map(|(frame, ())| frame).collect(),
         ..Failure::default()
     });
-    Ok(Scene { language: "js", runtime, ..scene })
+    Ok(Scene { language: "js", runtime, values_missing, ..scene })
 }

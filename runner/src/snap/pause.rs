@@ -36,10 +36,13 @@ pub enum Stops {
     Gently,
 }
 
+/// The registers of each thread that was stopped.
+type Stopped = BTreeMap<pid_t, [u64; 17]>;
+
 #[derive(Clone, PartialEq)]
 pub struct Moment {
     pub tasks: Vec<Task>,
-    stopped: BTreeMap<pid_t, [u64; 17]>,
+    stopped: Stopped,
 }
 
 impl Moment {
@@ -162,16 +165,12 @@ fn stop(threads: impl Iterator<Item = pid_t>) -> Vec<(pid_t, i32)> {
     changes
 }
 
-fn registers_of(stopped: &[(pid_t, i32)]) -> BTreeMap<pid_t, [u64; 17]> {
+fn registers_of(stopped: &[(pid_t, i32)]) -> Stopped {
     stopped.iter().filter_map(|(tid, _)| Some((*tid, ptrace::registers(*tid)?.for_dwarf()))).collect()
 }
 
 /// A process has one tracer. If that is `gb-run`, it stops the threads for us until the pipe is closed.
-fn borrow(
-    tracer: pid_t,
-    pid: pid_t,
-    stops: Stops,
-) -> Option<(BufReader<PipeReader>, BTreeMap<pid_t, [u64; 17]>)> {
+fn borrow(tracer: pid_t, pid: pid_t, stops: Stops) -> Option<(BufReader<PipeReader>, Stopped)> {
     ["gb-run", "gb"].contains(&process::name_of(tracer).as_str()).then_some(())?;
     let (reader, writer) = io::pipe().ok()?;
     signals::ask(

@@ -33,9 +33,10 @@ impl Operation for Snap {
     type Report = Snapshots;
 
     fn run(&self) -> Result<Snapshots, Failure> {
-        let below = if self.tree { gb_runner::descendants(self.pid) } else { Vec::new() };
-        let (mut ids, mut missed) = (vec![gb_runner::snap(self.pid).map_err(Failure::new)?.id], Vec::new());
-        for outcome in below.into_iter().map(gb_runner::snap) {
+        let mut taken = gb_runner::family(self.pid).into_iter().map(gb_runner::snap);
+        let first = taken.next().transpose().map_err(Failure::new)?;
+        let (mut ids, mut missed) = (Vec::from_iter(first.map(|it| it.id)), Vec::new());
+        for outcome in taken.take(if self.tree { usize::MAX } else { 0 }) {
             outcome.map_or_else(|cause| missed.push(cause), |saved| ids.push(saved.id));
         }
         let history = History::open()?;

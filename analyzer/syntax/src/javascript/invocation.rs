@@ -141,7 +141,10 @@ impl Reader<'_> {
         match Vec::from_iter(path.iter().map(String::as_str))[..] {
             ["module", "exports"] => self.export(value, None),
             ["module", "exports", key] | ["exports", key] => self.export(value, Some(key.to_owned())),
-            _ => Some(self.value(&path, value)),
+            _ => {
+                self.value(&path, value);
+                Some(())
+            }
         }
     }
 

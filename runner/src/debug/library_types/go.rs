@@ -1,7 +1,8 @@
 //! Go's own types, and those of its standard library.
 
+use std::time::Duration;
+
 use gb_core::value::Kind;
-use jiff::SignedDuration;
 
 use super::{Attempt, Known, MOST_BUCKETS, Reading, Typed, at, leaf, moment};
 
@@ -18,14 +19,25 @@ const SLOTS: u64 = 8;
 const YEAR_1885: i128 = 59_453_308_800;
 const YEAR_1970: i128 = 62_135_596_800;
 
+/// As Go prints it: `1.5s`, `1h0m0s`.
+fn duration(nanoseconds: i64) -> String {
+    let (sign, span) =
+        (if nanoseconds < 0 { "-" } else { "" }, Duration::from_nanos(nanoseconds.unsigned_abs()));
+    let seconds = Duration::new(span.as_secs() % 60, span.subsec_nanos()).as_secs_f64();
+    match span.as_secs() / 60 {
+        _ if span.is_zero() => "0s".to_owned(),
+        0 => format!("{sign}{span:?}"),
+        minutes @ ..60 => format!("{sign}{minutes}m{seconds}s"),
+        minutes => format!("{sign}{}h{}m{seconds}s", minutes / 60, minutes % 60),
+    }
+}
+
 impl Known<'_> {
     pub(super) fn go(&self) -> Attempt {
         let aliases = || self.typed.kind.into_iter().flat_map(|kind| kind.aliases());
         Some(match aliases().find_map(|alias| alias.name())?.as_str() {
             "time.Time" => self.time(),
-            "time.Duration" => {
-                leaf(Kind::Literal, format!("{:#}", SignedDuration::from_nanos(self.word(0)? as i64)))
-            }
+            "time.Duration" => leaf(Kind::Literal, duration(self.word(0)? as i64)),
             "syscall.Errno" => {
                 leaf(Kind::Literal, std::io::Error::from_raw_os_error(self.word(0)? as i32).to_string())
             }

@@ -38,7 +38,8 @@ pub fn read(process: &Process, capture: &mut Capture) -> Result<Scene, &'static 
         frame.file = source.map(|path| path.to_string_lossy().into_owned()).or(frame.file.take());
     }
     // With no source at hand, as on a server, all that is not the platform's counts as the program's.
-    if sources.values().all(Option::is_none) {
+    let is_laid_out = roots.iter().any(|root| root.parent().is_some_and(|set| set.ends_with("src/main")));
+    if !is_laid_out && sources.values().all(Option::is_none) {
         let frames = strands.iter_mut().flat_map(|strand| &mut strand.frames);
         frames
             .for_each(|(frame, _)| frame.is_library = frame.module.as_deref().is_none_or(java::is_platform));

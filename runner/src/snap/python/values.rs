@@ -63,6 +63,7 @@ impl Values<'_> {
     fn instance(&self, object: Object, reach: Reach) -> Reading {
         let mut fields = self.0.fields(object, reach.keys.max(MOST_FIELDS));
         fields.retain(|(name, _)| !name.ends_with("__") && !name.starts_with("_sa_"));
+        fields.sort_by_key(|(name, _)| name.starts_with('_'));
         (Value::of(Kind::Object, ""), Children::Fields(fields))
     }
 

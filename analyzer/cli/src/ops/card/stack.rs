@@ -10,6 +10,7 @@ use crate::history::within;
 use crate::text::{BAD, BOLD, DIM, NAME, PLAIN, Text, WARN};
 
 const CALLERS_SHOWN: usize = 4;
+const LOST_VALUES_LISTED: usize = 2;
 const CALLERS_VALUES: usize = 8;
 const MESSAGE_LINES: usize = 12;
 const VALUE_WIDTH: usize = 240;
@@ -168,10 +169,20 @@ impl<'a> Stack<'a> {
             }
         }
         rows.sort_by_key(|(name, ..)| *name == "...");
+        let is_lost = |row: &Row| !self.full && row.1.starts_with("<optimised out");
+        let are_many = rows.iter().filter(|row| is_lost(row)).count() > LOST_VALUES_LISTED;
+        let lost = Vec::from_iter(rows.extract_if(.., |row| are_many && is_lost(row)));
         rows.extend(self.shown(&frame.globals, "  (global)"));
         let hidden = if with_context { 0 } else { rows.len().saturating_sub(CALLERS_VALUES) };
         rows.truncate(rows.len() - hidden);
         self.rows(out, rows);
+        if let Some((_, why, _)) = lost.first() {
+            out.styled(
+                DIM,
+                format!("    {} = {why}", Vec::from_iter(lost.iter().map(|row| row.0)).join(", ")),
+            )
+            .end();
+        }
         self.omitted(out, hidden, localised("more values (--full)", "valores más (--full)"));
         frame.lookup.as_ref().filter(|_| !self.is_a_snapshot).inspect(|lookup| self.lookup(out, lookup));
     }

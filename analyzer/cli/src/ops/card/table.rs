@@ -2,7 +2,7 @@
 
 use gb_core::value::{Notation, Value};
 
-use crate::text::{DIM, NAME, PLAIN, Text};
+use crate::text::{DIM, NAME, PLAIN, Text, count};
 
 const ROWS: usize = 3;
 const CELL_WIDTH: usize = 26;
@@ -12,7 +12,13 @@ const WIDTH: usize = 110;
 pub fn summary(value: &Value) -> Option<String> {
     value.columns()?;
     let [rows, columns] = &value.member("shape")?.items[..] else { return None };
-    Some(format!("{}, {} rows × {} columns", value.type_name, rows.text.as_ref()?, columns.text.as_ref()?))
+    let [rows, columns] = [rows, columns].map(|it| it.text.as_ref()?.parse().ok());
+    Some(format!(
+        "{}, {} × {}",
+        value.type_name,
+        count(rows?, "row", "rows"),
+        count(columns?, "column", "columns")
+    ))
 }
 
 /// The columns that do not fit are listed below it.
