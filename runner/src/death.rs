@@ -85,7 +85,7 @@ pub struct Snapshot {
     /// For a Rust panic: whether the program's own code will catch it, if the stack tells.
     pub is_caught: Option<bool>,
     pub caught_by: Option<Catcher>,
-    /// Go's, when all are asleep, and how many more there are.
+    /// Go's, when it hangs, and how many more there are.
     pub threads: (Vec<Thread>, usize),
 }
 

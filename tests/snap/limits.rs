@@ -66,3 +66,18 @@ fn an_orderly_shutdown_ctrl_c_and_a_timely_end_are_no_failures() {
     let refused = sandbox.observe(sandbox.runner().args(["--timeout", "soon", "true"])).run;
     assert!(refused.code == Some(2) && refused.stderr.contains("--timeout takes a duration"), "{refused:#?}");
 }
+
+#[test]
+fn go_tests_own_limit_shows_where_the_test_waits() {
+    let test = "package shop\nimport \"testing\"\nfunc TestHang(t *testing.T) {\n  jobs, count := make(chan int), 5\n  jobs <- count\n}\n";
+    let sandbox = Sandbox::with(&[("go.mod", "module shop\ngo 1.19\n"), ("shop_test.go", test)]);
+    let cache = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("go");
+    let seen = sandbox.observe(
+        sandbox.runner().args(["go", "test", "-timeout=1s"]).env("GOCACHE", cache).env("CGO_ENABLED", "0"),
+    );
+    assert!(
+        seen.message().starts_with("test timed out after 1s") && seen.local("count") == "5",
+        "{}",
+        seen.on_disk
+    );
+}

@@ -33,8 +33,10 @@ pub fn read(debugger: &mut Debugger, pid: pid_t, tid: pid_t, site: Site) -> Opti
     match site {
         Site::Panic => {
             let snapshot = debugger.snapshot(pid, tid, None)?;
-            let is_a_deadlock = names(&snapshot).any(|name| name == "runtime.checkdead");
-            let Some(scene) = is_a_deadlock.then(|| debugger.goroutines(tid)).flatten() else {
+            // Go has found a deadlock, or a test's time is up. The thread that says so is not the one at fault.
+            let is_a_hang = names(&snapshot)
+                .any(|name| name == "runtime.checkdead" || name.starts_with("testing.(*M).startAlarm"));
+            let Some(scene) = is_a_hang.then(|| debugger.goroutines(tid)).flatten() else {
                 return Some(snapshot);
             };
             let (failure, values_missing) = (snap::chief(&scene.threads), scene.values_missing);
