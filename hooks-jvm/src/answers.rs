@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use crate::jni::Object;
+use crate::throwable::Throwables;
 use crate::{Vm, slots};
 
 const FRAMES_SEARCHED: usize = 60;
@@ -41,5 +42,8 @@ pub fn error_in_hand(vm: Vm) -> Option<Object> {
         variables.filter(|(_, it)| may_be_one(&it.descriptor) && !it.descriptor.starts_with('['));
     let mut held =
         candidates.take(MOST_READ).filter_map(|(depth, it)| vm.jvmti.local(depth, it.slot, b'L')?.object());
-    held.find(|object| vm.jni.is_instance(*object, throwable))
+    let error = held.find(|object| vm.jni.is_instance(*object, throwable))?;
+    // What a servlet throws is wrapped on its way to the filters.
+    let is_a_wrapper = vm.jvmti.class_name(vm.jni.class_of(error))?.ends_with("ServletException");
+    is_a_wrapper.then(|| Throwables::new(vm)?.stored_cause(error)).flatten().or(Some(error))
 }

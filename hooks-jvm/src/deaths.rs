@@ -24,10 +24,6 @@ pub fn this_thread_is_main() {
     IS_MAIN.set(true);
 }
 
-pub fn is_main() -> bool {
-    IS_MAIN.get()
-}
-
 /// Says whether the breakpoint must come back at once.
 pub fn exception_is_made() -> bool {
     IS_MAIN.get() && {

@@ -32,8 +32,8 @@ impl Reporter {
 
 struct Reported {
     exception: Weak,
-    cause: Option<Weak>,
     is_held: bool,
+    is_answered: bool,
     row: usize,
     /// Without a trace it may be one object that is thrown for every failure, as compiled code does.
     has_trace: bool,
@@ -56,21 +56,15 @@ fn is_repeated(vm: Vm, exception: Object, reporter: Reporter) -> bool {
         let is_known = earlier.row != reporter.row || (earlier.has_trace && reporter.source != "uncaught");
         Some(is_known && (!earlier.is_held || reporter.awaits_a_verdict()))
     };
-    // A container wraps what it has logged, and answers 500 for the wrapper.
+    // A container wraps an error, and may log the one and answer 500 for the other.
     let wraps_one = || {
-        let cause = Throwables::new(vm)?.stored_cause(exception).filter(|_| reporter.source == "request")?;
-        recall(vm, cause, |earlier| Some(earlier.has_trace))
+        let cause = Throwables::new(vm)?.stored_cause(exception)?;
+        let is_in_a_request = |earlier: &Reported| {
+            reporter.source == "request" || (earlier.is_answered && reporter.source == "logging")
+        };
+        recall(vm, cause, |earlier| Some(earlier.has_trace && is_in_a_request(earlier)))
     };
-    // Or a filter answers 500 for the wrapper, and then the container logs what is in it.
-    let was_wrapped = || {
-        let wraps_it =
-            |it: &&Reported| it.cause.as_ref().is_some_and(|cause| vm.jni.refers_to(cause, Some(exception)));
-        let all = REPORTED.lock().ok()?;
-        all.iter()
-            .find(wraps_it)
-            .map(|it| it.row != reporter.row && (!it.is_held || reporter.awaits_a_verdict()))
-    };
-    recall(vm, exception, is_repeated).or_else(wraps_one).or_else(was_wrapped).unwrap_or(false)
+    recall(vm, exception, is_repeated).or_else(wraps_one).unwrap_or(false)
 }
 
 pub fn is_reported(vm: Vm, exception: Object) -> bool {
@@ -191,20 +185,16 @@ fn remember(vm: Vm, exception: Object, reporter: Reporter, sighting: &Sighting) 
     answers::take_suspicion();
     tasks::forget_failure(vm, exception);
     sighting.ask_for_values();
-    let cause =
-        (reporter.source == "request").then(|| Throwables::new(vm)?.stored_cause(exception)).flatten();
     let mut all = REPORTED.lock().ok()?;
     all.push_front(Reported {
         exception: vm.jni.weak(exception)?,
-        cause: cause.and_then(|it| vm.jni.weak(it)),
         is_held: reporter.awaits_a_verdict(),
+        is_answered: reporter.source == "request",
         row: reporter.row,
         has_trace: sighting.has_trace,
         record: None,
     });
     let kept = all.len().min(REMEMBERED);
-    all.drain(kept..)
-        .flat_map(|old| old.cause.into_iter().chain([old.exception]))
-        .for_each(|it| vm.jni.release(it));
+    all.drain(kept..).for_each(|old| vm.jni.release(old.exception));
     Some(())
 }

@@ -6,10 +6,6 @@ use gb_core::budget::Share;
 
 /// Following a failed task, which the program will most likely collect.
 pub const TASKS: Share = Share(Duration::from_millis(100));
-/// Copying locals for an exception that is made deep in a library. A framework makes thousands as it starts on the
-/// main thread, and must leave room for the first request's.
-pub const DEEP_THROWS_ON_MAIN: Share = Share(Duration::from_millis(100));
-pub const DEEP_THROWS: Share = Share(Duration::from_millis(200));
 /// Seeing which of the tasks that we follow is collected.
 pub const COLLECTIONS: Share = Share(Duration::from_millis(200));
 /// Counting a repeat. It ends before `Share::FAILURES`, so a flood leaves room for a new failure's values.

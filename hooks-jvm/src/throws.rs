@@ -16,17 +16,17 @@ use gb_core::weight;
 use crate::jni::{Object, Weak};
 use crate::jvmti::StackFrame;
 use crate::values::Values;
-use crate::{Vm, deaths, shares, sources, variables, wanted};
+use crate::{Vm, sources, variables, wanted};
 
 const THROWS_REMEMBERED: usize = 64;
 /// For all copies together. The newest stays whatever it weighs, which core's walker bounds.
 const MOST_BYTES: usize = 4 << 20;
 const FRAMES_SEARCHED: usize = 100;
-/// An exception with none of the project's code this near is made deep in a library.
-const FRAMES_NEAR: usize = 12;
 const FRAMES_WITH_VALUES: usize = 10;
-/// Frameworks make hundreds of these as they look for what is installed.
-const PROBES: [&str; 4] = [
+/// Frameworks make thousands of these as they look for what is installed, and the JVM as it links lambdas.
+const PROBES: [&str; 6] = [
+    "java.lang.IncompatibleClassChangeError",
+    "java.lang.NoSuchMethodError",
     "java.lang.ClassNotFoundException",
     "java.lang.NoClassDefFoundError",
     "java.lang.NoSuchFieldException",
@@ -80,8 +80,7 @@ fn may_screen() -> bool {
 fn is_new(vm: Vm, stack: &[StackFrame]) -> bool {
     let has_source =
         |frame: &StackFrame| sources::of_method(vm.jvmti, frame.method).is_some_and(|it| it.1.is_some());
-    let deep = if deaths::is_main() { shares::DEEP_THROWS_ON_MAIN } else { shares::DEEP_THROWS };
-    stack.iter().take(if deep.has_room() { usize::MAX } else { FRAMES_NEAR }).any(has_source)
+    stack.iter().any(has_source)
         && budget::admits_throw(Vec::from_iter(stack.iter().map(|it| (it.method, it.location))))
 }
 
@@ -111,10 +110,12 @@ fn screen(vm: Vm, exception: Object, reach: Reach) -> Option<(Vec<StackFrame>, u
     let may_be_wanted = reach == Reach::Wanted && wanted::any(|it| it.type_name == kind);
     let may_be_new =
         reach == Reach::New || (reach == Reach::Wanted && Share::NEW_THROWS.has_room() && may_screen());
-    (reach == Reach::All || may_be_wanted || may_be_new).then_some(())?;
+    // Even a look at their stacks would leave nothing for a server's first failure.
+    let is_a_probe = PROBES.contains(&kind.as_str());
+    (reach == Reach::All || may_be_wanted || (may_be_new && !is_a_probe)).then_some(())?;
     let stack = vm.jvmti.stack(FRAMES_SEARCHED)?;
     let maker = stack.iter().position(|frame| is_making(vm, *frame, exception) != Some(true))?;
-    if PROBES.contains(&kind.as_str()) && !may_be_wanted {
+    if is_a_probe && !may_be_wanted {
         let callers = stack[maker..].iter().filter_map(|frame| sources::of_method(vm.jvmti, frame.method));
         { callers }.find(|(class, _)| !sources::is_platform(class)).and_then(|(_, source)| source)?;
     }

@@ -53,12 +53,8 @@ fn an_error_that_is_answered_with_5xx_names_its_request() {
     for case in ["jdk", "setStatus", "sendError", "wrapped", "unhandled"] {
         program.unbudgeted(case, |seen| {
             assert_eq!(
-                (
-                    seen.on_disk.contains(r#""doubled":"42""#),
-                    &seen.only()["source_kind"],
-                    seen.run.stdout.as_str()
-                ),
-                (true, &json!("request"), "500\n404\n")
+                (seen.local("doubled"), &seen.only()["source_kind"], seen.run.stdout.as_str()),
+                ("42", &json!("request"), "500\n404\n")
             );
             let card = program.0.gb(&["last"]).stdout;
             assert!(
