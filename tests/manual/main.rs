@@ -20,6 +20,8 @@ const COVERED_ELSEWHERE: &[(&str, &str)] = &[
     ("cargo run --release -- demo", "tests/python/arming.rs"),
     ("tests/run", ".ci/run"),
     ("cargo install --path analyzer/cli", "packaging/try-installs"),
+    ("gb snap 4117", "tests/snap/python.rs"),
+    ("gb snap --tree 4102", "tests/snap/python.rs"),
     ("claude mcp add gb -- gb mcp", "tests/agents/mcp.rs"),
 ];
 
