@@ -20,6 +20,7 @@ fn main() {
     let mut cargo = Command::new(variable("CARGO"));
     cargo.current_dir(&workspace).args(["build", "--profile", profile, "--target", &target]);
     cargo.arg("--target-dir").arg(&target_folder).env_remove("RUSTC_WORKSPACE_WRAPPER");
+    cargo.arg("--locked").args(is_offline().then_some("--offline"));
     for hook in HOOKS {
         cargo.arg(format!("--package=gb-hooks-{hook}"));
     }
@@ -40,8 +41,26 @@ fn main() {
         println!("cargo::rerun-if-changed=../hooks-{hook}");
     }
     lay_out_for_the_wheel(&workspace, &out, suffix == "dll").expect("the Python hook is copied");
-    println!("cargo::rerun-if-changed=../core");
+    for input in ["core", "Cargo.lock", "Cargo.toml"] {
+        println!("cargo::rerun-if-changed=../{input}");
+    }
     println!("cargo::rustc-env=GB_HOOKS_DIGEST={:08x}", digest.finish() as u32);
+}
+
+/// Cargo passes on `CARGO_NET_OFFLINE`, but tells a build script nothing of its own flags.
+fn is_offline() -> bool {
+    #[cfg(unix)]
+    let outer = {
+        let id = std::os::unix::process::parent_id().to_string();
+        let by_ps =
+            |_| Command::new("ps").args(["-o", "args=", "-p", &id]).output().map(|listed| listed.stdout);
+        fs::read(format!("/proc/{id}/cmdline")).or_else(by_ps).unwrap_or_default()
+    };
+    #[cfg(not(unix))]
+    let outer = Vec::new();
+    String::from_utf8_lossy(&outer)
+        .split(['\0', ' ', '\n'])
+        .any(|word| matches!(word, "--offline" | "--frozen"))
 }
 
 /// `pyproject.toml` takes the Python hook from here.

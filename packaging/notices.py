@@ -23,11 +23,12 @@ LEGAL_NAMES = ("licen", "copying", "copyright", "notice", "unlicense")
 
 
 def crates() -> list[dict[str, Any]]:
-    """All that the workspace depends on, apart from what only its tests do."""
+    """All that the workspace depends on, apart from what only its tests and fuzz targets do."""
     command = ["cargo", "metadata", "--locked", "--format-version", "1"]
     metadata = json.loads(subprocess.check_output(command, cwd=Path(__file__).parent))
     nodes = {node["id"]: node for node in metadata["resolve"]["nodes"]}
-    waiting, used = list(metadata["workspace_members"]), set()
+    waiting = [member for member in metadata["workspace_members"] if "gb-fuzz" not in member]
+    used = set()
     while waiting:
         for edge in nodes[waiting.pop()]["deps"]:
             if edge["pkg"] not in used and any(kind["kind"] != "dev" for kind in edge["dep_kinds"]):

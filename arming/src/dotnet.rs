@@ -60,13 +60,7 @@ impl Sdk {
     fn compile(&self, source: &Path, target: &str, built: &Path) -> Option<Vec<u8>> {
         let mut command = Command::new(&self.host);
         command.arg(&self.compiler).args([
-            "-nologo",
-            "-noconfig",
-            "-nostdlib",
-            "-unsafe",
-            "-nullable",
-            "-warnaserror",
-            "-debug:embedded",
+            "-nologo", "-noconfig", "-nostdlib", "-unsafe", "-nullable", "-warnaserror", "-debug:embedded",
         ]);
         command
             .arg(format!("-reference:\"{}\"", self.core_library.display()))

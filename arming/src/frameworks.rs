@@ -15,19 +15,15 @@ pub struct Frameworks {
     /// As manifests name them, in lower case.
     pub packages: &'static [&'static str],
     pub coverage: Coverage,
-    /// In English and Spanish.
-    pub gap: Option<(&'static str, &'static str)>,
+    /// What gets no card.
+    pub gap: Option<&'static str>,
 }
 
 const fn covered(runtime: &'static str, packages: &'static [&'static str]) -> Frameworks {
     Frameworks { runtime, packages, coverage: Coverage::Covered, gap: None }
 }
 
-const fn partly(
-    runtime: &'static str,
-    packages: &'static [&'static str],
-    gap: (&'static str, &'static str),
-) -> Frameworks {
+const fn partly(runtime: &'static str, packages: &'static [&'static str], gap: &'static str) -> Frameworks {
     Frameworks { runtime, packages, coverage: Coverage::Partly, gap: Some(gap) }
 }
 
@@ -39,57 +35,29 @@ pub const FRAMEWORKS: &[Frameworks] = &[
     covered(
         "python",
         &[
-            "aiohttp",
-            "bottle",
-            "celery",
-            "django",
-            "falcon",
-            "fastapi",
-            "flask",
-            "ipython",
-            "litestar",
-            "loguru",
-            "pyramid",
-            "pytest",
-            "quart",
-            "starlette",
-            "structlog",
-            "tornado",
+            "aiohttp", "bottle", "celery", "django", "falcon", "fastapi", "flask", "ipython", "litestar",
+            "loguru", "pyramid", "pytest", "quart", "starlette", "structlog", "tornado",
         ],
     ),
     covered(
         "node",
         &[
-            "@hapi/hapi",
-            "@nestjs/core",
-            "bunyan",
-            "express",
-            "fastify",
-            "hono",
-            "jest",
-            "koa",
-            "mocha",
-            "next",
-            "pino",
-            "ts-node",
-            "winston",
+            "@hapi/hapi", "@nestjs/core", "bunyan", "express", "fastify", "hono", "jest", "koa", "mocha",
+            "next", "pino", "ts-node", "winston",
         ],
     ),
-    partly("node", &["vitest"], ("not its vm pools", "no sus grupos vm")),
+    partly("node", &["vitest"], "not its vm pools"),
     not_covered("node", &["@playwright/test", "ava", "jasmine", "log4js", "tap"]),
     covered("jvm", &["junit", "junit-jupiter", "log4j-core", "logback-classic", "testng"]),
     partly(
         "jvm",
         &["spring-boot-starter-web", "spring-boot-starter-webmvc"],
-        (
-            "under load, not an error that a handler answers without logging it",
-            "con carga, no el error que un manejador responde sin registrarlo",
-        ),
+        "under load, not an error that a handler answers without logging it",
     ),
     partly(
         "jvm",
         &["ktor-server-netty", "spring-boot-starter-webflux", "vertx-web"],
-        ("only the errors that are logged", "solo los errores que se registran"),
+        "only the errors that are logged",
     ),
     covered("ruby", &["minitest", "rack", "rails", "rspec", "rspec-rails", "sinatra"]),
     not_covered("ruby", &["test-unit"]),
@@ -97,22 +65,16 @@ pub const FRAMEWORKS: &[Frameworks] = &[
     partly(
         "php",
         &["laravel/framework", "slim/slim", "symfony/framework-bundle"],
-        ("a 5xx, and not what Monolog logs", "un 5xx, y no lo que registra Monolog"),
+        "a 5xx, and not what Monolog logs",
     ),
     covered("native", &["tokio"]),
     partly(
         "native",
         &[
-            "actix-web",
-            "axum",
-            "github.com/gin-gonic/gin",
-            "github.com/go-chi/chi/v5",
+            "actix-web", "axum", "github.com/gin-gonic/gin", "github.com/go-chi/chi/v5",
             "github.com/labstack/echo/v4",
         ],
-        (
-            "a panic, and not an error that a handler returns",
-            "un pánico, y no el error que devuelve un manejador",
-        ),
+        "a panic, and not an error that a handler returns",
     ),
     not_covered("native", &["github.com/gofiber/fiber/v2"]),
 ];

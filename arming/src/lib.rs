@@ -1,4 +1,7 @@
 //! Carries the hooks inside gb, and puts them where each runtime finds them.
+//!
+//! Hooks are unpacked outside the history, each build in a folder of its own, because a runtime refuses to
+//! start when its preload is gone. Arming keeps what a variable held, can be repeated, and can be undone.
 
 mod carried;
 pub mod dotnet;
@@ -12,7 +15,7 @@ pub mod variable;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use gb_core::platform::find_program;
+use gb_workspace::programs::find as find_program;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

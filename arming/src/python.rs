@@ -100,7 +100,7 @@ impl Python {
     pub fn state(&self) -> State {
         let pth = self.pth();
         let package = pth.with_file_name(PACKAGE);
-        match fs::read(&pth).map(gb_core::source::decode) {
+        match fs::read(&pth).map(|bytes| gb_workspace::encoding::text(&bytes).into_owned()) {
             Err(_) => State::Off,
             Ok(line) if !line.contains(PACKAGE) => State::Legacy,
             Ok(_) if !package.join("__init__.py").exists() => State::Off,
@@ -143,7 +143,7 @@ impl Python {
         let installed = fs::rename(&new, &package)
             .and_then(|()| fs::write(package.join(PTH), LINKED_LINE))
             .and_then(|()| {
-                gb_core::platform::link_file(&Path::new(PACKAGE).join(PTH), &new_pth)
+                gb_workspace::platform::link_file(&Path::new(PACKAGE).join(PTH), &new_pth)
                     .or_else(|_| fs::write(&new_pth, GUARDED_LINE))
             })
             .and_then(|()| fs::rename(&new_pth, &pth))

@@ -11,8 +11,8 @@ pub struct Runtime {
     /// The command that shows it to be installed.
     pub program: &'static str,
     pub arming: Arming,
-    /// What it does not record, and what the runtime makes different under observation, in English and Spanish.
-    pub limits: &'static [(&'static str, &'static str)],
+    /// What it does not record, and what the runtime makes different under observation.
+    pub limits: &'static [&'static str],
 }
 
 pub enum Arming {
@@ -39,14 +39,8 @@ pub const RUNTIMES: &[Runtime] = &[
         program: "python3",
         arming: Arming::Environment,
         limits: &[
-            (
-                "not under `python -S`, nor when the program's own sys.excepthook ends in os._exit",
-                "no con `python -S`, ni si el sys.excepthook del programa acaba en os._exit",
-            ),
-            (
-                "a crash of the interpreter itself needs gb-run",
-                "una caída del propio intérprete necesita gb-run",
-            ),
+            "not under `python -S`, nor when the program's own sys.excepthook ends in os._exit",
+            "a crash of the interpreter itself needs gb-run",
         ],
     },
     Runtime {
@@ -55,22 +49,10 @@ pub const RUNTIMES: &[Runtime] = &[
         program: "node",
         arming: Arming::Variable { name: "NODE_OPTIONS", syntax: Syntax::Require, hook: "node/hook.cjs" },
         limits: &[
-            (
-                "no locals for tools in node_modules or after a stack overflow; in a busy process or under NODE_ENV=production, only when a failure repeats; no #private fields",
-                "sin locales en herramientas de node_modules ni tras desbordar la pila; en un proceso ocupado o con NODE_ENV=production, solo si el fallo se repite; sin campos #privados",
-            ),
-            (
-                "Deno only with -A, and Bun only with --preload; neither gives locals",
-                "Deno solo con -A, y Bun solo con --preload; ninguno da locales",
-            ),
-            (
-                "with locals, an error's stack is written at the throw: it lacks a later change of message, and the source line above a fatal rejection may differ",
-                "con locales, la pila de un error se escribe al lanzarlo: no recoge un cambio posterior del mensaje, y la línea de código sobre un rechazo fatal puede variar",
-            ),
-            (
-                "with locals, a stack overflow that is thrown again from each frame unwinds slowly and can abort Node 20, and a busy worker can miss terminate()",
-                "con locales, un desbordamiento de pila relanzado en cada marco tarda en salir y puede abortar Node 20, y un worker ocupado puede perder un terminate()",
-            ),
+            "no locals for tools in node_modules or after a stack overflow; in a busy process or under NODE_ENV=production, only when a failure repeats; no #private fields",
+            "Deno only with -A, and Bun only with --preload; neither gives locals",
+            "with locals, an error's stack is written at the throw: it lacks a later change of message, and the source line above a fatal rejection may differ",
+            "with locals, a stack overflow that is thrown again from each frame unwinds slowly and can abort Node 20, and a busy worker can miss terminate()",
         ],
     },
     Runtime {
@@ -79,14 +61,8 @@ pub const RUNTIMES: &[Runtime] = &[
         program: "java",
         arming: Arming::Variable { name: "JAVA_TOOL_OPTIONS", syntax: Syntax::Agent, hook: JVM_AGENT },
         limits: &[
-            (
-                "locals have names only with `javac -g`; nothing is recorded beside a debugger's agent",
-                "las locales solo tienen nombre con `javac -g`; junto al agente de un depurador no se graba nada",
-            ),
-            (
-                "the JVM prints \"Picked up JAVA_TOOL_OPTIONS\" on stderr; -agentpath on the command line is silent",
-                "la JVM escribe \"Picked up JAVA_TOOL_OPTIONS\" en stderr; -agentpath en la línea de órdenes no escribe nada",
-            ),
+            "locals have names only with `javac -g`; nothing is recorded beside a debugger's agent",
+            "the JVM prints \"Picked up JAVA_TOOL_OPTIONS\" on stderr; -agentpath on the command line is silent",
         ],
     },
     Runtime {
@@ -98,10 +74,9 @@ pub const RUNTIMES: &[Runtime] = &[
             syntax: Syntax::RubyLibrary,
             hook: "ruby/galaxy_brain.rb",
         },
-        limits: &[(
+        limits: &[
             "CRuby 3.1 or later; a thread's death is recorded when later threads start, or at exit; nothing after `exit!`",
-            "CRuby 3.1 o posterior; la muerte de un hilo se graba al empezar otros, o al salir; nada tras `exit!`",
-        )],
+        ],
     },
     Runtime {
         id: "php",
@@ -112,20 +87,16 @@ pub const RUNTIMES: &[Runtime] = &[
             syntax: Syntax::ListAfterDefault,
             hook: crate::php::BY_SCRIPT,
         },
-        limits: &[(
+        limits: &[
             "PHP 8.2 to 8.5, not thread-safe; FPM only if its pool sets GB_HOME; without glibc, only scripts, with FFI",
-            "PHP 8.2 a 8.5, sin hilos; FPM solo si su grupo define GB_HOME; sin glibc, solo scripts, con FFI",
-        )],
+        ],
     },
     Runtime {
         id: "lua",
         languages: &["lua"],
         program: "lua5.4",
         arming: Arming::Variable { name: "LUA_INIT_5_4", syntax: Syntax::Script, hook: "lua/hook.lua" },
-        limits: &[(
-            "the standalone interpreter only; no frames from inside a coroutine",
-            "solo el intérprete independiente; sin marcos del interior de una corrutina",
-        )],
+        limits: &["the standalone interpreter only; no frames from inside a coroutine"],
     },
     Runtime {
         id: "dotnet",
@@ -136,37 +107,30 @@ pub const RUNTIMES: &[Runtime] = &[
             syntax: Syntax::List,
             hook: crate::dotnet::ASSEMBLY,
         },
-        limits: &[(
-            "no values; an unobserved task is seen only when it is collected as garbage",
-            "sin valores; una tarea sin observar solo se ve cuando se recoge como basura",
-        )],
+        limits: &["no values; an unobserved task is seen only when it is collected as garbage"],
     },
     Runtime {
         id: "native",
         languages: &["c", "cpp", "go", "rust", "swift"],
         program: "cc",
         arming: Arming::Runner,
-        limits: &[(
-            "values need debug data, Linux on x86-64 and ptrace; Go's also need -gcflags='all=-N -l'",
-            "los valores necesitan datos de depuración, Linux en x86-64 y ptrace; los de Go, además, -gcflags='all=-N -l'",
-        )],
+        limits: &["values need debug data, Linux on x86-64 and ptrace; Go's also need -gcflags='all=-N -l'"],
     },
     Runtime {
         id: "dart",
         languages: &["dart"],
         program: "dart",
         arming: Arming::Runner,
-        limits: &[("no values", "sin valores")],
+        limits: &["no values"],
     },
     Runtime {
         id: "elixir",
         languages: &["elixir"],
         program: "elixir",
         arming: Arming::Runner,
-        limits: &[(
+        limits: &[
             "only the values that Elixir prints; crashed processes only when the command is elixir, mix or iex",
-            "solo los valores que escribe Elixir; los procesos caídos, solo si la orden es elixir, mix o iex",
-        )],
+        ],
     },
 ];
 

@@ -3,14 +3,15 @@
 //! Nothing here is ever replaced or removed: a shell may still name it, and Node and the JVM
 //! refuse to start without their preload.
 
-use std::fs;
 use std::path::PathBuf;
+
+use gb_core::atomic::{self, Access};
 
 use crate::{Error, carried};
 
 /// Where this version's hooks are, or would be.
 pub fn folder() -> Result<PathBuf, Error> {
-    let data = gb_core::folders::data().ok_or_else(|| {
+    let data = gb_workspace::folders::data().ok_or_else(|| {
         Error::Refused("there is no home folder to unpack the hooks in; set XDG_DATA_HOME".to_owned())
     })?;
     Ok(data.join("hooks").join(concat!(env!("CARGO_PKG_VERSION"), "-", env!("GB_HOOKS_DIGEST"))))
@@ -38,9 +39,5 @@ pub fn unpack() -> Result<PathBuf, Error> {
 
 /// Whole or not at all, and readable by the users that a process tree may switch to.
 fn put(path: &std::path::Path, content: &[u8]) -> Result<(), Error> {
-    let unfinished = path.with_extension(format!("{}.tmp", std::process::id()));
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).map_err(Error::on("create", folder))?;
-    let written = fs::write(&unfinished, content).and_then(|()| fs::rename(&unfinished, path));
-    written.inspect_err(|_| drop(fs::remove_file(&unfinished))).map_err(Error::on("write", path))
+    atomic::write(path, content, Access::Usual).map_err(Error::on("write", path))
 }

@@ -14,7 +14,7 @@ use crate::record::{Exception, Failure, Frame, Record, SCHEMA};
 use crate::redact::{Names, Redactor};
 use crate::settings::{self, Limits};
 use crate::storm::{self, Admission, Site};
-use crate::text::{prefix, printable, shorten};
+use crate::text::{prefix, shorten};
 use crate::value::{Notation, Reader, Walker};
 use crate::{argv, debug, folders, group, platform, project, store, traceback};
 
@@ -378,9 +378,8 @@ impl Saved {
     /// The line that tells a person of the capture, unless they asked for quiet.
     /// A failure that the program kept to itself gets none: its output stays its own.
     pub fn notice(&self) -> Option<String> {
-        let saved = settings::localised("saved with its state", "guardado con su estado");
-        let line = format!("[galaxy-brain] {} {saved} -> gb show {}\n", printable(&self.headline), self.id);
-        (!self.is_swallowed && !settings::switch("GB_QUIET")).then_some(line)
+        (!self.is_swallowed && !settings::switch("GB_QUIET"))
+            .then(|| crate::notice::saved(&self.headline, &self.id))
     }
 
     pub fn announce(&self) {

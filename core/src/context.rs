@@ -93,7 +93,7 @@ impl Request {
     pub fn set_route(&mut self, pattern: &str) {
         let plain = pattern.trim_end_matches("(.:format)");
         let [wanted, given] =
-            [plain, &self.path].map(|it| Vec::from_iter(it.split('/').filter(|it| !it.is_empty())));
+            [plain, &self.path].map(|path| Vec::from_iter(path.split('/').filter(|it| !it.is_empty())));
         let (mount, tail) = given.split_at(given.len().saturating_sub(wanted.len()));
         let pairs = || wanted.iter().zip(tail);
         let fits = wanted.len() == tail.len()

@@ -1,7 +1,7 @@
-//! Where gb keeps things on this machine.
+//! Where the history is kept on this machine.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The history: `GB_HOME`, else `~/.galaxy-brain`.
 pub fn history() -> Option<PathBuf> {
@@ -18,25 +18,7 @@ pub fn chosen(name: &str, usual: &str) -> Option<PathBuf> {
     }
 }
 
-/// What can be derived again, and so deleted at any time: `GB_CACHE_DIR`, else the user's cache folder.
-pub fn cache() -> Option<PathBuf> {
-    variable("GB_CACHE_DIR").or_else(|| user_folder("XDG_CACHE_HOME", ".cache", "Library/Caches"))
-}
-
-/// The unpacked hooks, which must outlive a deleted history.
-pub fn data() -> Option<PathBuf> {
-    user_folder("XDG_DATA_HOME", ".local/share", "Library/Application Support")
-}
-
-fn user_folder(xdg_variable: &str, unix: &str, macos: &str) -> Option<PathBuf> {
-    let base = match variable(xdg_variable).filter(|path| path.is_absolute()) {
-        Some(base) => base,
-        None if cfg!(windows) => variable("LOCALAPPDATA")?,
-        None => env::home_dir()?.join(Path::new(if cfg!(target_os = "macos") { macos } else { unix })),
-    };
-    Some(base.join("galaxy-brain"))
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
+/// The path in a variable, unless it is empty.
+pub fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

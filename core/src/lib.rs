@@ -4,17 +4,20 @@
 //! it to [`Capture::save`]. Nothing here starts a thread or a process, or waits for a lock.
 
 mod argv;
+pub mod atomic;
 pub mod budget;
 mod capture;
 pub mod context;
 pub mod copies;
 pub mod debug;
+pub mod encoding;
 pub mod folders;
 mod frames;
 mod group;
 pub mod held;
 pub mod java;
 pub mod line;
+pub mod notice;
 pub mod platform;
 pub mod project;
 pub mod record;

@@ -24,10 +24,9 @@ pub fn captures_swallowed() -> bool {
     !text("GB_CAPTURE").is_some_and(|choice| choice.eq_ignore_ascii_case("uncaught"))
 }
 
-/// The text in the language that `GB_LANG` asks for.
-pub fn localised<T>(english: T, spanish: T) -> T {
-    let wants_spanish = text("GB_LANG").is_some_and(|name| name.to_lowercase().starts_with("es"));
-    if wants_spanish { spanish } else { english }
+/// Whether `GB_LANG` asks for Spanish.
+pub fn wants_spanish() -> bool {
+    text("GB_LANG").is_some_and(|name| name.to_lowercase().starts_with("es"))
 }
 
 /// How much of a failure is kept.

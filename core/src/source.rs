@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use encoding_rs::{Encoding, WINDOWS_1252};
-
-use crate::platform;
 use crate::record::SourceLine;
 use crate::settings::Limits;
 use crate::text::{digest, prefix};
+use crate::{encoding, platform};
 
 const LARGEST_FILE: u64 = 4 << 20;
 pub(crate) const LINE_CHARS: usize = 300;
@@ -21,7 +19,7 @@ impl SourceFile {
     }
 
     pub fn read(path: &Path) -> Option<Self> {
-        Some(Self(with_unix_lines(decode(platform::read_regular_file(path, LARGEST_FILE).ok()?))))
+        Some(Self(encoding::text(&platform::read_regular_file(path, LARGEST_FILE).ok()?).into_owned()))
     }
 
     pub fn hash(&self) -> String {
@@ -48,27 +46,4 @@ impl SourceFile {
         });
         Some(window.collect::<Vec<_>>()).filter(|lines| lines.iter().any(|it| it.is_fail)).unwrap_or_default()
     }
-}
-
-/// Text as people save it: by its byte order mark, as UTF-8, by its `coding:` line, or as Windows-1252.
-pub fn decode(bytes: Vec<u8>) -> String {
-    if let Some((encoding, _)) = Encoding::for_bom(&bytes) {
-        return encoding.decode_with_bom_removal(&bytes).0.into_owned();
-    }
-    String::from_utf8(bytes).unwrap_or_else(|error| {
-        let bytes = error.as_bytes();
-        declared_encoding(bytes).unwrap_or(WINDOWS_1252).decode_without_bom_handling(bytes).0.into_owned()
-    })
-}
-
-pub fn with_unix_lines(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
-}
-
-fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    bytes.split(|byte| *byte == b'\n').take(2).find_map(|line| {
-        let line = String::from_utf8_lossy(line);
-        let name = line.split_once("coding")?.1.strip_prefix([':', '='])?.split_whitespace().next()?;
-        [name, &name.replace('_', "-")].iter().find_map(|label| Encoding::for_label(label.as_bytes()))
-    })
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::record::{Frame, Record, null_as_default};
-use crate::{platform, project, text};
+use crate::{atomic, platform, project, text};
 
 pub const INDEX: &str = "index.jsonl";
 pub const RECORDS: &str = "errors";
@@ -20,7 +20,7 @@ const INDEXED_MESSAGE_CHARS: usize = 200;
 /// One line of the index.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Entry {
+pub struct IndexEntry {
     pub id: String,
     #[serde(default, deserialize_with = "null_as_default")]
     pub ts: String,
@@ -45,7 +45,7 @@ pub struct Entry {
     pub pid: Option<u32>,
 }
 
-impl Entry {
+impl IndexEntry {
     pub fn of(record: &Record, path: &Path) -> Self {
         let exception = &record.failure.exception;
         Self {
@@ -77,7 +77,7 @@ pub(crate) fn append(home: &Path, record: &Record) -> io::Result<()> {
     let path = path_of(home, record);
     write_whole(&path, &serde_json::to_vec(record)?)?;
     platform::make_private(&home.join(RECORDS));
-    append_line(&home.join(INDEX), &Entry::of(record, &path))
+    append_line(&home.join(INDEX), &IndexEntry::of(record, &path))
 }
 
 /// Corrects a record that said its process lived on, when the same failure has now ended it.
@@ -88,15 +88,9 @@ pub fn mark_fatal(path: &Path) -> io::Result<()> {
     )
 }
 
-/// Writes a file that readers see whole or not at all.
+/// Writes one of gb's own files, whole or not at all.
 pub fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
-    refuse_past_limit(content.len() as u64)?;
-    path.parent().map_or(Ok(()), platform::create_private_folder)?;
-    let unfinished = path.with_extension(format!("{}.tmp", random_hex(4)));
-    let written = platform::open_private(OpenOptions::new().write(true).create_new(true), &unfinished)
-        .and_then(|mut file| file.write_all(content))
-        .and_then(|()| fs::rename(&unfinished, path));
-    written.inspect_err(|_| drop(fs::remove_file(&unfinished)))
+    atomic::write(path, content, atomic::Access::Owner)
 }
 
 /// Adds a line of JSON to a file, on a line of its own even after a torn one.

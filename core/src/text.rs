@@ -47,15 +47,9 @@ pub fn shorten(text: &mut String, limit: usize) -> bool {
     too_long
 }
 
-/// `None` unless every `%` opens an escape.
+/// `None` when the escapes are not UTF-8.
 pub fn percent_decoded(text: &str) -> Option<String> {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        bytes.push(u8::from_str_radix(piece.get(..2)?, 16).ok()?);
-        bytes.extend(&piece.as_bytes()[2..]);
-    }
-    String::from_utf8(bytes).ok()
+    percent_encoding::percent_decode_str(text).decode_utf8().ok().map(Cow::into_owned)
 }
 
 pub fn hex(bytes: &[u8]) -> String {

@@ -42,8 +42,12 @@ pub fn error_in_hand(vm: Vm) -> Option<Object> {
         variables.filter(|(_, it)| may_be_one(&it.descriptor) && !it.descriptor.starts_with('['));
     let mut held =
         candidates.take(MOST_READ).filter_map(|(depth, it)| vm.jvmti.local(depth, it.slot, b'L')?.object());
-    let error = held.find(|object| vm.jni.is_instance(*object, throwable))?;
-    // What a servlet throws is wrapped on its way to the filters.
-    let is_a_wrapper = vm.jvmti.class_name(vm.jni.class_of(error))?.ends_with("ServletException");
-    is_a_wrapper.then(|| Throwables::new(vm)?.stored_cause(error)).flatten().or(Some(error))
+    held.find(|object| vm.jni.is_instance(*object, throwable)).map(|error| unwrapped(vm, error))
+}
+
+/// What a servlet throws is wrapped on its way to the filters. A container may log the one and answer for the other.
+pub fn unwrapped(vm: Vm, error: Object) -> Object {
+    let is_a_wrapper =
+        vm.jvmti.class_name(vm.jni.class_of(error)).is_some_and(|name| name.ends_with("ServletException"));
+    is_a_wrapper.then(|| Throwables::new(vm)?.stored_cause(error)).flatten().unwrap_or(error)
 }

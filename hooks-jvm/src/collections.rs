@@ -1,5 +1,6 @@
 //! The JDK's collections. Only those are iterated that take no lock and call nothing of their elements.
 
+use crate::jni::Class;
 use gb_core::value::{Children, Kind, Reach, Value};
 
 use crate::Vm;
@@ -50,7 +51,7 @@ const MAPS: &[&str] = &[
 const SAFE_TO_EXTEND: &[&str] = &["ArrayList", "HashMap", "HashSet", "LinkedHashMap", "LinkedHashSet"];
 
 /// What the object wraps, if `class` is a view that adds nothing to it.
-pub fn wrapped(vm: Vm, object: Object, class: Object, name: &str) -> Option<Slot> {
+pub fn wrapped(vm: Vm, object: Object, class: Class, name: &str) -> Option<Slot> {
     let field = |name, descriptor| vm.jni.field_as(class, object, name, descriptor);
     match name.strip_prefix("java.util.").or_else(|| name.strip_prefix("org.springframework.util."))? {
         "MultiValueMapAdapter" => field(c"targetMap", c"Ljava/util/Map;"),
@@ -68,7 +69,7 @@ pub fn wrapped(vm: Vm, object: Object, class: Object, name: &str) -> Option<Slot
 pub fn read(
     vm: Vm,
     object: Object,
-    class: Object,
+    class: Class,
     name: &str,
     is_exact: bool,
     reach: Reach,
@@ -118,7 +119,7 @@ pub fn read(
 
 fn iterate<T>(
     vm: Vm,
-    class: Object,
+    class: Class,
     object: Object,
     count: usize,
     each: impl Fn(Slot) -> Option<T>,
@@ -127,9 +128,7 @@ fn iterate<T>(
     let iterator_class = vm.jni.class_of(iterator);
     Some(
         (0..count)
-            .map_while(|_| {
-                each(vm.jni.call_as(iterator_class, iterator, c"next", c"()Ljava/lang/Object;")?)
-            })
+            .map_while(|_| each(vm.jni.call_as(iterator_class, iterator, c"next", c"()Ljava/lang/Object;")?))
             .collect(),
     )
 }

@@ -11,23 +11,22 @@ use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
 use gb_core::{budget, guarded};
-use jni_sys::{JNIEnv, jmethodID, jobject};
 
-use crate::jni::{Jni, Object};
+use crate::jni::{Jni, Method, Object};
 use crate::jvmti::Event;
 use crate::{AGENT, IS_BUSY, Vm, answers, deaths, habits, handle, tasks, throws, watch};
 
 const UPKEEP_MILLISECONDS: u64 = 250;
 
-type FillInStackTrace = unsafe extern "system" fn(*mut JNIEnv, jobject, i32) -> jobject;
+type FillInStackTrace = unsafe extern "system" fn(Jni, Option<Object>, i32) -> Option<Object>;
 
-static METHOD: OnceLock<usize> = OnceLock::new();
+static METHOD: OnceLock<Method> = OnceLock::new();
 static ORIGINAL: OnceLock<FillInStackTrace> = OnceLock::new();
 
 pub fn intercept(vm: Vm) -> Option<()> {
     let class = vm.jni.find_class(c"java/lang/Throwable")?;
     let method = vm.jni.method(class, c"fillInStackTrace", c"(I)Ljava/lang/Throwable;")?;
-    METHOD.set(method as usize).ok()?;
+    METHOD.set(method).ok()?;
     vm.jvmti.notify(Event::NativeMethodBind, true)?;
     // The JVM binds the method at its next call, and asks us then. It is the class's only native one.
     vm.jni.unbind_natives(class);
@@ -40,15 +39,17 @@ pub fn is_intercepted() -> bool {
     ORIGINAL.get().is_some()
 }
 
-pub extern "system" fn on_bind(
+/// # Safety
+/// Only the JVM may call it, as the callback of [`Event::NativeMethodBind`].
+pub unsafe extern "system" fn on_bind(
     _: *mut c_void,
-    _: *mut JNIEnv,
-    _thread: jobject,
-    method: jmethodID,
+    _: *mut c_void,
+    _thread: Option<Object>,
+    method: Method,
     address: *mut c_void,
     replacement: *mut *mut c_void,
 ) {
-    if METHOD.get() == Some(&(method as usize)) {
+    if METHOD.get() == Some(&method) {
         // SAFETY: this is the code of a native instance method that takes an int and returns an object.
         ORIGINAL.get_or_init(|| unsafe { std::mem::transmute::<*mut c_void, FillInStackTrace>(address) });
         // SAFETY: the event is specified to pass a place for the address to bind.
@@ -56,11 +57,11 @@ pub extern "system" fn on_bind(
     }
 }
 
-extern "system" fn fill_in_stack_trace(environment: *mut JNIEnv, exception: jobject, unused: i32) -> jobject {
+extern "system" fn fill_in_stack_trace(jni: Jni, exception: Option<Object>, unused: i32) -> Option<Object> {
     let Some(original) = ORIGINAL.get() else { return exception };
     // SAFETY: it gets the arguments that the JVM meant for it.
-    let filled = unsafe { original(environment, exception, unused) };
-    guarded(|| made(Jni(environment), Object::of(exception)?));
+    let filled = unsafe { original(jni, exception, unused) };
+    guarded(|| made(jni, exception?));
     filled
 }
 

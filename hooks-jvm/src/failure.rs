@@ -8,7 +8,7 @@ use gb_core::record::{Exception, Failure, Frame, Process, Record, Relation};
 use gb_core::settings::Limits;
 use gb_core::value::{Reader as _, Value, Walker};
 
-use crate::jni::{Object, Slot};
+use crate::jni::{Object, PlatformField, Slot};
 use crate::jvmti::StackFrame;
 use crate::throwable::Throwables;
 use crate::values::Values;
@@ -48,10 +48,10 @@ pub fn read(vm: Vm, walker: &mut Walker, exception: Object, source: &str) -> Opt
 }
 
 pub fn thread_name(vm: Vm, thread: Object) -> Option<String> {
-    static FIELD: OnceLock<Option<usize>> = OnceLock::new();
-    let find = || vm.jni.field_id(vm.jni.find_class(c"java/lang/Thread")?, c"name", c"Ljava/lang/String;");
-    let field = (*FIELD.get_or_init(|| find().map(|it| it as usize)))? as jni_sys::jfieldID;
-    Some(vm.jni.string(vm.jni.read_field(thread, field, b'L').object()?, 200).0)
+    static FIELD: OnceLock<Option<PlatformField>> = OnceLock::new();
+    let field =
+        FIELD.get_or_init(|| vm.jni.platform_field(c"java/lang/Thread", c"name", c"Ljava/lang/String;"));
+    Some(vm.jni.string(vm.jni.read(thread, field.as_ref()?)?.object()?, 200).0)
 }
 
 fn why_values_are_missing(vm: Vm, failure: &Failure) -> Option<&'static str> {

@@ -5,11 +5,11 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
 
-use jni_sys::{jfieldID, jmethodID, jobject};
+use jni_sys::{jfieldID, jobject};
 
-use crate::jni::{Object, Slot};
+use crate::jni::{Class, FieldId, Jni, Machine, Method, Object, Slot};
 
-pub const VERSION_17: i32 = 0x3011_0000;
+const VERSION_17: i32 = 0x3011_0000;
 pub const STATIC: i32 = 0x8;
 
 #[derive(Clone, Copy)]
@@ -37,15 +37,36 @@ pub enum Event {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct StackFrame {
-    pub method: jmethodID,
+    pub method: Method,
     pub location: i64,
 }
 
 pub struct Field {
     pub name: String,
     pub descriptor: String,
-    pub id: jfieldID,
-    pub is_static: bool,
+    class: Class,
+    id: FieldId,
+    is_static: bool,
+}
+
+impl Field {
+    /// `None` unless it is an instance field of the object's.
+    pub fn value_in(&self, jni: Jni, object: Object) -> Option<Slot> {
+        // SAFETY: the object is of the class that declares the field.
+        (!self.is_static && jni.is_instance(object, self.class))
+            .then(|| unsafe { jni.read_field(object, self.id) })
+    }
+
+    pub fn static_value(&self, jni: Jni) -> Option<Slot> {
+        // SAFETY: the class declares it, as static.
+        self.is_static.then(|| unsafe { jni.read_static(self.class, self.id) })
+    }
+
+    /// Its `java.lang.reflect.Field`.
+    pub fn reflected(&self, jni: Jni) -> Option<Object> {
+        // SAFETY: the class declares it.
+        unsafe { jni.reflect(self.class, self.id, self.is_static) }
+    }
 }
 
 pub struct LocalVariable {
@@ -80,7 +101,7 @@ struct LineEntry {
 }
 
 #[derive(Clone, Copy)]
-pub struct Jvmti(pub *mut c_void);
+pub struct Jvmti(*mut c_void);
 
 // SAFETY: a JVMTI environment is specified to work across threads.
 unsafe impl Send for Jvmti {}
@@ -104,6 +125,10 @@ macro_rules! call {
 type Out<T> = *mut *mut T;
 
 impl Jvmti {
+    /// A JVM older than 17 refuses, and then has no trace of us.
+    pub fn of(machine: Machine) -> Option<Self> {
+        machine.environment(VERSION_17).map(Self)
+    }
     pub fn acquire(self, capability: Capability) -> Option<()> {
         call!(self, 142, &(1u128 << capability as u32) => *const u128)
     }
@@ -112,8 +137,9 @@ impl Jvmti {
         call!(self, 143, &(1u128 << capability as u32) => *const u128)
     }
 
+    /// # Safety
     /// Each function must have the parameters that its event is specified to pass.
-    pub fn set_callbacks(self, callbacks: &[(Event, *const c_void)]) -> Option<()> {
+    pub unsafe fn set_callbacks(self, callbacks: &[(Event, *const c_void)]) -> Option<()> {
         let mut table = [null::<c_void>(); Event::DataDumpRequest as usize - Event::VmInit as usize + 1];
         for (event, callback) in callbacks {
             table[*event as usize - Event::VmInit as usize] = *callback;
@@ -131,11 +157,11 @@ impl Jvmti {
     }
 
     /// At the method's first instruction.
-    pub fn set_breakpoint(self, method: jmethodID, wanted: bool) -> Option<()> {
+    pub fn set_breakpoint(self, method: Method, wanted: bool) -> Option<()> {
         if wanted {
-            call!(self, 38, method => jmethodID, 0 => i64)
+            call!(self, 38, method => Method, 0 => i64)
         } else {
-            call!(self, 39, method => jmethodID, 0 => i64)
+            call!(self, 39, method => Method, 0 => i64)
         }
     }
 
@@ -146,14 +172,14 @@ impl Jvmti {
     }
 
     /// `Ljava/lang/String;`
-    pub fn class_descriptor(self, class: Object) -> Option<String> {
+    pub fn class_descriptor(self, class: Class) -> Option<String> {
         let mut descriptor = null_mut();
-        call!(self, 48, class.0 => jobject, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
+        call!(self, 48, class.as_raw() => jobject, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
         self.take_text(descriptor)
     }
 
     /// `java.lang.String`. An array keeps its descriptor.
-    pub fn class_name(self, class: Object) -> Option<String> {
+    pub fn class_name(self, class: Class) -> Option<String> {
         let descriptor = self.class_descriptor(class)?;
         Some(
             descriptor
@@ -163,84 +189,82 @@ impl Jvmti {
         )
     }
 
-    pub fn source_file(self, class: Object) -> Option<String> {
+    pub fn source_file(self, class: Class) -> Option<String> {
         let mut name = null_mut();
-        call!(self, 50, class.0 => jobject, &mut name => Out<c_char>)?;
+        call!(self, 50, class.as_raw() => jobject, &mut name => Out<c_char>)?;
         self.take_text(name)
     }
 
-    pub fn loaded_classes(self) -> Option<Vec<Object>> {
+    pub fn loaded_classes(self) -> Option<Vec<Class>> {
         let (mut count, mut classes) = (0, null_mut());
-        call!(self, 78, &mut count => *mut i32, &mut classes => Out<jobject>)?;
-        Some(self.take(classes, count).into_iter().filter_map(Object::of).collect())
+        call!(self, 78, &mut count => *mut i32, &mut classes => Out<Option<Class>>)?;
+        Some(self.take(classes, count).into_iter().flatten().collect())
     }
 
-    pub fn methods(self, class: Object) -> Option<Vec<jmethodID>> {
+    pub fn methods(self, class: Class) -> Option<Vec<Method>> {
         let (mut count, mut methods) = (0, null_mut());
-        call!(self, 52, class.0 => jobject, &mut count => *mut i32, &mut methods => Out<jmethodID>)?;
+        call!(self, 52, class.as_raw() => jobject, &mut count => *mut i32, &mut methods => Out<Method>)?;
         Some(self.take(methods, count))
     }
 
     /// The instance fields that a class itself declares.
-    pub fn fields(self, class: Object) -> Option<Vec<Field>> {
+    pub fn fields(self, class: Class) -> Option<Vec<Field>> {
         self.declared(class, 0)
     }
 
-    pub fn static_fields(self, class: Object) -> Option<Vec<Field>> {
+    pub fn static_fields(self, class: Class) -> Option<Vec<Field>> {
         self.declared(class, STATIC)
     }
 
-    fn declared(self, class: Object, wanted: i32) -> Option<Vec<Field>> {
+    fn declared(self, class: Class, wanted: i32) -> Option<Vec<Field>> {
         let (mut count, mut fields) = (0, null_mut());
-        call!(self, 53, class.0 => jobject, &mut count => *mut i32, &mut fields => Out<jfieldID>)?;
+        call!(self, 53, class.as_raw() => jobject, &mut count => *mut i32, &mut fields => Out<jfieldID>)?;
         let describe = |field: jfieldID| {
             let (mut modifiers, mut name, mut descriptor) = (0, null_mut(), null_mut());
-            call!(self, 62, class.0 => jobject, field => jfieldID, &mut modifiers => *mut i32)?;
+            call!(self, 62, class.as_raw() => jobject, field => jfieldID, &mut modifiers => *mut i32)?;
             (modifiers & STATIC == wanted).then_some(())?;
-            call!(self, 60, class.0 => jobject, field => jfieldID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
-            Some(Field {
-                name: self.take_text(name)?,
-                descriptor: self.take_text(descriptor)?,
-                id: field,
-                is_static: wanted == STATIC,
-            })
+            call!(self, 60, class.as_raw() => jobject, field => jfieldID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
+            let (name, descriptor) = (self.take_text(name)?, self.take_text(descriptor)?);
+            // SAFETY: the JVM has just described this field.
+            let id = unsafe { FieldId::from_raw(field, &descriptor) };
+            Some(Field { name, descriptor, class, id, is_static: wanted == STATIC })
         };
         Some(self.take(fields, count).into_iter().filter_map(describe).collect())
     }
 
     /// Its name and its descriptor.
-    pub fn method_name(self, method: jmethodID) -> Option<(String, String)> {
+    pub fn method_name(self, method: Method) -> Option<(String, String)> {
         let (mut name, mut descriptor) = (null_mut(), null_mut());
-        call!(self, 64, method => jmethodID, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
+        call!(self, 64, method => Method, &mut name => Out<c_char>, &mut descriptor => Out<c_char>, null_mut() => Out<c_char>)?;
         self.take_text(name).zip(self.take_text(descriptor))
     }
 
     /// `java.lang.String.length`
-    pub fn qualified_name(self, method: jmethodID) -> Option<String> {
+    pub fn qualified_name(self, method: Method) -> Option<String> {
         Some(self.class_name(self.method_class(method)?)? + "." + &self.method_name(method)?.0)
     }
 
-    pub fn method_class(self, method: jmethodID) -> Option<Object> {
-        let mut class = null_mut();
-        call!(self, 65, method => jmethodID, &mut class => *mut jobject)?;
-        Object::of(class)
+    pub fn method_class(self, method: Method) -> Option<Class> {
+        let mut class = None;
+        call!(self, 65, method => Method, &mut class => *mut Option<Class>)?;
+        class
     }
 
-    pub fn method_modifiers(self, method: jmethodID) -> Option<i32> {
+    pub fn method_modifiers(self, method: Method) -> Option<i32> {
         let mut modifiers = 0;
-        call!(self, 66, method => jmethodID, &mut modifiers => *mut i32).map(|()| modifiers)
+        call!(self, 66, method => Method, &mut modifiers => *mut i32).map(|()| modifiers)
     }
 
-    pub fn bytecodes(self, method: jmethodID) -> Option<Vec<u8>> {
+    pub fn bytecodes(self, method: Method) -> Option<Vec<u8>> {
         let (mut count, mut bytes) = (0, null_mut());
-        call!(self, 75, method => jmethodID, &mut count => *mut i32, &mut bytes => Out<u8>)?;
+        call!(self, 75, method => Method, &mut count => *mut i32, &mut bytes => Out<u8>)?;
         Some(self.take(bytes, count))
     }
 
     /// The variables in scope at a frame's location. `None` for a class compiled without `-g`.
     pub fn variables(self, frame: StackFrame) -> Option<Vec<LocalVariable>> {
         let (mut count, mut entries) = (0, null_mut());
-        call!(self, 72, frame.method => jmethodID, &mut count => *mut i32, &mut entries => Out<LocalVariableEntry>)?;
+        call!(self, 72, frame.method => Method, &mut count => *mut i32, &mut entries => Out<LocalVariableEntry>)?;
         let describe = |entry: LocalVariableEntry| {
             let [name, descriptor, _] =
                 [entry.name, entry.descriptor, entry.generic].map(|text| self.take_text(text));
@@ -252,22 +276,22 @@ impl Jvmti {
 
     pub fn line(self, frame: StackFrame) -> Option<u32> {
         let (mut count, mut entries) = (0, null_mut());
-        call!(self, 70, frame.method => jmethodID, &mut count => *mut i32, &mut entries => Out<LineEntry>)?;
+        call!(self, 70, frame.method => Method, &mut count => *mut i32, &mut entries => Out<LineEntry>)?;
         let before = self.take(entries, count).into_iter().filter(|entry| entry.start <= frame.location);
         before.max_by_key(|entry| entry.start).map(|entry| entry.line)
     }
 
     pub fn threads(self) -> Option<Vec<Object>> {
         let (mut count, mut threads) = (0, null_mut());
-        call!(self, 4, &mut count => *mut i32, &mut threads => Out<jobject>)?;
-        Some(self.take(threads, count).into_iter().filter_map(Object::of).collect())
+        call!(self, 4, &mut count => *mut i32, &mut threads => Out<Option<Object>>)?;
+        Some(self.take(threads, count).into_iter().flatten().collect())
     }
 
     /// `work` must take no lock that the thread may hold, ours included.
     pub fn while_suspended<T>(self, thread: Object, work: impl FnOnce() -> Option<T>) -> Option<T> {
-        call!(self, 5, thread.0 => jobject)?;
+        call!(self, 5, thread.as_raw() => jobject)?;
         let outcome = gb_core::guarded(work);
-        call!(self, 6, thread.0 => jobject);
+        call!(self, 6, thread.as_raw() => jobject);
         outcome
     }
 
@@ -278,10 +302,11 @@ impl Jvmti {
 
     /// Of the current thread if none is named.
     pub fn stack_of(self, thread: Option<Object>, most: usize) -> Option<Vec<StackFrame>> {
-        let mut frames = vec![StackFrame { method: null_mut(), location: 0 }; most];
+        let mut frames = Vec::with_capacity(most);
         let mut count = 0;
-        call!(self, 104, thread.map_or(null_mut(), |it| it.0) => jobject, 0 => i32, most as i32 => i32, frames.as_mut_ptr() => *mut StackFrame, &mut count => *mut i32)?;
-        frames.truncate(count as usize);
+        call!(self, 104, thread.map_or(null_mut(), |it| it.as_raw()) => jobject, 0 => i32, most as i32 => i32, frames.as_mut_ptr() => *mut StackFrame, &mut count => *mut i32)?;
+        // SAFETY: the JVM has written this many frames, and no more than were asked for.
+        unsafe { frames.set_len(count as usize) };
         Some(frames)
     }
 
@@ -294,12 +319,12 @@ impl Jvmti {
         macro_rules! read {
             ($number:literal, $type:ty, $zero:expr) => {{
                 let mut value = $zero;
-                call!(self, $number, thread.map_or(null_mut(), |it| it.0) => jobject, depth as i32 => i32, slot => i32, &mut value => *mut $type)?;
+                call!(self, $number, thread.map_or(null_mut(), |it| it.as_raw()) => jobject, depth as i32 => i32, slot => i32, &mut value => *mut $type)?;
                 value
             }};
         }
         Some(match letter {
-            b'L' | b'[' => Slot::of(read!(21, jobject, null_mut())),
+            b'L' | b'[' => Slot::of(read!(21, Option<Object>, None)),
             b'J' => Slot::Integer(letter, read!(23, i64, 0)),
             b'F' => Slot::Float(read!(24, f32, 0.0)),
             b'D' => Slot::Double(read!(25, f64, 0.0)),

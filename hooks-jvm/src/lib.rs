@@ -38,9 +38,8 @@ use gb_core::redact::Names;
 use gb_core::settings::Limits;
 use gb_core::value::Walker;
 use gb_core::{budget, debug, guarded, settings};
-use jni_sys::{JNIEnv, JavaVM, jmethodID, jobject};
 
-use jni::{Jni, Machine, Object};
+use jni::{Class, Jni, Machine, Method, Object};
 use jvmti::{Capability, Event, Jvmti};
 
 struct Agent {
@@ -70,10 +69,8 @@ struct Vm {
 
 /// Whatever goes wrong, the JVM is told to go on.
 #[unsafe(no_mangle)]
-extern "system" fn Agent_OnLoad(machine: *mut JavaVM, _options: *mut c_char, _reserved: *mut c_void) -> i32 {
-    guarded(|| {
-        load(Machine(machine)).map_err(|reason| debug!("jvm", "the agent does nothing: {reason}")).ok()
-    });
+extern "system" fn Agent_OnLoad(machine: Machine, _options: *mut c_char, _reserved: *mut c_void) -> i32 {
+    guarded(|| load(machine).map_err(|reason| debug!("jvm", "the agent does nothing: {reason}")).ok());
     0
 }
 
@@ -84,8 +81,7 @@ fn load(machine: Machine) -> Result<(), &'static str> {
     if AGENT.get().is_some() {
         return Err("it is loaded already");
     }
-    // An older JVM refuses this version, and then has no trace of us.
-    let jvmti = Jvmti(machine.environment(jvmti::VERSION_17).ok_or("this Java is older than 17")?);
+    let jvmti = Jvmti::of(machine).ok_or("this Java is older than 17")?;
     AGENT.get_or_init(|| Agent {
         machine,
         jvmti,
@@ -115,7 +111,9 @@ fn load(machine: Machine) -> Result<(), &'static str> {
         (Event::NativeMethodBind, constructor::on_bind as *const c_void),
         (Event::DataDumpRequest, on_request as *const c_void),
     ];
-    let listening = jvmti.set_callbacks(&callbacks).and_then(|()| jvmti.notify(Event::VmInit, true));
+    // SAFETY: each has its event's parameters, as handles with the layout of the JVM's own types.
+    let listening =
+        unsafe { jvmti.set_callbacks(&callbacks) }.and_then(|()| jvmti.notify(Event::VmInit, true));
     listening.ok_or("this JVM sends no events")
 }
 
@@ -130,8 +128,8 @@ fn handle(jni: Jni, work: impl FnOnce(Vm) -> Option<()>) {
     IS_BUSY.set(false);
 }
 
-extern "system" fn on_start(_: *mut c_void, environment: *mut JNIEnv, _thread: jobject) {
-    handle(Jni(environment), |vm| {
+extern "system" fn on_start(_: *mut c_void, jni: Jni, _thread: Option<Object>) {
+    handle(jni, |vm| {
         if vm.jvmti.acquire(Capability::BreakpointEvents).is_none() {
             debug!("jvm", "the agent does nothing: {NO_BREAKPOINTS}");
             return None;
@@ -150,31 +148,29 @@ extern "system" fn on_start(_: *mut c_void, environment: *mut JNIEnv, _thread: j
     });
 }
 
-extern "system" fn on_death(_: *mut c_void, environment: *mut JNIEnv) {
-    handle(Jni(environment), tasks::end);
+extern "system" fn on_death(_: *mut c_void, jni: Jni) {
+    handle(jni, tasks::end);
     debug!("jvm", "the JVM ends, {} ms in debt to the budget", budget::debt().as_millis());
 }
 
 extern "system" fn on_request(_: *mut c_void) {
-    if let Some(_environment) =
-        AGENT.get().and_then(|agent| agent.machine.environment(jni_sys::JNI_VERSION_1_2))
-    {
+    if let Some(_jni) = AGENT.get().and_then(|agent| agent.machine.jni()) {
         #[cfg(target_os = "linux")]
-        handle(Jni(_environment.cast()), snap::answer);
+        handle(_jni, snap::answer);
     }
 }
 
-extern "system" fn on_class(_: *mut c_void, environment: *mut JNIEnv, _thread: jobject, class: jobject) {
-    handle(Jni(environment), |vm| budget::worked(|| watch::consider(vm, Object::of(class)?)));
+extern "system" fn on_class(_: *mut c_void, jni: Jni, _thread: Option<Object>, class: Option<Class>) {
+    handle(jni, |vm| budget::worked(|| watch::consider(vm, class?)));
 }
 
 extern "system" fn on_breakpoint(
     _: *mut c_void,
-    environment: *mut JNIEnv,
-    thread: jobject,
-    method: jmethodID,
+    jni: Jni,
+    thread: Option<Object>,
+    method: Method,
     _location: i64,
 ) {
     budget::spend(shares::BREAKPOINT);
-    handle(Jni(environment), |vm| watch::reached(vm, method, Object::of(thread)?));
+    handle(jni, |vm| watch::reached(vm, method, thread?));
 }

@@ -2,6 +2,7 @@
 //!
 //! `getAnnotations` would load and initialise the program's classes, so this reads the annotations' bytes.
 
+use crate::jni::Class;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
@@ -11,19 +12,8 @@ use crate::jvmti::Field;
 
 /// Simple names, in any package.
 const MARKS: &[&str] = &[
-    "Confidential",
-    "DoNotLog",
-    "JsonIgnore",
-    "Mask",
-    "Masked",
-    "PII",
-    "Password",
-    "Pii",
-    "Redact",
-    "Redacted",
-    "Secret",
-    "Sensitive",
-    "SensitiveData",
+    "Confidential", "DoNotLog", "JsonIgnore", "Mask", "Masked", "PII", "Password", "Pii", "Redact",
+    "Redacted", "Secret", "Sensitive", "SensitiveData",
 ];
 const CLASSES_REMEMBERED: usize = 2048;
 const LONGEST_ANNOTATIONS: usize = 4096;
@@ -32,8 +22,9 @@ const DEEPEST_NESTING: usize = 8;
 static KNOWN: Mutex<BTreeMap<String, (Weak, Vec<String>)>> = Mutex::new(BTreeMap::new());
 
 /// Of those that the class itself declares.
-pub fn fields(vm: Vm, class: Object, name: &str) -> Option<Vec<String>> {
-    if let Some((_, marked)) = KNOWN.lock().ok()?.get(name).filter(|it| vm.jni.refers_to(&it.0, Some(class)))
+pub fn fields(vm: Vm, class: Class, name: &str) -> Option<Vec<String>> {
+    if let Some((_, marked)) =
+        KNOWN.lock().ok()?.get(name).filter(|it| vm.jni.refers_to(&it.0, Some(class.object())))
     {
         return Some(marked.clone());
     }
@@ -46,29 +37,28 @@ pub fn fields(vm: Vm, class: Object, name: &str) -> Option<Vec<String>> {
     }
     let mut known = KNOWN.lock().ok()?;
     if is_whole && known.len() < CLASSES_REMEMBERED {
-        let replaced = known.insert(name.to_owned(), (vm.jni.weak(class)?, marked.clone()));
+        let replaced = known.insert(name.to_owned(), (vm.jni.weak(class.object())?, marked.clone()));
         replaced.into_iter().for_each(|(class, _)| vm.jni.release(class));
     }
     Some(marked)
 }
 
 /// `None` if it cannot be told yet.
-pub fn is_marked(vm: Vm, class: Object, field: &Field) -> Option<bool> {
+pub fn is_marked(vm: Vm, class: Class, field: &Field) -> Option<bool> {
     let jni = vm.jni;
     // Reflecting a field resolves its type. A loader that has not met the type would be asked,
     // and may be the program's.
     if let Some(type_name) = field.descriptor.trim_start_matches('[').strip_prefix('L')
-        && let Some(loader) = jni.field(class, c"classLoader", c"Ljava/lang/ClassLoader;")?.object()
+        && let Some(loader) = jni.field(class.object(), c"classLoader", c"Ljava/lang/ClassLoader;")?.object()
     {
         jni.loaded_class(loader, &type_name.trim_end_matches(';').replace('/', "."))?;
     }
-    let Some(bytes) =
-        jni.field(jni.reflect(class, field.id, field.is_static)?, c"annotations", c"[B")?.object()
-    else {
+    let Some(bytes) = jni.field(field.reflected(jni)?, c"annotations", c"[B")?.object() else {
         return Some(false);
     };
     let bytes = jni.array(bytes, b'B', LONGEST_ANNOTATIONS).0;
-    let pool = jni.call(class, c"getConstantPool", c"()Ljdk/internal/reflect/ConstantPool;")?.object()?;
+    let pool =
+        jni.call(class.object(), c"getConstantPool", c"()Ljdk/internal/reflect/ConstantPool;")?.object()?;
     let mut reader = Annotations { vm, pool, bytes: bytes.into_iter() };
     for _ in 0..reader.number()? {
         let (descriptor, constants) = reader.annotation(0)?;

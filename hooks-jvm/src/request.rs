@@ -48,8 +48,9 @@ fn read(vm: Vm, holder: Object) -> Option<Request> {
         c"(Ljava/lang/String;)Ljava/lang/Object;",
         SPRINGS_ROUTE,
     );
-    let is_text =
-        |it: &Object| vm.jvmti.class_name(vm.jni.class_of(*it)).is_some_and(|it| it == "java.lang.String");
+    let is_text = |object: &Object| {
+        vm.jvmti.class_name(vm.jni.class_of(*object)).is_some_and(|it| it == "java.lang.String")
+    };
     route.filter(is_text).and_then(text).inspect(|route| request.set_route(route));
     Some(request)
 }
@@ -57,5 +58,5 @@ fn read(vm: Vm, holder: Object) -> Option<Request> {
 /// By its name alone, since its type's holds a version.
 fn field(vm: Vm, object: Object, name: &str) -> Option<Object> {
     let field = vm.jvmti.fields(vm.jni.class_of(object))?.into_iter().find(|it| it.name == name)?;
-    field.descriptor.starts_with('L').then(|| vm.jni.read_field(object, field.id, b'L').object())?
+    field.value_in(vm.jni, object)?.object()
 }

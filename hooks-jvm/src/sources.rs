@@ -1,5 +1,6 @@
 //! Finds a class's source file, and so tells the project's own frames from its libraries'.
 
+use crate::jni::Method;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -7,7 +8,6 @@ use std::sync::{Mutex, OnceLock};
 
 pub use gb_core::java::is_platform;
 use gb_core::java::{source_of, source_roots};
-use jni_sys::jmethodID;
 
 use crate::jvmti::Jvmti;
 
@@ -49,13 +49,13 @@ pub fn find(jvmti: Jvmti, class: &str, file: impl FnOnce() -> Option<String>) ->
 }
 
 /// The name of its class, and that class's source.
-pub fn of_method(jvmti: Jvmti, method: jmethodID) -> Option<(String, Option<PathBuf>)> {
+pub fn of_method(jvmti: Jvmti, method: Method) -> Option<(String, Option<PathBuf>)> {
     let class = jvmti.method_class(method)?;
     let name = jvmti.class_name(class)?;
     let source = find(jvmti, &name, || jvmti.source_file(class));
     Some((name, source))
 }
 
-pub fn is_own_method(jvmti: Jvmti, method: jmethodID) -> bool {
+pub fn is_own_method(jvmti: Jvmti, method: Method) -> bool {
     of_method(jvmti, method).is_some_and(|(class, source)| is_own(&class, source.as_deref()))
 }

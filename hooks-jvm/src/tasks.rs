@@ -89,7 +89,7 @@ fn state(vm: Vm, task: Object) -> Option<i64> {
 }
 
 pub fn may_be_collection(jni: Jni, exception: Object) -> bool {
-    any_waits() && matches!(WRAPPER.get(), Some(Some(class)) if jni.is_instance(exception, class.object()))
+    any_waits() && matches!(WRAPPER.get(), Some(Some(class)) if jni.is_instance(exception, class.class()))
 }
 
 /// An `ExecutionException` is being made on this thread.
@@ -113,7 +113,7 @@ pub fn collected(vm: Vm, find: impl FnOnce() -> Option<Object>) -> Option<()> {
     any_waits().then_some(())?;
     match shares::COLLECTIONS.has_room().then(find).flatten() {
         Some(task) => {
-            drop(take(vm, |it| it.task.as_ref().is_some_and(|it| vm.jni.refers_to(it, Some(task)))))
+            drop(take(vm, |waiting| waiting.task.as_ref().is_some_and(|it| vm.jni.refers_to(it, Some(task)))))
         }
         None => {
             let count = take(vm, |_| true).len();
@@ -144,8 +144,9 @@ pub fn save_abandoned(vm: Vm) {
 
 pub fn end(vm: Vm) -> Option<()> {
     // `cancel` can still win after the task has thrown.
-    let is_cancelled =
-        |it: &Waiting| it.task.as_ref().and_then(|it| state(vm, vm.jni.upgrade(it)?)) >= Some(CANCELLED);
+    let is_cancelled = |waiting: &Waiting| {
+        waiting.task.as_ref().and_then(|it| state(vm, vm.jni.upgrade(it)?)) >= Some(CANCELLED)
+    };
     take(vm, |it| !is_cancelled(it)).into_iter().for_each(save);
     Some(())
 }

@@ -6,10 +6,9 @@ use std::sync::OnceLock;
 
 use gb_core::record::Frame;
 use gb_core::settings::Limits;
-use jni_sys::jfieldID;
 
 use crate::Vm;
-use crate::jni::{Object, PlatformClass};
+use crate::jni::{Class, Object, PlatformClass, PlatformField};
 
 const FRAMES_READ: usize = 256;
 const NAME_CHARS: usize = 500;
@@ -21,27 +20,36 @@ const QUOTING: [&str; 3] =
 pub struct Throwables {
     pub vm: Vm,
     /// `java.lang.Throwable`
-    class: Object,
-    /// Of `StackTraceElement`.
-    class_name: jfieldID,
-    method_name: jfieldID,
-    file_name: jfieldID,
-    line: jfieldID,
+    class: Class,
+    fields: &'static Fields,
+}
+
+struct Fields {
+    cause: PlatformField,
+    // Of `StackTraceElement`.
+    class_name: PlatformField,
+    method_name: PlatformField,
+    file_name: PlatformField,
+    line: PlatformField,
 }
 
 impl Throwables {
     pub fn new(vm: Vm) -> Option<Self> {
-        static FOUND: OnceLock<Option<(PlatformClass, [usize; 4])>> = OnceLock::new();
+        static FOUND: OnceLock<Option<(PlatformClass, Fields)>> = OnceLock::new();
         let find = || {
-            let element = vm.jni.find_class(c"java/lang/StackTraceElement")?;
-            let text = |name| vm.jni.field_id(element, name, c"Ljava/lang/String;");
-            let line = vm.jni.field_id(element, c"lineNumber", c"I")?;
-            let fields = [text(c"declaringClass")?, text(c"methodName")?, text(c"fileName")?, line];
-            Some((vm.jni.platform_class(c"java/lang/Throwable")?, fields.map(|it| it as usize)))
+            let (throwable, element) = (c"java/lang/Throwable", c"java/lang/StackTraceElement");
+            let text = |name| vm.jni.platform_field(element, name, c"Ljava/lang/String;");
+            let fields = Fields {
+                cause: vm.jni.platform_field(throwable, c"cause", c"Ljava/lang/Throwable;")?,
+                class_name: text(c"declaringClass")?,
+                method_name: text(c"methodName")?,
+                file_name: text(c"fileName")?,
+                line: vm.jni.platform_field(element, c"lineNumber", c"I")?,
+            };
+            Some((vm.jni.platform_class(throwable)?, fields))
         };
         let (class, fields) = FOUND.get_or_init(find).as_ref()?;
-        let [class_name, method_name, file_name, line] = fields.map(|it| it as jfieldID);
-        Some(Self { vm, class: class.object(), class_name, method_name, file_name, line })
+        Some(Self { vm, class: class.class(), fields })
     }
 
     /// The JDK's own method where the class has not put its own in its place, else `Throwable`'s.
@@ -56,7 +64,7 @@ impl Throwables {
 
     /// Whether its class is `Throwable` itself.
     pub fn is_bare(&self, exception: Object) -> bool {
-        self.vm.jni.same(self.vm.jni.class_of(exception), self.class)
+        self.vm.jni.same(self.vm.jni.class_of(exception).object(), self.class.object())
     }
 
     pub fn message(&self, exception: Object) -> Option<String> {
@@ -66,10 +74,8 @@ impl Throwables {
 
     /// As [`Self::cause`] in a fraction of the time, but for the few classes that keep theirs elsewhere.
     pub fn stored_cause(&self, exception: Object) -> Option<Object> {
-        static FIELD: OnceLock<Option<usize>> = OnceLock::new();
         let jni = self.vm.jni;
-        let find = || jni.field_id(self.class, c"cause", c"Ljava/lang/Throwable;").map(|it| it as usize);
-        let cause = jni.read_field(exception, (*FIELD.get_or_init(find))? as jfieldID, b'L').object()?;
+        let cause = jni.read(exception, &self.fields.cause)?.object()?;
         // It names itself until it is given one.
         (!jni.same(cause, exception)).then_some(cause)
     }
@@ -96,14 +102,14 @@ impl Throwables {
 
     /// An element's class and method.
     pub fn names(&self, element: Object) -> Option<(String, String)> {
-        self.text(element, self.class_name).zip(self.text(element, self.method_name))
+        self.text(element, &self.fields.class_name).zip(self.text(element, &self.fields.method_name))
     }
 
     /// With the bare name of its file.
     pub fn frame(&self, element: Object) -> Option<Frame> {
         let (class, method) = self.names(element)?;
         Some(Frame {
-            file: self.text(element, self.file_name),
+            file: self.text(element, &self.fields.file_name),
             line: self.line(element)?.try_into().ok(),
             function: Some(method),
             module: Some(class),
@@ -113,18 +119,18 @@ impl Throwables {
 
     pub fn hash(&self, element: Object, hasher: &mut impl Hasher) {
         let jni = self.vm.jni;
-        for field in [self.class_name, self.method_name] {
-            let name = jni.read_field(element, field, b'L').object();
+        for field in [&self.fields.class_name, &self.fields.method_name] {
+            let name = jni.read(element, field).and_then(|slot| slot.object());
             name.map(|name| jni.units(name, NAME_CHARS).0).hash(hasher);
         }
         self.line(element).hash(hasher);
     }
 
     fn line(&self, element: Object) -> Option<i64> {
-        self.vm.jni.read_field(element, self.line, b'I').integer()
+        self.vm.jni.read(element, &self.fields.line)?.integer()
     }
 
-    fn text(&self, element: Object, field: jfieldID) -> Option<String> {
-        Some(self.vm.jni.string(self.vm.jni.read_field(element, field, b'L').object()?, NAME_CHARS).0)
+    fn text(&self, element: Object, field: &PlatformField) -> Option<String> {
+        Some(self.vm.jni.string(self.vm.jni.read(element, field)?.object()?, NAME_CHARS).0)
     }
 }

@@ -1,5 +1,6 @@
 //! The JVM's values, as core's walker asks for them.
 
+use crate::jni::Class;
 use gb_core::value::{Children, Kind, Reach, Reader, Value};
 
 use crate::jni::{Object, Slot};
@@ -9,14 +10,8 @@ pub type Reading = (Value, Children<Slot>);
 
 /// Classes whose `toString` reads only their own fields, briefly.
 const SELF_DESCRIBING: &[&str] = &[
-    "java.io.File",
-    "java.net.URI",
-    "java.util.Currency",
-    "java.util.Locale",
-    "java.util.UUID",
-    "java.util.regex.Pattern",
-    "sun.nio.fs.UnixPath",
-    "sun.nio.fs.WindowsPath",
+    "java.io.File", "java.net.URI", "java.util.Currency", "java.util.Locale", "java.util.UUID",
+    "java.util.regex.Pattern", "sun.nio.fs.UnixPath", "sun.nio.fs.WindowsPath",
 ];
 /// Classes of the platform whose fields mean something to a reader.
 const OPEN: &[&str] = &[
@@ -88,7 +83,7 @@ impl Values {
         Self { vm, wrappers: 0 }
     }
 
-    fn object(&self, object: Object, class: Object, name: &str, reach: Reach) -> Option<Reading> {
+    fn object(&self, object: Object, class: Class, name: &str, reach: Reach) -> Option<Reading> {
         let jni = self.vm.jni;
         let leaf = |value| Some((value, Children::None));
         let string = |string, kind| {
@@ -116,7 +111,7 @@ impl Values {
             "java.lang.Class" => leaf(Value::leaf(
                 Kind::Definition,
                 "",
-                format!("class {}", self.vm.jvmti.class_name(object)?),
+                format!("class {}", self.vm.jvmti.class_name(jni.as_class(object)?)?),
             )),
             "java.lang.StringBuilder" if jni.field(object, c"count", c"I")?.integer()? < LARGEST_BUILDER => {
                 described(object, Kind::String)
@@ -165,7 +160,7 @@ impl Values {
         )
     }
 
-    fn instance(&self, object: Object, class: Object, reach: Reach) -> Option<Reading> {
+    fn instance(&self, object: Object, class: Class, reach: Reach) -> Option<Reading> {
         let jni = self.vm.jni;
         let mut fields = Vec::new();
         let mut is_opaque = false;
@@ -220,10 +215,10 @@ impl Values {
         ))
     }
 
-    pub fn declared_fields(&self, object: Object, class: Object) -> Vec<(String, Slot)> {
+    pub fn declared_fields(&self, object: Object, class: Class) -> Vec<(String, Slot)> {
         let fields = self.vm.jvmti.fields(class).into_iter().flatten();
         fields
-            .map(|it| (it.name, self.vm.jni.read_field(object, it.id, it.descriptor.as_bytes()[0])))
+            .filter_map(|field| field.value_in(self.vm.jni, object).map(|value| (field.name, value)))
             .collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The variables of a frame, and the static fields that its line names.
 
+use crate::jni::Class;
 use std::path::Path;
 
 use gb_core::line;
@@ -36,7 +37,7 @@ pub fn read_line(
     frame.source = SourceFile::read(source)?.around(vm.jvmti.line(at)?, vm.agent.limits.context_lines);
     let (names, mut statics) = (line::names(frame), Named::new());
     let is_the_programs =
-        |class: &Object| vm.jvmti.class_name(*class).is_some_and(|it| !sources::is_platform(&it));
+        |class: &Class| vm.jvmti.class_name(*class).is_some_and(|it| !sources::is_platform(&it));
     for class in std::iter::successors(vm.jvmti.method_class(at.method), |it| vm.jni.superclass(*it))
         .take_while(is_the_programs)
     {
@@ -44,7 +45,7 @@ pub fn read_line(
             if statics.iter().all(|(nearer, _)| *nearer != field.name)
                 && marks::is_marked(vm, class, &field) != Some(true)
             {
-                let value = vm.jni.read_static(class, field.id, *field.descriptor.as_bytes().first()?);
+                let value = field.static_value(vm.jni)?;
                 statics.push((field.name, value));
             }
         }

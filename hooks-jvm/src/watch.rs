@@ -2,12 +2,12 @@
 //!
 //! A method with a breakpoint is interpreted, so one that is on a path that succeeds is watched only for a while.
 
+use crate::jni::{Class, Method};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use gb_core::budget::{self, Share};
 use gb_core::{debug, held, settings};
-use jni_sys::jmethodID;
 
 use crate::futures::{self, Handover};
 use crate::jni::Object;
@@ -138,7 +138,7 @@ impl Meaning {
 }
 
 struct Breakpoint {
-    method: usize,
+    method: Method,
     row: usize,
     is_set: bool,
 }
@@ -147,7 +147,7 @@ impl Breakpoint {
     fn set(&mut self, vm: Vm, wanted: bool, reason: &str) {
         let (class, method, _) = WATCHED[self.row];
         let name = method.split('(').next().unwrap_or_default();
-        match (vm.jvmti.set_breakpoint(self.method as jmethodID, wanted), wanted) {
+        match (vm.jvmti.set_breakpoint(self.method, wanted), wanted) {
             (Some(()), true) => debug!("jvm", "watching {class}.{name}: {reason}"),
             (Some(()), false) => debug!("jvm", "no longer watching {class}.{name}: {reason}"),
             (None, _) => debug!("jvm", "the JVM refuses to change the breakpoint at {class}.{name}"),
@@ -160,7 +160,7 @@ static BREAKPOINTS: Mutex<Vec<Breakpoint>> = Mutex::new(Vec::new());
 static STATUSES_SEEN: AtomicU32 = AtomicU32::new(0);
 static HAS_STEPPED_BACK: AtomicBool = AtomicBool::new(false);
 
-pub fn consider(vm: Vm, class: Object) -> Option<()> {
+pub fn consider(vm: Vm, class: Class) -> Option<()> {
     let name = vm.jvmti.class_name(class)?;
     if TEST_RUNNERS.contains(&name.as_str()) {
         reports::tests_begin();
@@ -170,7 +170,7 @@ pub fn consider(vm: Vm, class: Object) -> Option<()> {
         for method in vm.jvmti.methods(class)? {
             let (name, descriptor) = vm.jvmti.method_name(method)?;
             if (name + &descriptor).starts_with(wanted) {
-                add(vm, Breakpoint { method: method as usize, row, is_set: false });
+                add(vm, Breakpoint { method, row, is_set: false });
             }
         }
     }
@@ -192,8 +192,8 @@ fn add(vm: Vm, mut new: Breakpoint) -> Option<()> {
     Some(())
 }
 
-pub fn reached(vm: Vm, method: jmethodID, thread: Object) -> Option<()> {
-    let row = BREAKPOINTS.lock().ok()?.iter().find(|known| known.method == method as usize)?.row;
+pub fn reached(vm: Vm, method: Method, thread: Object) -> Option<()> {
+    let row = BREAKPOINTS.lock().ok()?.iter().find(|known| known.method == method)?.row;
     let meaning = WATCHED[row].2;
     act(vm, row, thread);
     if meaning == Meaning::Uncaught {
@@ -253,13 +253,15 @@ fn act(vm: Vm, row: usize, thread: Object) -> Option<()> {
         Meaning::Junit4Failed => report("test", &|| {
             vm.jni.field(argument(1)?, c"fThrownException", c"Ljava/lang/Throwable;")?.object()
         }),
-        Meaning::Logged(library) => report("logging", &|| logs::error(vm, library)),
+        Meaning::Logged(library) => {
+            report("logging", &|| logs::error(vm, library).map(|error| answers::unwrapped(vm, error)))
+        }
     }
 }
 
-fn step_back(vm: Vm, method: jmethodID) -> Option<()> {
+fn step_back(vm: Vm, method: Method) -> Option<()> {
     let mut all = BREAKPOINTS.lock().ok()?;
-    let breakpoint = all.iter_mut().find(|it| it.method == method as usize && it.is_set)?;
+    let breakpoint = all.iter_mut().find(|it| it.method == method && it.is_set)?;
     // Asked again under the lock: a task may have failed meanwhile, and found this still set.
     match WATCHED[breakpoint.row].2 {
         Meaning::TaskCollected if tasks::any_waits() => {}

@@ -1,4 +1,7 @@
 //! Core's C ABI, which `include/galaxy_brain.h` documents, and the hooks that need native code.
+//!
+//! It links to no interpreter, and finds its host's functions when it needs them. No panic leaves it, and
+//! none of the program's code is run from it.
 
 #![allow(unsafe_code)]
 

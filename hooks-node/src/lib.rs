@@ -1,4 +1,6 @@
-//! The native part of the Node hook.
+//! The native part of the Node hook: it stores the failures that the preload finds.
+//!
+//! The preload walks the stack and the values. Budgets, redaction and the write are core's, reached from here.
 
 mod budget;
 #[cfg(target_os = "linux")]

@@ -26,7 +26,9 @@ pub fn unshown_fields<'py>(values: &mut Values<'py>, object: &Object<'py>) -> Op
     };
     let is_unshown = |(_, field): &(String, Object<'py>)| {
         let field = values.field(field, "field_info").unwrap_or_else(|| field.clone());
-        values.field(&field, "repr").is_some_and(|it| it.cast_exact::<PyBool>().is_ok_and(|it| !it.is_true()))
+        values
+            .field(&field, "repr")
+            .is_some_and(|flag| flag.cast_exact::<PyBool>().is_ok_and(|it| !it.is_true()))
     };
     Some(fields.into_iter().filter(is_unshown).map(|(name, _)| name).collect())
 }

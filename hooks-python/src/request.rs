@@ -78,7 +78,7 @@ fn of_another_kind<'py>(values: &mut Values<'py>, error: &Object<'py>) -> Option
 /// From the frame that caught the exception: first its callers, then the frames below it. A shared future's
 /// error also bears the frames of those who awaited it earlier, and they come last.
 fn frames_around<'py>(error: &Object<'py>) -> Vec<Object<'py>> {
-    let next = |name| move |it: &Object<'py>| it.getattr(name).ok().filter(|it| !it.is_none());
+    let next = |name| move |object: &Object<'py>| object.getattr(name).ok().filter(|it| !it.is_none());
     let entries = std::iter::successors(raw::traceback(error), next("tb_next"));
     let below =
         Vec::from_iter(entries.take(FRAMES_SEARCHED).filter_map(|entry| entry.getattr("tb_frame").ok()));

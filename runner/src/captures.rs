@@ -5,13 +5,13 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::SystemTime;
 
-use gb_core::store::{self, Entry};
+use gb_core::store::{self, IndexEntry};
 use gb_core::storm::TALLIES;
 
 const INDEX_TAIL: u64 = 1 << 16;
 
 /// Those of a run that are among the latest captures, newest first.
-pub fn of_run(home: &Path, run_id: &str) -> Vec<Entry> {
+pub fn of_run(home: &Path, run_id: &str) -> Vec<IndexEntry> {
     let mut tail = Vec::new();
     let index = gb_core::platform::open_private(fs::OpenOptions::new().read(true), &home.join(store::INDEX));
     let _ = index.and_then(|mut index| {
@@ -19,7 +19,7 @@ pub fn of_run(home: &Path, run_id: &str) -> Vec<Entry> {
         index.read_to_end(&mut tail)
     });
     let entries =
-        tail.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+        tail.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<IndexEntry>(line).ok());
     entries.filter(|entry| entry.run_id.as_deref() == Some(run_id)).collect()
 }
 

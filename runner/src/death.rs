@@ -133,10 +133,7 @@ impl Snapshot {
     pub fn only_passes_on(&self) -> bool {
         let said = String::from_utf8_lossy(&self.written);
         [
-            "Any { .. }",
-            "JoinError::Panic",
-            "a scoped thread panicked",
-            "panic in a destructor",
+            "Any { .. }", "JoinError::Panic", "a scoped thread panicked", "panic in a destructor",
             "cannot unwind",
         ]
         .iter()
@@ -294,8 +291,8 @@ impl Recorder {
     /// Some runtimes abort once their hook has recorded the exception.
     fn hook_saw_it(&self, home: &Path, pid: u32) -> bool {
         captures::of_run(home, &self.run_id).into_iter().filter(|entry| entry.pid == Some(pid)).any(|entry| {
-            std::fs::read(entry.path).is_ok_and(|it| {
-                serde_json::from_slice::<Record>(&it).is_ok_and(|it| it.survived == Some(false))
+            std::fs::read(entry.path).is_ok_and(|bytes| {
+                serde_json::from_slice::<Record>(&bytes).is_ok_and(|it| it.survived == Some(false))
             })
         })
     }
@@ -306,13 +303,7 @@ impl Recorder {
         let Ending::Exited(status @ (1..=128 | 160..)) = ending else { return };
         let is_missed = |home: PathBuf| !captures::any_since(&home, &self.run_id, self.started);
         if !settings::switch("GB_QUIET") && gb_core::folders::history().is_some_and(is_missed) {
-            let words = settings::localised(
-                format!(
-                    "exit status {status}, and no failure was captured; `gb status` says what is covered"
-                ),
-                format!("estado {status}, y no se capturó ningún fallo; `gb status` dice qué está cubierto"),
-            );
-            let _ = writeln!(std::io::stderr(), "[galaxy-brain] {words}");
+            let _ = std::io::stderr().write_all(gb_core::notice::nothing_captured(status).as_bytes());
         }
     }
 }

@@ -9,11 +9,12 @@ mod captures;
 mod death;
 #[cfg(target_os = "linux")]
 mod debug;
+mod error;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(not(target_os = "linux"))]
 mod portable;
-mod reports;
+pub mod reports;
 #[cfg(target_os = "linux")]
 mod snap;
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -28,6 +29,7 @@ use linux as platform;
 #[cfg(not(target_os = "linux"))]
 use portable as platform;
 
+pub use error::{Obstacle, SnapError};
 pub use platform::{family, import_faults, snap};
 
 /// The status of a command that `--timeout` has ended, as `timeout` gives it.

@@ -54,12 +54,8 @@ pub fn run(
     exit(signal.map_or(status.code().unwrap_or(1), |signal| 128 + signal))
 }
 
-pub fn snap(_pid: u32) -> Result<gb_core::Saved, String> {
-    Err(gb_core::settings::localised(
-        "a running process is read only on Linux",
-        "solo se leen procesos en Linux",
-    )
-    .to_owned())
+pub fn snap(_pid: u32) -> Result<gb_core::Saved, crate::SnapError> {
+    Err(crate::SnapError::OtherSystem)
 }
 
 pub fn family(pid: u32) -> Vec<u32> {

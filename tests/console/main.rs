@@ -30,7 +30,7 @@ fn plant(sandbox: &Sandbox, id: &str, ts: &str, change: impl FnOnce(&mut Value))
     gb_core::store::write_whole(&path, record.to_string().as_bytes()).unwrap();
     gb_core::store::append_line(
         &sandbox.history().join("index.jsonl"),
-        &gb_core::store::Entry::of(&parsed, &path),
+        &gb_core::store::IndexEntry::of(&parsed, &path),
     )
     .unwrap();
 }

@@ -57,11 +57,8 @@ fn a_damaged_or_oversized_line_is_named_and_the_rest_is_kept() {
     );
     let run = sandbox.gb(&["import", "export", "absent"]);
     for problem in [
-        "export:1: not a record",
-        "export:2: longer than",
-        "export:3: \"../../out\" is not",
-        "export:4: not a record",
-        "cannot read absent",
+        "export:1: not a record", "export:2: longer than", "export:3: \"../../out\" is not",
+        "export:4: not a record", "cannot read absent",
     ] {
         assert!(run.stderr.contains(problem), "{run:#?}");
     }

@@ -18,12 +18,7 @@ use support::{Run, Sandbox};
 
 /// Every call by which a writer changes the disk, under each name that it has on some machine.
 const STEPS: &[&str] = &[
-    "?mkdir,mkdirat",
-    "flock",
-    "write",
-    "fchmod",
-    "fdatasync",
-    "?rename,?renameat,renameat2",
+    "?mkdir,mkdirat", "flock", "write", "fchmod", "fdatasync", "?rename,?renameat,renameat2",
     "?unlink,unlinkat",
 ];
 const KILL: &str = "signal=KILL";

@@ -14,29 +14,8 @@ const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixture
 /// A process is slow to start, so each reads many damaged copies.
 const COPIES: usize = 40;
 const PIECES: &[&str] = &[
-    "",
-    "\n",
-    "\r",
-    "\r\n",
-    "\0",
-    "é",
-    "İ",
-    "\u{feff}",
-    "\u{2028}",
-    "\"",
-    "\\",
-    "#",
-    ":",
-    "---\n",
-    "[[",
-    "]",
-    "{",
-    "```",
-    "<!--",
-    " ",
-    "0",
-    "ffffffffffffffff",
-    "99999999999999999999",
+    "", "\n", "\r", "\r\n", "\0", "é", "İ", "\u{feff}", "\u{2028}", "\"", "\\", "#", ":", "---\n", "[[", "]",
+    "{", "```", "<!--", " ", "0", "ffffffffffffffff", "99999999999999999999",
 ];
 
 /// Ends the whole line when any `gb` in it aborts or is killed, wherever it stands.

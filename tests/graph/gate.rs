@@ -148,3 +148,13 @@ fn this_repository_keeps_its_own_rules() {
     assert_eq!(blockers(&sandbox, &[repository]), NONE);
     assert_ne!(report(&sandbox, &[repository])["boundaries"], 0);
 }
+
+#[test]
+fn every_command_of_this_repository_is_under_the_rule_for_commands() {
+    let repository = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let rules = std::fs::read_to_string(repository.join(".gb-boundaries")).unwrap().replace('\n', ",");
+    for file in std::fs::read_dir(repository.join("analyzer/cli/src/ops")).unwrap() {
+        let name = file.unwrap().path().file_stem().unwrap().to_string_lossy().into_owned();
+        assert!(name == "mod" || rules.contains(&format!(".ops.{name},")), "add {name} to COMMANDS");
+    }
+}

@@ -306,12 +306,7 @@ fn every_broken_manifest_is_named_and_the_rest_stands() {
     let report = report(&sandbox, &[]);
     assert_eq!(edges_in(&report), ["lib -> util"]);
     let expected = [
-        "Cargo.toml",
-        "Package.swift",
-        "app.csproj",
-        "compile_commands.json",
-        "composer.json",
-        "go.mod",
+        "Cargo.toml", "Package.swift", "app.csproj", "compile_commands.json", "composer.json", "go.mod",
         "pubspec.yaml",
     ];
     assert_eq!(Vec::from_iter(report["errors"].as_object().unwrap().keys()), expected);

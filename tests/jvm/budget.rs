@@ -123,12 +123,8 @@ fn large_locals_are_not_held_and_their_copies_are_bounded() {
         }"#;
     let program = Program::compile(members, "-g");
     let fixed_heap = |java: &mut std::process::Command| {
-        java.env("GB_LOCALS", "1").args([
-            "-Xms96m",
-            "-Xmx96m",
-            "-XX:+AlwaysPreTouch",
-            "-XX:TieredStopAtLevel=1",
-        ]);
+        java.env("GB_LOCALS", "1")
+            .args(["-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1"]);
     };
     program.with("", fixed_heap, |seen| {
         assert_eq!(seen.run.stdout, "0 alive\nflat\n");

@@ -110,12 +110,8 @@ fn without_debug_data_locals_go_by_slot() {
 #[test]
 fn the_variable_arms_it_and_the_jvm_says_so() {
     let sandbox = &program().0;
-    let seen = sandbox.observe(sandbox.armed(&javas()[0]).args([
-        "-cp",
-        "orders/target/classes",
-        "shop.Main",
-        "main",
-    ]));
+    let seen = sandbox
+        .observe(sandbox.armed(&javas()[0]).args(["-cp", "orders/target/classes", "shop.Main", "main"]));
     let notice = format!("-> gb show {}\n", seen.only()["id"].as_str().unwrap());
     assert!(
         seen.run.stderr.starts_with("Picked up JAVA_TOOL_OPTIONS") && seen.run.stderr.ends_with(&notice),
@@ -137,12 +133,13 @@ fn a_failing_junit_test_with_its_name() {
         public static class OldTest { @org.junit.Test public void counts() { int count = 3; org.junit.Assert.fail(); } }\n}";
     let sandbox = crate::Sandbox::with(&[("src/test/java/CartTest.java", source)]);
     let junit = crate::runtimes::tools().join("jars/junit-platform-console-standalone.jar");
-    crate::Run::of(sandbox.command(javas()[0].with_file_name("javac")).arg("-cp").arg(&junit).args([
-        "-g",
-        "-d",
-        "out",
-        "src/test/java/CartTest.java",
-    ]));
+    crate::Run::of(
+        sandbox
+            .command(javas()[0].with_file_name("javac"))
+            .arg("-cp")
+            .arg(&junit)
+            .args(["-g", "-d", "out", "src/test/java/CartTest.java"]),
+    );
     let selection = ["execute", "-cp", "out", "-c", "CartTest", "-c", "CartTest$OldTest"];
     let seen = sandbox
         .observe(sandbox.armed(&javas()[0]).env("GB_LOCALS", "1").arg("-jar").arg(&junit).args(selection));

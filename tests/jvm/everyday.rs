@@ -103,13 +103,7 @@ fn a_future_that_nobody_asks_and_a_printed_trace() {
         });
     }
     for case in [
-        "joined",
-        "got",
-        "handled",
-        "recovered",
-        "submitted and got",
-        "submitted and joined",
-        "parallel",
+        "joined", "got", "handled", "recovered", "submitted and got", "submitted and joined", "parallel",
         "made into text",
     ] {
         program.unbudgeted(case, |seen| seen.none());
@@ -136,4 +130,26 @@ fn testng_gives_the_test_that_failed_and_not_what_a_passing_one_printed() {
             .env("GB_LOCALS", "1"),
     );
     assert_eq!((seen.local("doubled"), &seen.only()["test"]), ("42", &json!("shop.CartTest#totals")));
+}
+
+/// As Undertow does.
+#[test]
+fn a_wrapper_that_is_logged_and_its_cause_that_is_answered_are_one_failure() {
+    let servers = SERVERS.replace(
+        "catch (IllegalStateException error) { exchange",
+        r#"catch (IllegalStateException error) {
+            java.util.logging.Logger.getLogger("server").log(java.util.logging.Level.SEVERE, "failed", new jakarta.servlet.ServletException(error));
+            new Error("made on the way to the error page");
+            exchange"#,
+    );
+    Program::compile_against(&format!("{FAIL}{servers}"), &["-g"], Some("tomcat")).unbudgeted(
+        "jdk",
+        |seen| {
+            assert_eq!(seen.only()["exception"]["type"], "java.lang.IllegalStateException");
+            assert_eq!(
+                (seen.local("doubled"), &seen.only()["request"]["path"]),
+                ("42", &json!("/orders/21"))
+            );
+        },
+    );
 }

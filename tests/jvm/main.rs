@@ -50,14 +50,12 @@ impl Program {
         );
         let sandbox = Sandbox::with(&[(SOURCE, &source), ("orders/pom.xml", "")]);
         sandbox.commit("first");
-        let compiled = Run::of(sandbox.command(javas()[0].with_file_name("javac")).args(flags).args([
-            "-proc:none",
-            "-cp",
-            &class_path,
-            "-d",
-            "orders/target/classes",
-            SOURCE,
-        ]));
+        let compiled = Run::of(
+            sandbox
+                .command(javas()[0].with_file_name("javac"))
+                .args(flags)
+                .args(["-proc:none", "-cp", &class_path, "-d", "orders/target/classes", SOURCE]),
+        );
         assert_eq!(compiled.code, Some(0), "{}", compiled.stderr);
         Self(sandbox, class_path)
     }

@@ -42,16 +42,8 @@ fn the_index_recall_and_context_of_0_7() {
 fn add_writes_the_note_and_the_contents_where_the_variable_says() {
     let sandbox = Sandbox::with(&[("body", "From a pipe.\r\n")]);
     let vault = sandbox.root.join("my vault");
-    let mut add = sandbox.gb_command(&[
-        "memory",
-        "add",
-        "--name",
-        "a b",
-        "--description",
-        "why: this",
-        "--tags",
-        "x, y",
-    ]);
+    let mut add = sandbox
+        .gb_command(&["memory", "add", "--name", "a b", "--description", "why: this", "--tags", "x, y"]);
     add.env("GALAXY_BRAIN_MEMORY_DIR", &vault).stdin(fs::File::open(sandbox.project.join("body")).unwrap());
     assert_eq!(
         Run::of(&mut add).stdout,

@@ -91,10 +91,7 @@ fn the_demo_shows_a_card_and_leaves_the_users_history_alone() {
     let sandbox = Sandbox::new();
     let demo = sandbox.gb(&["demo", "--python", one_python().clean.to_str().unwrap()]);
     for expected in [
-        "KeyError: 'gold'",
-        "plan='gold'",
-        "api_token=<redacted>",
-        "pricing.unit_price",
+        "KeyError: 'gold'", "plan='gold'", "api_token=<redacted>", "pricing.unit_price",
         "pricing.invoice_total",
     ] {
         assert!(demo.stdout.contains(expected), "{expected}: {demo:#?}");

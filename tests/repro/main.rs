@@ -128,14 +128,11 @@ fn java_under_junit() {
     let class_path =
         format!("target/classes:{}", tools().join("jars/junit-platform-console-standalone.jar").display());
     let compile = |file| {
-        let run = Run::of(sandbox.command(java.with_file_name("javac")).args([
-            "-g",
-            "-cp",
-            &class_path,
-            "-d",
-            "target/classes",
-            file,
-        ]));
+        let run = Run::of(
+            sandbox
+                .command(java.with_file_name("javac"))
+                .args(["-g", "-cp", &class_path, "-d", "target/classes", file]),
+        );
         assert_eq!(run.code, Some(0), "{}", run.stderr);
     };
     compile(file);

@@ -130,20 +130,8 @@ fn a_set_user_id_program_keeps_its_privileges_and_a_debugger_works() {
         both(
             &sandbox,
             &[
-                "gdb",
-                "-batch",
-                "-nx",
-                "-ex",
-                "break main",
-                "-ex",
-                "run",
-                "-ex",
-                "kill",
-                "-ex",
-                "echo done",
-                "-iex",
-                "set print inferior-events off",
-                "./app"
+                "gdb", "-batch", "-nx", "-ex", "break main", "-ex", "run", "-ex", "kill", "-ex", "echo done",
+                "-iex", "set print inferior-events off", "./app"
             ]
         )
         .run

@@ -51,14 +51,11 @@ fn a_merge_in_conflict_selects_everything() {
     sandbox.git(&["switch", "--quiet", "main"]);
     edit(&sandbox, "lib.py", "return 1", "return 6");
     sandbox.commit("six");
-    let merge = Run::of(sandbox.command("git").args([
-        "-c",
-        "user.name=t",
-        "-c",
-        "user.email=t@example.invalid",
-        "merge",
-        "other",
-    ]));
+    let merge = Run::of(
+        sandbox
+            .command("git")
+            .args(["-c", "user.name=t", "-c", "user.email=t@example.invalid", "merge", "other"]),
+    );
     assert!(merge.stdout.contains("CONFLICT"), "{merge:?}");
     assert_all(&report(&sandbox, &["--worktree"]), "lib.py");
     let staged = report(&sandbox, &["--staged"]);

@@ -81,10 +81,7 @@ const SUITES: &[[&str; 5]] = &[
         "TEST_IGNORE();",
     ],
     [
-        "f_test.cpp",
-        "TEST(Sum, NAME) {\n  BODY\n}\n",
-        "EXPECT_EQ(2, f());",
-        "EXPECT_TRUE(f());",
+        "f_test.cpp", "TEST(Sum, NAME) {\n  BODY\n}\n", "EXPECT_EQ(2, f());", "EXPECT_TRUE(f());",
         "GTEST_SKIP();",
     ],
     [

@@ -1,11 +1,8 @@
-//! What a change did: the lines and symbols that it touched, and what follows from them.
+//! What a change did: the lines and symbols that it touched, its signals, and the worktrees beside it.
+//!
+//! A [`diff::Diff`] holds both versions of each changed file. Signals come from the syntax of those two
+//! versions, so moved or reformatted code gives none. Nothing here writes to the repository.
 
 pub mod diff;
-pub mod git;
-pub mod learn;
-mod paths;
-pub mod run;
-pub mod selection;
 pub mod signals;
-pub mod suite;
 pub mod worktrees;

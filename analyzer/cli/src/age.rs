@@ -1,13 +1,12 @@
 //! Times as people say them.
 
-use gb_core::settings::localised;
 use jiff::{SignedDuration, Timestamp};
 
 const UNITS: [(&str, f64); 4] = [("d", 86_400.0), ("h", 3600.0), ("m", 60.0), ("s", 1.0)];
 
 /// `3 min ago`
 pub fn ago(ts: &str) -> String {
-    let Some(time) = gb_history::time_of(ts) else { return localised("undated", "sin fecha").to_owned() };
+    let Some(time) = gb_history::time_of(ts) else { return tr!("undated").to_owned() };
     match Timestamp::now().duration_since(time).as_secs() {
         ..-60 => ts.to_owned(),
         seconds => seconds_ago(seconds.try_into().unwrap_or(0)),
@@ -21,7 +20,7 @@ pub fn seconds_ago(seconds: u64) -> String {
         seconds @ ..172_800 => format!("{} h", seconds / 3600),
         seconds => format!("{} d", seconds / 86_400),
     };
-    localised(format!("{span} ago"), format!("hace {span}"))
+    tr!("{span} ago", span)
 }
 
 /// A positive number, then `s` (the default), `m`, `h` or `d`.

@@ -1,7 +1,6 @@
 //! A command's own lines in the log of `GB_DEBUG`.
 
 use gb_core::debug;
-use gb_core::redact::{Names, Redactor};
 
 /// Names the command without its arguments, which may hold a note's text.
 pub fn begin(command: &str) {
@@ -11,19 +10,11 @@ pub fn begin(command: &str) {
     let (version, folder) = (env!("CARGO_PKG_VERSION"), std::env::current_dir().unwrap_or_default());
     let line = format_args!("version {version} runs `gb {command}` in {}", folder.display());
     if let Err(error) = debug::try_write("gb", line) {
-        crate::dispatch::notify(&format!("cannot write the log that GB_DEBUG names: {error}"));
+        crate::output::notify(&format!("cannot write the log that GB_DEBUG names: {error}"));
     }
     let print = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         debug::log_panic(panic);
         print(panic);
     }));
-}
-
-pub fn log_notice(message: &str) {
-    if debug::is_on() && !message.is_empty() {
-        let mut message = message.to_owned();
-        Redactor::new(Names::from_environment()).redact_text(&mut message);
-        debug!("gb", "it says: {message}");
-    }
 }

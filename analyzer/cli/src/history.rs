@@ -1,15 +1,13 @@
 //! The history as commands see it.
 
-use std::path::Path;
+use gb_history::{History, IndexEntry, Scope};
 
-use gb_core::settings::localised;
-use gb_history::History;
-
-use crate::dispatch::notify;
 use crate::failure::Failure;
+use crate::output::notify;
+use crate::views::captures::nothing_captured;
 
 /// What every command does first: count itself, and take in what 0.7's hooks and our signal handler have left.
-pub fn attend(usage_name: &str) {
+pub fn begin_command(usage_name: &str) {
     let Some(history) = History::open().ok().filter(|_| !usage_name.is_empty()) else { return };
     history.log_use(usage_name);
     take_in(&history);
@@ -22,29 +20,18 @@ pub fn take_in(history: &History) {
     }
 }
 
-/// A path, or a `file:line`, without the project's own folder.
-pub fn within<'a>(path: &'a str, project: Option<&str>) -> &'a str {
-    project.and_then(|project| Path::new(path).strip_prefix(project).ok()?.to_str()).unwrap_or(path)
+pub fn find(history: &History, id: &str, all: bool) -> Result<IndexEntry, Failure> {
+    history
+        .find(&Scope::here(all), id.trim())?
+        .ok_or_else(|| Failure::new(tr!("no capture has the id `{id}`; `gb list --all` lists them", id)))
 }
 
-/// `2 captures`
-pub fn captures(number: usize) -> String {
-    let (one, many) = localised(("capture", "captures"), ("captura", "capturas"));
-    crate::text::count(number, one, many)
-}
-
-pub fn short_commit(commit: &str) -> &str {
-    gb_core::text::prefix(commit, 7)
-}
-
-impl From<gb_history::Error> for Failure {
-    fn from(error: gb_history::Error) -> Self {
-        Self::new(error)
+pub fn newest(history: &History, scope: &Scope) -> Result<IndexEntry, Failure> {
+    if let Some(entry) = history.newest_not_dismissed(scope)? {
+        return Ok(entry);
     }
-}
-
-impl From<gb_arming::Error> for Failure {
-    fn from(error: gb_arming::Error) -> Self {
-        Self::new(error)
-    }
+    Err(Failure::new(match history.newest(scope)? {
+        None => nothing_captured(scope),
+        Some(_) => tr!("every failure here is dismissed; `gb list --dismissed` lists them"),
+    }))
 }

@@ -1,22 +1,29 @@
-//! The `gb` command.
+//! The `gb` command: arguments in, text or JSON out.
+//!
+//! An operation is defined once, in [`ops`], and help, man pages, schemas and MCP tools come from that
+//! table. Answers come from the libraries as data, and are worded here. JSON is always English.
+
+#[macro_use]
+mod catalogue;
 
 mod age;
 mod agent_hook;
-mod change;
+mod arguments;
 mod debug;
 mod dispatch;
+mod execution;
 mod failure;
 mod history;
-mod interrupt;
 mod launch;
-mod legacy;
 mod map;
 mod mcp;
 mod operation;
 mod ops;
-mod project;
+mod output;
+mod progress;
+mod registry;
 mod text;
-mod wiring;
+mod views;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -26,5 +33,7 @@ fn main() -> std::process::ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == "run") {
         launch::run(std::env::args_os().skip(2).collect());
     }
-    dispatch::run(ops::TABLE, ops::GROUPS).into()
+    registry::install(ops::TABLE, ops::GROUPS);
+    progress::show_on_a_terminal();
+    dispatch::run().into()
 }

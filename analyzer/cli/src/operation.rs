@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::legacy::Rename;
 use crate::text::Text;
+use gb_query::renames::Rename;
 
 /// A command's arguments. The type's doc comment is its help, and the output flags
 /// (`--json`, `--format`, `--color`) are added for it.

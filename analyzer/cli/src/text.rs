@@ -1,5 +1,6 @@
 //! Text for a terminal. Whatever goes in stays text: only this module writes an escape or a newline.
 
+pub use gb_query::count;
 use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -64,7 +65,12 @@ impl Text {
     }
 }
 
-/// `1 module`, `2 modules`.
-pub fn count(number: usize, singular: &str, plural: &str) -> String {
-    format!("{number} {}", if number == 1 { singular } else { plural })
+/// The first few, and how many more there are.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<&str> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        hidden => format!("{} and {hidden} more", shown.join(", ")),
+    }
 }

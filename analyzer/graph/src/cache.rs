@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
+use gb_syntax::FileKind;
+use gb_workspace::atomic::{Access, AtomicFile};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128, xxh3_128_with_seed};
-
-use crate::Tree;
 
 /// A record is a key (16 bytes), a checksum (8), a length (4) and the facts.
 const RECORD_HEAD: usize = 28;
@@ -32,14 +32,14 @@ static BUILD: LazyLock<[u8; 16]> = LazyLock::new(|| {
 
 pub type Key = u128;
 
-pub fn key(content: &[u8], language: gb_syntax::Language) -> Key {
-    xxh3_128_with_seed(content, language as u64)
+pub fn key(content: &[u8], kind: FileKind) -> Key {
+    xxh3_128_with_seed(content, xxh3_64(kind.id().as_bytes()))
 }
 
 /// Where this project's disposable file of a kind lives.
 fn file_for(root: &Path, kind: &str) -> Option<PathBuf> {
     let name = format!("{:016x}.{kind}", xxh3_64(root.as_os_str().as_encoded_bytes()));
-    Some(gb_core::folders::cache()?.join("facts").join(name))
+    Some(gb_workspace::folders::cache()?.join("facts").join(name))
 }
 
 #[derive(Default)]
@@ -62,8 +62,8 @@ struct Record {
 }
 
 impl Log {
-    pub fn open(tree: &Tree, kind: &str) -> Self {
-        Self::at(file_for(tree.root(), kind).filter(|_| tree.is_cached))
+    pub fn open(root: &Path, kind: &str) -> Self {
+        Self::at(file_for(root, kind))
     }
 
     fn at(path: Option<PathBuf>) -> Self {
@@ -89,7 +89,7 @@ impl Log {
 
     fn read(&self, span: Range<usize>) -> Option<Vec<u8>> {
         let (file, mut bytes) = (self.file.as_ref()?, vec![0; span.len()]);
-        let count = gb_core::platform::read_at(file, &mut bytes, span.start as u64);
+        let count = gb_workspace::platform::read_at(file, &mut bytes, span.start as u64);
         (count.ok()? == bytes.len()).then_some(bytes)
     }
 
@@ -111,6 +111,13 @@ impl Log {
         let Ok(length) = u32::try_from(facts.len()) else { return };
         let record = [&key.to_le_bytes()[..], &checksum(key, facts), &length.to_le_bytes(), facts].concat();
         self.added.lock().unwrap_or_else(PoisonError::into_inner).push(record);
+    }
+
+    /// A run that read less of the file may have left these facts already.
+    pub fn put_new(&self, key: Key, facts: impl FnOnce() -> Vec<u8>) {
+        if self.path.is_some() && self.get(key).is_none() {
+            self.put(key, &facts());
+        }
     }
 
     /// A cache that cannot be written only makes the next run slower.
@@ -135,14 +142,15 @@ impl Log {
 
     fn rewrite(&self, path: &Path, added: &[Vec<u8>]) -> io::Result<()> {
         let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
-        fs::create_dir_all(folder)?;
-        let mut fresh = io::BufWriter::with_capacity(256 << 10, tempfile::NamedTempFile::new_in(folder)?);
+        let whole = AtomicFile::create(path, Access::Owner)?;
+        let mut fresh = io::BufWriter::with_capacity(256 << 10, &whole.file);
         fresh.write_all(&*BUILD)?;
         for record in self.records.values().filter(|record| record.is_used.load(Relaxed)) {
             fresh.write_all(&self.read(record.span.clone()).unwrap_or_default())?;
         }
         added.iter().try_for_each(|record| fresh.write_all(record))?;
-        fresh.into_inner()?.persist(path)?;
+        fresh.into_inner()?;
+        whole.commit()?;
         if self.file.is_none() {
             remove_abandoned(folder)?;
         }

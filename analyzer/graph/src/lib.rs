@@ -2,6 +2,9 @@
 //!
 //! [`Project::load`] lists a [`Tree`], takes each file's facts from the cache or the parser, and
 //! resolves every import. Everything else is a query on the result.
+//!
+//! The graph is derived at every look, so deleting the cache changes only the time taken. An edge is
+//! certain, or says why it is not. What a parser saw comes from `gb-syntax` and is not read again here.
 
 pub mod boundaries;
 mod bridges;
@@ -12,22 +15,21 @@ mod edges;
 pub mod gate;
 mod imports;
 mod modules;
-mod paths;
+
 mod project;
 mod resolve;
 pub mod smells;
 pub mod symbols;
-mod text;
-mod tree;
 
 pub use bridges::Bridge;
 pub use cycles::{Cycle, Step};
 pub use edges::{Edge, EdgeKind};
+pub use gb_workspace::{Origin, SkipReason, Tree, TreeError};
 pub use imports::Resolution;
 pub use modules::{ModuleEdge, ModuleGraph};
 pub use project::{
-    File, FileId, LoadError, LoadOptions, Module, ModuleId, Package, PackageId, Progress, Project,
-    SIZE_LIMIT, SkipReason, Skipped, is_test_path,
+    File, FileId, LoadOptions, Module, ModuleId, Package, PackageId, Progress, Project, SIZE_LIMIT, Skipped,
+    is_test_path, open_tree,
 };
-pub use text::decode as decode_text;
-pub use tree::{Origin, Tree, has_manifest};
+
+use gb_workspace::paths;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use gb_core::store;
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, Error, History, Scope, lines, summary};
+use crate::{Error, History, IndexEntry, Scope, lines, summary};
 
 const DISMISSALS: &str = "dismissed.jsonl";
 
@@ -14,14 +14,14 @@ const DISMISSALS: &str = "dismissed.jsonl";
 struct Dismissal {
     is_dismissed: bool,
     ts: String,
-    capture: Entry,
+    capture: IndexEntry,
 }
 
 impl History {
     /// Sets the failure of this capture aside, or takes it back.
-    pub fn set_dismissed(&self, entry: &Entry, is_dismissed: bool) -> Result<(), Error> {
+    pub fn set_dismissed(&self, entry: &IndexEntry, is_dismissed: bool) -> Result<(), Error> {
         // What the failure said is not needed here, and should go when its record is pruned.
-        let capture = Entry { message: String::new(), ..entry.clone() };
+        let capture = IndexEntry { message: String::new(), ..entry.clone() };
         let path = self.home.join(DISMISSALS);
         store::append_line(&path, &Dismissal { is_dismissed, ts: store::now(), capture })
             .map_err(|source| Error::Unwritable { path, source })
@@ -40,9 +40,9 @@ impl History {
         keys
     }
 
-    pub fn newest_not_dismissed(&self, scope: &Scope) -> Result<Option<Entry>, Error> {
+    pub fn newest_not_dismissed(&self, scope: &Scope) -> Result<Option<IndexEntry>, Error> {
         let dismissed = self.dismissed_keys();
-        let is_wanted = |entry: &Entry| !dismissed.contains(&summary::key(entry));
+        let is_wanted = |entry: &IndexEntry| !dismissed.contains(&summary::key(entry));
         match self.newest(scope)? {
             Some(entry) if !is_wanted(&entry) => Ok(self.search(scope, "", 1, is_wanted)?.pop()),
             newest => Ok(newest),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Entry, Error, History, Scope, lines};
+use crate::{Error, History, IndexEntry, Scope, lines};
 
 pub struct Follower<'a> {
     history: &'a History,
@@ -24,7 +24,7 @@ impl History {
 
 impl Follower<'_> {
     /// Those since the last call.
-    pub fn arrivals(&mut self) -> Result<Vec<Entry>, Error> {
+    pub fn arrivals(&mut self) -> Result<Vec<IndexEntry>, Error> {
         let index = self.history.home.join(gb_core::store::INDEX);
         let (size, began) = index.metadata().map_or((0, None), |file| (file.len(), file.created().ok()));
         if size < self.read_up_to || std::mem::replace(&mut self.began, began) != began {
@@ -32,7 +32,7 @@ impl Follower<'_> {
         }
         let mut arrived = Vec::new();
         self.read_up_to = lines::forwards(&index, self.read_up_to, |_, line| {
-            arrived.extend(lines::parse(line).filter(|it: &Entry| {
+            arrived.extend(lines::parse(line).filter(|it: &IndexEntry| {
                 self.scope.holds(it.project.as_deref()) && self.known.insert(it.id.clone())
             }));
         })?;

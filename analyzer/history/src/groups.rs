@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::life::Stage;
 use crate::summary::Row;
-use crate::{Entry, Error, History, Scope, time_of};
+use crate::{Error, History, IndexEntry, Scope, time_of};
 
 /// The occurrences of one failure.
 #[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
@@ -42,7 +42,7 @@ pub fn is_ephemeral(place: Option<&str>) -> bool {
 
 impl History {
     /// When a capture's failure last happened, which may be after its last record.
-    pub fn last_seen(&self, entry: &Entry) -> String {
+    pub fn last_seen(&self, entry: &IndexEntry) -> String {
         let tally =
             entry.group.as_ref().and_then(|group| Tally::read(&self.home, entry.project.as_deref(), group));
         let repeated =

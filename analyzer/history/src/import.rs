@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{BufRead, Read};
-use std::path::Path;
+use std::io::{self, BufRead, Read};
+use std::path::{Path, PathBuf};
 
 use gb_core::record::{Record, SCHEMA};
-use gb_core::settings::{Limits, localised};
+use gb_core::settings::Limits;
 use gb_core::{Capture, platform};
 use serde::Serialize;
 
@@ -24,11 +24,34 @@ pub struct Imported {
     pub already_present: usize,
     pub refused: usize,
     /// Why, for the first of them.
-    pub problems: Vec<String>,
+    pub problems: Vec<Refusal>,
+}
+
+/// Why something was not imported. A report holds it as an English sentence.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("cannot read {}: {cause}", file.display())]
+    Unreadable { file: PathBuf, cause: io::Error },
+    #[error("{file}:{line}: {fault}")]
+    Line { file: String, line: usize, fault: LineFault },
+}
+
+gb_workspace::serialize_as_text!(Refusal);
+
+#[derive(Debug, thiserror::Error)]
+pub enum LineFault {
+    #[error("longer than the limit of {mebibytes} MiB")]
+    TooLong { mebibytes: u64 },
+    #[error("not a record: {0}")]
+    NotARecord(serde_json::Error),
+    #[error("not a record of schema 1 to {SCHEMA}; `gb import` reads `gb export --format jsonl`")]
+    UnknownSchema,
+    #[error("{0:?} is not the id of a capture")]
+    BadId(String),
 }
 
 impl Imported {
-    pub fn refuse(&mut self, problem: String) {
+    pub fn refuse(&mut self, problem: Refusal) {
         self.refused += 1;
         self.problems.extend((self.problems.len() < PROBLEMS_NAMED).then_some(problem));
     }
@@ -55,15 +78,12 @@ impl History {
         let limits = Limits { frames: 2000, locals: 2000, all_frames: true, ..Limits::from_environment() };
         let capture = Capture::with(self.home.clone(), limits);
         for number in 1.. {
+            let refusal = |fault| Refusal::Line { file: name.to_owned(), line: number, fault };
             let mut line = Vec::new();
             match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(unreadable)? as u64 {
                 0 => break,
                 LONGEST_LINE => {
-                    outcome.refuse(format!(
-                        "{name}:{number}: {} {} MiB",
-                        localised("longer than the limit of", "supera el límite de"),
-                        LONGEST_LINE >> 20
-                    ));
+                    outcome.refuse(refusal(LineFault::TooLong { mebibytes: LONGEST_LINE >> 20 }));
                     // An input without line ends may have no end at all.
                     if input.by_ref().take(LONGEST_LINE * 16).skip_until(b'\n').map_err(unreadable)? as u64
                         == LONGEST_LINE * 16
@@ -74,10 +94,10 @@ impl History {
                 }
                 _ => {}
             }
-            let text = gb_core::source::decode(line);
+            let text = gb_workspace::encoding::text(&line);
             match (!text.trim().is_empty()).then(|| parse(&text)) {
                 None => {}
-                Some(Err(problem)) => outcome.refuse(format!("{name}:{number}: {problem}")),
+                Some(Err(fault)) => outcome.refuse(refusal(fault)),
                 Some(Ok(record)) if !known.insert(record.id.clone()) => outcome.already_present += 1,
                 Some(Ok(mut record)) => {
                     outcome.anchored +=
@@ -101,17 +121,12 @@ impl History {
     }
 }
 
-fn parse(line: &str) -> Result<Record, String> {
-    let no_record = localised("not a record", "no es un registro");
-    let mut record: Record = serde_json::from_str(line).map_err(|error| format!("{no_record}: {error}"))?;
+fn parse(line: &str) -> Result<Record, LineFault> {
+    let mut record: Record = serde_json::from_str(line).map_err(LineFault::NotARecord)?;
     if !(1..=SCHEMA).contains(&record.schema) || record.failure.exception.type_name.is_empty() {
-        return Err(localised(
-            format!("{no_record} of schema 1 to {SCHEMA}; `gb import` reads `gb export --format jsonl`"),
-            format!("{no_record} de esquema 1 a {SCHEMA}; `gb import` lee `gb export --format jsonl`"),
-        ));
+        return Err(LineFault::UnknownSchema);
     } else if !gb_core::store::is_id(&record.id) {
-        let fault = localised("is not the id of a capture", "no es el id de una captura");
-        return Err(format!("{:?} {fault}", gb_core::text::prefix(&record.id, 80)));
+        return Err(LineFault::BadId(gb_core::text::prefix(&record.id, 80).into()));
     }
     if record.language.is_empty() {
         "python".clone_into(&mut record.language);

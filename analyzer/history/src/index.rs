@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use gb_core::record::Record;
-use gb_core::store::{Entry, INDEX, RECORDS};
+use gb_core::store::{INDEX, IndexEntry, RECORDS};
 use serde::Deserialize;
 
 use crate::{Error, History, Scope, lines, summary, time_of};
@@ -25,8 +25,8 @@ impl History {
         scope: &Scope,
         needle: &str,
         most: usize,
-        wanted: impl Fn(&Entry) -> bool,
-    ) -> Result<Vec<Entry>, Error> {
+        wanted: impl Fn(&IndexEntry) -> bool,
+    ) -> Result<Vec<IndexEntry>, Error> {
         // Most lines can be passed over unparsed. Only ASCII words are spelt alike by every JSON writer.
         let project = scope.project.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy());
         let needle = if needle.is_empty() { project.as_deref().unwrap_or_default() } else { needle };
@@ -35,7 +35,7 @@ impl History {
         let mut found = Vec::new();
         lines::backwards(&self.index()?, needle.as_bytes(), |line| {
             found.extend(
-                lines::parse(line).filter(|it: &Entry| scope.holds(it.project.as_deref()) && wanted(it)),
+                lines::parse(line).filter(|it: &IndexEntry| scope.holds(it.project.as_deref()) && wanted(it)),
             );
             if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
@@ -44,7 +44,7 @@ impl History {
     }
 
     /// The latest captures of this one's failure, newest first, and how many there are in all.
-    pub fn occurrences(&self, entry: &Entry) -> Result<(Vec<Entry>, u64), Error> {
+    pub fn occurrences(&self, entry: &IndexEntry) -> Result<(Vec<IndexEntry>, u64), Error> {
         let key = summary::key(entry);
         let Some(row) = self.summary()?.failures.iter().find(|row| row.key == key) else {
             return Ok((Vec::new(), 0));
@@ -54,15 +54,15 @@ impl History {
     }
 
     /// Imported captures join the index late, so the last lines are compared by their times.
-    pub fn newest(&self, scope: &Scope) -> Result<Option<Entry>, Error> {
+    pub fn newest(&self, scope: &Scope) -> Result<Option<IndexEntry>, Error> {
         let projects = self.summary()?.projects.iter().filter(|project| scope.holds(project.path.as_deref()));
         let mut starts = Vec::from_iter(projects.flat_map(|project| &project.latest).copied());
         starts.sort_unstable_by(|one, other| other.cmp(one));
         starts.truncate(summary::LATEST_OF_A_PROJECT);
-        let recent: Vec<Entry> = lines::at(&self.index()?, &starts)?;
+        let recent: Vec<IndexEntry> = lines::at(&self.index()?, &starts)?;
         let now = jiff::Timestamp::now();
         // A time in the future is from a clock that has since jumped back, and says nothing.
-        let is_plausible = |entry: &Entry| time_of(&entry.ts).is_some_and(|time| time <= now);
+        let is_plausible = |entry: &IndexEntry| time_of(&entry.ts).is_some_and(|time| time <= now);
         if recent.first().is_some_and(|last| !is_plausible(last)) {
             return Ok(recent.into_iter().next());
         }
@@ -74,7 +74,7 @@ impl History {
     }
 
     /// The newest capture whose id begins with `id`, or ends with those digits: in the scope, else anywhere.
-    pub fn find(&self, scope: &Scope, id: &str) -> Result<Option<Entry>, Error> {
+    pub fn find(&self, scope: &Scope, id: &str) -> Result<Option<IndexEntry>, Error> {
         let is_named =
             |known: &str| !id.is_empty() && (known.starts_with(id) || known.rsplit('-').next() == Some(id));
         for scope in [scope, &Scope::default()] {
@@ -84,28 +84,28 @@ impl History {
         }
         // Its writer may have been killed between the record and the index.
         let files = self.record_files(is_named);
-        Ok(files.iter().rev().find_map(|file| Some(Entry::of(&read(file).ok()?.record, file))))
+        Ok(files.iter().rev().find_map(|file| Some(IndexEntry::of(&read(file).ok()?.record, file))))
     }
 
     /// Every capture of the scope, oldest first.
-    pub fn entries(&self, scope: &Scope) -> Result<Vec<Entry>, Error> {
+    pub fn entries(&self, scope: &Scope) -> Result<Vec<IndexEntry>, Error> {
         let mut entries = self.search(scope, "", usize::MAX, |_| true)?;
         entries.reverse();
         Ok(entries)
     }
 
-    pub fn load(&self, entry: &Entry) -> Result<Stored, Error> {
+    pub fn load(&self, entry: &IndexEntry) -> Result<Stored, Error> {
         read(&self.file_of(entry))
     }
 
     /// The index names the place where a record was written, and the history may have moved since.
-    pub fn file_of(&self, entry: &Entry) -> PathBuf {
+    pub fn file_of(&self, entry: &IndexEntry) -> PathBuf {
         let written = PathBuf::from(&entry.path);
         self.place_of(entry).filter(|here| here.exists() || !written.exists()).unwrap_or(written)
     }
 
     /// Where the entry's file would be in this history.
-    pub(crate) fn place_of(&self, entry: &Entry) -> Option<PathBuf> {
+    pub(crate) fn place_of(&self, entry: &IndexEntry) -> Option<PathBuf> {
         let mut names = entry.path.rsplit(['/', '\\']);
         let mut next =
             || names.next().filter(|name| Path::new(name).file_name().is_some_and(|it| it == *name));
@@ -136,7 +136,7 @@ pub(crate) fn read(path: &Path) -> Result<Stored, Error> {
         .map_err(|source| Error::Unreadable { path: path.to_owned(), source })?;
     let damaged = |source| Error::Damaged { path: path.to_owned(), source };
     let json: serde_json::Map<_, _> =
-        serde_json::from_str(&gb_core::source::decode(bytes)).map_err(damaged)?;
+        serde_json::from_str(&gb_workspace::encoding::text(&bytes)).map_err(damaged)?;
     let mut record = Record::deserialize(&json).map_err(damaged)?;
     if record.language.is_empty() {
         "python".clone_into(&mut record.language);

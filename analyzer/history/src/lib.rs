@@ -1,4 +1,7 @@
 //! Reads captures: finds, lists and groups them, and follows each failure through its life.
+//!
+//! Hooks append to the history while it is read, so a damaged line or record costs only itself. The index
+//! and its summary can be rebuilt from the records. Nothing is removed but by [`History::prune`].
 
 mod dismissal;
 pub mod export;
@@ -13,16 +16,16 @@ mod mend;
 mod prune;
 pub mod repro;
 mod summary;
+pub mod today;
 mod usage;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use gb_core::settings::localised;
-pub use gb_core::store::Entry;
+pub use gb_core::store::IndexEntry;
 pub use groups::{Group, is_ephemeral};
-pub use import::Imported;
+pub use import::{Imported, LineFault, Refusal};
 pub use index::Stored;
 use jiff::Timestamp;
 pub use life::Stage;
@@ -31,19 +34,13 @@ pub use prune::{Pruned, Pruning};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(
-        "{}",
-        localised(
-            "there is no home folder to keep the history in; set GB_HOME",
-            "no hay carpeta personal donde guardar el historial; define GB_HOME"
-        )
-    )]
+    #[error("there is no home folder to keep the history in; set GB_HOME")]
     NoHome,
-    #[error("{} {}: {source}", localised("cannot read", "no se puede leer"), path.display())]
+    #[error("cannot read {}: {source}", path.display())]
     Unreadable { path: PathBuf, source: io::Error },
-    #[error("{} {}: {source}", localised("cannot write", "no se puede escribir"), path.display())]
+    #[error("cannot write {}: {source}", path.display())]
     Unwritable { path: PathBuf, source: io::Error },
-    #[error("{} {}: {source}", path.display(), localised("is damaged", "está dañado"))]
+    #[error("{} is damaged: {source}", path.display())]
     Damaged { path: PathBuf, source: serde_json::Error },
 }
 
@@ -95,4 +92,9 @@ pub fn split_place(place: &str) -> (&str, Option<u32>) {
         .rsplit_once(':')
         .and_then(|(file, line)| Some((file, Some(line.parse().ok()?))))
         .unwrap_or((place, None))
+}
+
+/// A path, or a `file:line`, without the project's own folder.
+pub fn within<'a>(path: &'a str, project: Option<&str>) -> &'a str {
+    project.and_then(|project| Path::new(path).strip_prefix(project).ok()?.to_str()).unwrap_or(path)
 }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
-use std::process::Stdio;
 
+use gb_workspace::git::Git;
+use gb_workspace::roots;
 use serde::Serialize;
 
 use crate::{Group, History, is_ephemeral, split_place, time_of};
@@ -49,21 +50,14 @@ impl History {
 
 impl Log {
     fn read(project: &Path, since: i64) -> Option<Self> {
-        project.join(".git").exists().then_some(())?;
-        let mut git = gb_core::platform::git(project);
-        git.args([
-            "log",
-            "-z",
-            "--name-only",
-            "--no-renames",
-            "--no-show-signature",
-            "--root",
-            "--encoding=UTF-8",
-        ]);
-        git.args(["--format=%x01%H %ct", &format!("--since=@{} +0000", since - 1)]);
-        let output = git.env_remove("GIT_DIR").stdin(Stdio::null()).output().ok()?;
+        roots::is_repository(project).then_some(())?;
+        let since = format!("--since=@{} +0000", since - 1);
+        let options =
+            ["log", "-z", "--name-only", "--no-renames", "--no-show-signature", "--root", "--encoding=UTF-8"];
+        let fields =
+            Git::foreign(project).records(&[&options[..], &["--format=%x01%H %ct", &since]].concat()).ok()?;
         let mut log = Self::default();
-        for field in String::from_utf8_lossy(&output.stdout).split('\0') {
+        for field in fields {
             if let Some((commit, time)) =
                 field.strip_prefix('\u{1}').and_then(|header| header.split_once(' '))
             {

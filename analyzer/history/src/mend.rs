@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gb_core::store::{Entry, INDEX};
+use gb_core::store::{INDEX, IndexEntry};
 
 use crate::summary::{SUMMARY, Summary};
 use crate::{Error, History, Scope, index, lines, time_of};
@@ -54,9 +54,10 @@ impl History {
     }
 
     /// Oldest first.
-    fn unlisted(&self, is_listed: impl Fn(&str) -> bool) -> Vec<Entry> {
+    fn unlisted(&self, is_listed: impl Fn(&str) -> bool) -> Vec<IndexEntry> {
         let files = self.record_files(|id| !is_listed(id));
-        let entries = files.iter().filter_map(|file| Some(Entry::of(&index::read(file).ok()?.record, file)));
+        let entries =
+            files.iter().filter_map(|file| Some(IndexEntry::of(&index::read(file).ok()?.record, file)));
         let mut ids = HashSet::new();
         let mut entries =
             Vec::from_iter(entries.filter(|entry| !is_listed(&entry.id) && ids.insert(entry.id.clone())));
@@ -66,17 +67,17 @@ impl History {
 }
 
 /// The listed lines as they are, with each lost entry before the first that is later.
-fn in_time_order(listed: &[u8], lost: &[Entry]) -> Vec<u8> {
+fn in_time_order(listed: &[u8], lost: &[IndexEntry]) -> Vec<u8> {
     let entries = || {
         listed
             .split(|byte| *byte == b'\n')
             .filter(|it| !it.is_empty())
-            .map(|it| (it, lines::parse::<Entry>(it)))
+            .map(|it| (it, lines::parse::<IndexEntry>(it)))
     };
     // Another gb may have adopted them meanwhile.
     let known: HashSet<String> = entries().filter_map(|(_, entry)| Some(entry?.id)).collect();
     let (mut lost, mut all) = (lost.iter().filter(|it| !known.contains(&it.id)).peekable(), Vec::new());
-    let line_of = |entry| serde_json::to_vec::<Entry>(entry).unwrap_or_default();
+    let line_of = |entry| serde_json::to_vec::<IndexEntry>(entry).unwrap_or_default();
     for (line, entry) in entries() {
         let time = entry.and_then(|entry| time_of(&entry.ts));
         all.extend(std::iter::from_fn(|| lost.next_if(|it| time_of(&it.ts) < time)).map(line_of));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use gb_core::store::{Entry, INDEX};
+use gb_core::store::{INDEX, IndexEntry};
 use gb_core::storm::Tally;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -57,8 +57,9 @@ impl History {
     }
 
     pub(crate) fn drop_lines(&self, log: &str, ids: &HashSet<&str>) -> Result<(), Error> {
-        let is_kept =
-            |line: &&[u8]| lines::parse::<Entry>(line).is_none_or(|entry| !ids.contains(entry.id.as_str()));
+        let is_kept = |line: &&[u8]| {
+            lines::parse::<IndexEntry>(line).is_none_or(|entry| !ids.contains(entry.id.as_str()))
+        };
         let kept = |all: &[u8]| {
             all.split_inclusive(|byte| *byte == b'\n').filter(is_kept).collect::<Vec<_>>().concat()
         };
@@ -70,7 +71,7 @@ impl History {
         }
     }
 
-    fn remove(&self, doomed: &[&Entry], kept: &[&Entry]) -> Result<(), Error> {
+    fn remove(&self, doomed: &[&IndexEntry], kept: &[&IndexEntry]) -> Result<(), Error> {
         let ids: HashSet<&str> = doomed.iter().map(|entry| entry.id.as_str()).collect();
         [INDEX, READINGS].into_iter().try_for_each(|log| self.drop_lines(log, &ids))?;
         let _ = fs::remove_file(self.home.join(SUMMARY));
@@ -100,7 +101,7 @@ impl History {
 
     /// The entry's record and its size, if it lies in this history. A damaged line may name any path,
     /// and a copied history names the original's files.
-    fn own_record(&self, entry: &Entry) -> Option<(PathBuf, u64)> {
+    fn own_record(&self, entry: &IndexEntry) -> Option<(PathBuf, u64)> {
         let path = self.place_of(entry)?;
         let (folder, file) = (path.parent()?.symlink_metadata().ok()?, path.symlink_metadata().ok()?);
         let is_its_own = path.file_name()?.to_str()?.strip_suffix(".json")? == entry.id;

@@ -11,7 +11,7 @@ use gb_core::store::{self, INDEX};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::usage::{READINGS, Reading};
-use crate::{Entry, Error, History, lines, time_of};
+use crate::{Error, History, IndexEntry, lines, time_of};
 
 pub(crate) const SUMMARY: &str = "index.summary";
 /// Raise it when the same logs would give another summary.
@@ -73,11 +73,11 @@ struct Progress {
 }
 
 /// 0.7's captures have no group, and go by their type and place.
-pub(crate) fn key(entry: &Entry) -> u64 {
+pub(crate) fn key(entry: &IndexEntry) -> u64 {
     key_with(entry, entry.group.as_deref().or(entry.place.as_deref()))
 }
 
-fn key_with(entry: &Entry, site: Option<&str>) -> u64 {
+fn key_with(entry: &IndexEntry, site: Option<&str>) -> u64 {
     let parts = [entry.project.as_deref(), Some(&entry.type_name), site];
     parts.iter().fold(0, |hash, part| xxh3_64_with_seed(part.unwrap_or("\0").as_bytes(), hash))
 }
@@ -121,7 +121,7 @@ impl Summary {
         let (index, readings) = (home.join(INDEX), home.join(READINGS));
         let (mut count, mut tables) = (0, None);
         let end = lines::forwards(&index, self.index.length, |start, line| {
-            if let Some(entry) = lines::parse::<Entry>(line) {
+            if let Some(entry) = lines::parse::<IndexEntry>(line) {
                 let tables = tables.get_or_insert_with(|| Tables::of(self));
                 self.add(entry, start, tables);
                 count += 1;
@@ -148,7 +148,7 @@ impl Summary {
         move |id| ids.contains(&xxh3_64(id.as_bytes()))
     }
 
-    fn add(&mut self, entry: Entry, start: u64, tables: &mut Tables) {
+    fn add(&mut self, entry: IndexEntry, start: u64, tables: &mut Tables) {
         let project = tables.projects.get(&entry.project).copied().unwrap_or_else(|| {
             self.projects.push(ProjectRow { path: entry.project.clone(), latest: Vec::new() });
             *tables.projects.entry(entry.project.clone()).or_insert(self.projects.len() - 1)

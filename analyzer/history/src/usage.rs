@@ -6,7 +6,7 @@ use gb_core::store;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Entry, History, lines, time_of};
+use crate::{History, IndexEntry, lines, time_of};
 
 pub(crate) const READINGS: &str = "leidas.jsonl";
 const USES: &str = "usos.jsonl";
@@ -30,7 +30,7 @@ struct Use {
 
 /// The logs are conveniences: a history that cannot be written can still be read.
 impl History {
-    pub fn mark_read(&self, entry: &Entry) {
+    pub fn mark_read(&self, entry: &IndexEntry) {
         let reading = Reading { id: entry.id.clone(), ts: store::now(), project: entry.project.clone() };
         let _ = store::append_line(&self.home.join(READINGS), &reading);
     }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use gb_core::source::SourceFile;
-use gb_syntax::Language;
 use gb_syntax::symbols::Flags;
+use gb_syntax::{Extent, FileKind};
 use serde::Serialize;
 
 use crate::{Memory, NoteId};
@@ -110,9 +110,9 @@ impl<'a> Fingerprints<'a> {
 
 /// Each definition with its lines, counted from 0, outermost first.
 fn symbols_in(path: &str, source: &SourceFile) -> Vec<(String, Range<usize>)> {
-    let Some(language) = Language::of_path(path) else { return Vec::new() };
-    let facts = gb_syntax::read(language, source.text().as_bytes()).symbols;
-    let defs = facts.defs.iter().filter(|def| !def.flags.has(Flags::HIDDEN));
+    let Some(kind) = FileKind::of_path(path) else { return Vec::new() };
+    let facts = gb_syntax::read(kind, source.text().as_bytes(), Extent::Symbols).symbols;
+    let defs = facts.defs.iter().filter(|def| !def.flags.intersects(Flags::HIDDEN));
     let symbols = defs.map(|def| {
         (
             facts.label(def.symbol).path.to_owned(),
@@ -210,8 +210,6 @@ impl Memory {
 
 impl std::fmt::Display for Stale {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (gone, changed) =
-            gb_core::settings::localised(("is gone", "has changed"), ("ya no existe", "ha cambiado"));
-        write!(out, "{} {}", self.code, if self.is_gone { gone } else { changed })
+        write!(out, "{} {}", self.code, if self.is_gone { "is gone" } else { "has changed" })
     }
 }

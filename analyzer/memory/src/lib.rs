@@ -7,13 +7,13 @@ pub mod cases;
 pub mod code;
 pub mod context;
 mod edit;
+mod folder;
 pub mod intent;
 pub mod lint;
 mod memory;
 pub mod note;
 mod project;
 pub mod recall;
-mod shelf;
 mod writer;
 
 use std::io;

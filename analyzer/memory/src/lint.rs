@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::code::Fingerprints;
+use crate::folder::CONTENTS;
 use crate::intent::runs_backwards;
 use crate::note::{Kind, Layer, links};
-use crate::shelf::CONTENTS;
 use crate::writer::Writer;
 use crate::{Amendment, Error, Memory, NoteId};
 
@@ -118,9 +118,9 @@ impl Memory {
             }
         }
         let contents = self.vault().join(CONTENTS);
-        if std::fs::read(&contents)
-            .is_ok_and(|text| !gb_core::source::decode(text).lines().eq(self.contents(None, None).lines()))
-        {
+        if std::fs::read(&contents).is_ok_and(|text| {
+            !gb_workspace::encoding::text(&text).lines().eq(self.contents(None, None).lines())
+        }) {
             let detail = "it does not list today's notes".to_owned();
             findings.push(Finding::new(Rule::OutdatedContents, contents, detail, Some(Mend::Contents)));
         }

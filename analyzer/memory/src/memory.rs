@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::folder::NoteFolder;
 use crate::note::{Kind, Note, Summary, links};
 use crate::recall::text::Segment;
-use crate::shelf::Shelf;
 use crate::{Error, Project, intent};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,22 +50,22 @@ impl Memory {
     }
 
     fn read(project: Project, with_text: bool) -> Result<Self, Error> {
-        let (mut all, mut folders) = (Shelf::default(), Vec::new());
+        let (mut all, mut folders) = (NoteFolder::default(), Vec::new());
         for folder in [vault_folder()?].into_iter().chain(intent::folders(&project)) {
-            let mut shelf = Shelf::read(&folder, with_text)?;
-            let places = shelf.segments.iter_mut().flat_map(|(_, places)| places.iter_mut().flatten());
+            let mut contents = NoteFolder::read(&folder, with_text)?;
+            let places = contents.segments.iter_mut().flat_map(|(_, places)| places.iter_mut().flatten());
             places.for_each(|place| *place += all.notes.len());
             if folders.is_empty() {
-                all = shelf;
+                all = contents;
             } else {
-                shelf.notes.iter_mut().for_each(|note| note.scope = format!("project:{}", project.name()));
-                all.notes.append(&mut shelf.notes);
-                all.segments.append(&mut shelf.segments);
-                all.unreadable.append(&mut shelf.unreadable);
+                contents.notes.iter_mut().for_each(|note| note.scope = format!("project:{}", project.name()));
+                all.notes.append(&mut contents.notes);
+                all.segments.append(&mut contents.segments);
+                all.unreadable.append(&mut contents.unreadable);
             }
             folders.push((folder, all.notes.len()));
         }
-        let Shelf { notes, segments, unreadable } = all;
+        let NoteFolder { notes, segments, unreadable } = all;
         Ok(Self { project, notes, segments, folders, unreadable, by_name: OnceLock::new() })
     }
 

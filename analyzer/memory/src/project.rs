@@ -1,9 +1,10 @@
 //! Which project a note belongs to: known by its remote, so that clones and worktrees agree.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use gb_core::platform;
+use gb_workspace::git::remote_url;
+use gb_workspace::{paths, roots};
 
 use crate::intent;
 use crate::note::links::same;
@@ -23,8 +24,8 @@ pub struct Project {
 impl Project {
     pub fn around(folder: &Path) -> Self {
         let folder = platform::real_path(folder);
-        let root = gb_core::project::root(&folder).unwrap_or_else(|| root_without_git(&folder));
-        let shared = platform::real_path(&gb_core::project::git_folders(&root).1);
+        let root = roots::repository(&folder).unwrap_or_else(|| root_without_git(&folder));
+        let shared = platform::real_path(&roots::git_folders(&root).1);
         let main = shared.parent().filter(|_| shared.ends_with(".git")).map_or(root.clone(), Path::to_owned);
         let remote = remote_url(&shared).map(|url| identity_of_remote(&url, &main));
         let base_name = |path: &Path| {
@@ -61,16 +62,13 @@ impl Project {
         self.is_exactly(identity)
             || known.is_absolute()
                 && Path::new(&platform::path_identity(&self.main)).starts_with(known)
-                && !is_shared(known)
-                && !self.root.join(".git").exists()
+                && !roots::is_shared(known)
+                && !roots::is_repository(&self.root)
     }
 
     /// A path as notes write it: from the root, with `/`. `None` if it lies outside.
     pub fn relative(&self, path: &Path) -> Option<String> {
-        let path = platform::real_path(path);
-        let parts =
-            path.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str().filter(|it| *it != ".."));
-        Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+        paths::relative(&self.root, &platform::real_path(path))
     }
 }
 
@@ -78,47 +76,8 @@ fn root_without_git(folder: &Path) -> PathBuf {
     const MARKS: &[&str] =
         &[intent::IN_REPOSITORY, "pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml"];
     let is_root =
-        |it: &&Path| MARKS.iter().any(|mark| it.join(mark).exists()) || intent::folder_beside(it).is_dir();
-    folder.ancestors().take_while(|it| !is_shared(it)).find(is_root).unwrap_or(folder).to_owned()
-}
-
-/// A folder that holds projects of every sort, and so is none of them.
-fn is_shared(folder: &Path) -> bool {
-    let shared = [Some(std::env::temp_dir()), std::env::home_dir()];
-    folder.parent().is_none()
-        || shared.iter().flatten().any(|it| platform::path_identity(it) == platform::path_identity(folder))
-}
-
-/// `origin`, else the first remote.
-fn remote_url(git_folder: &Path) -> Option<String> {
-    remote_in(&gb_core::source::decode(fs::read(git_folder.join("config")).ok()?))
-}
-
-fn remote_in(config: &str) -> Option<String> {
-    let (mut remote, mut urls) = (None, Vec::new());
-    for mut line in config.lines().map(str::trim) {
-        if let Some((header, rest)) = line.strip_prefix('[').and_then(|it| it.split_once(']')) {
-            let named = header.split_once([' ', '\t', '.']).filter(|it| it.0.eq_ignore_ascii_case("remote"));
-            (remote, line) = (named.map(|(_, name)| name.trim().trim_matches('"')), rest);
-        }
-        let url = line.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
-        urls.extend(remote.zip(url).map(|(name, (_, url))| (name != "origin", config_value(url))));
-    }
-    urls.into_iter().min_by_key(|(is_other, _)| *is_other).map(|(_, url)| url)
-}
-
-/// Without its quotes, its escapes and the comment after it.
-fn config_value(written: &str) -> String {
-    let (mut value, mut is_quoted, mut characters) = (String::new(), false, written.chars());
-    while let Some(character) = characters.next() {
-        match character {
-            '"' => is_quoted = !is_quoted,
-            '#' | ';' if !is_quoted => break,
-            '\\' => value.extend(characters.next()),
-            _ => value.push(character),
-        }
-    }
-    value.trim().to_owned()
+        |it: &Path| MARKS.iter().any(|mark| it.join(mark).exists()) || intent::folder_beside(it).is_dir();
+    roots::marked(folder, is_root).unwrap_or(folder).to_owned()
 }
 
 /// A clone of a folder is the project that the folder is.
@@ -133,7 +92,7 @@ fn identity_of_remote(url: &str, main: &Path) -> String {
         if base.ends_with(".git") {
             base.pop();
         }
-        let Some(further) = remote_url(&gb_core::project::git_folders(&base).1) else { break };
+        let Some(further) = remote_url(&roots::git_folders(&base).1) else { break };
         url = further;
     }
     platform::path_identity(&base)
@@ -153,16 +112,6 @@ fn normalised(url: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    #[test]
-    fn a_remote_is_read_in_each_syntax_that_git_takes() {
-        for config in [
-            "[remote \"fork\"]\nurl = other\n[Remote \"origin\"]\n\tURL = a:b # moved",
-            "[remote.origin] url = \"a:b\" ; moved",
-            "[submodule \"origin\"]\nurl = other\n[remote \"up\"]\nurl=a:b",
-        ] {
-            assert_eq!(super::remote_in(config).as_deref(), Some("a:b"), "{config}");
-        }
-    }
 
     #[test]
     fn every_spelling_of_a_remote_is_one_project() {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use gb_core::platform;
+use gb_workspace::atomic::{Access, AtomicFile};
 
 use crate::Error;
 use crate::note::{LARGEST_NOTE, Note};
@@ -53,23 +54,17 @@ impl Writer {
     pub fn write(&self, path: &Path, content: &[u8]) -> Result<(), Error> {
         let unfinished = self.folder.join(UNFINISHED);
         let _ = fs::remove_file(&unfinished);
-        let mut options = OpenOptions::new();
-        options.write(true).create_new(true);
-        let opened = if self.is_private {
-            platform::open_private(&mut options, &unfinished)
-        } else {
-            options.open(&unfinished)
-        };
-        let written = opened.and_then(|mut file| {
+        let access = if self.is_private { Access::Owner } else { Access::Usual };
+        let written = AtomicFile::create_as(path, unfinished, access).and_then(|mut new| {
             if !platform::may_grow_to(content.len() as u64) {
                 return Err(io::ErrorKind::FileTooLarge.into());
             }
-            file.write_all(content)?;
-            path.metadata().map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
-            file.sync_data()
+            new.file.write_all(content)?;
+            new.keep_permissions()?;
+            new.file.sync_data()?;
+            new.commit()
         });
-        let placed = written.and_then(|()| fs::rename(&unfinished, path));
-        placed.inspect_err(|_| drop(fs::remove_file(&unfinished))).map_err(Error::on("write", path))
+        written.map_err(Error::on("write", path))
     }
 }
 

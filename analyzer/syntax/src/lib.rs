@@ -1,68 +1,110 @@
-//! A file's bytes to its facts. No I/O, and nothing here knows that other files exist.
+//! A file's bytes to its facts.
 //!
-//! [`read_imports`] is the cheap half, enough for the module graph. [`read`] adds the
-//! [`SymbolFacts`] from the same parse. Neither fails: what could not be read is a [`Problem`]
-//! beside whatever could.
+//! Nothing here does I/O or knows that other files exist, so facts can be cached under a hash of the
+//! content. [`read`] parses once and never fails: what could not be read is a [`Problem`] beside whatever
+//! could. All that gb knows of a language, but for how its imports resolve, is in that language's
+//! folder, and is reached through its [`spec::Spec`].
 
 mod c;
 mod csharp;
 mod dart;
+pub mod details;
 mod elixir;
+mod file_kind;
 mod go;
 mod grammar;
 mod imports;
 mod java;
 mod javascript;
 mod kotlin;
+mod landmarks;
 mod language;
 mod links;
 mod lua;
 pub mod outline;
+mod parser;
 mod php;
 mod python;
 mod ruby;
 mod rust;
 mod scala;
 mod source;
+pub mod spec;
 mod swift;
 pub mod symbols;
 
+pub use details::Details;
+pub use file_kind::FileKind;
 pub use imports::{Channel, Import, ImportFacts, ImportForm, ImportKind, Link, Mention, Problem};
 pub use java::invocation::{JavaInvocation, java_invocation_at};
 pub use javascript::invocation::{Binding, JsFunction, JsModule, js_module};
+pub use javascript::settings::{Setting, Settings};
 pub use language::Language;
 pub use python::invocation::{Invocation, Passing, invocation_at};
+pub use ruby::spec::is_test_helper;
+pub use source::{Position, Span};
 pub use symbols::SymbolFacts;
 
-use language::Extent;
+use landmarks::Landmarks;
+use outline::Outline;
+use parser::{Parsed, Request};
 use source::Source;
 
 /// Part of every cache key. Raise it when the same bytes would give different facts.
-pub const FACTS_VERSION: u32 = 1;
+pub const FACTS_VERSION: u32 = 2;
 
-/// Everything that one file says.
+/// How much of a file to read. Each includes those before it, and says the same of them.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// Enough for the graph of modules.
+    #[default]
+    Imports,
+    /// Enough for the graph of calls.
+    Symbols,
+    /// Spans, visibility, decorators, test cases and launches.
+    Details,
+    /// Every reference to a type, constant or field, and every call with a literal argument.
+    Uses,
+}
+
+/// Everything that one file says. What lies beyond the [`Extent`] that was asked for is empty.
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Facts {
     pub imports: ImportFacts,
     /// Refers to `imports` by position.
     pub symbols: SymbolFacts,
+    /// Refers to both by position.
+    pub details: Details,
 }
 
-/// The imports of one file: always equal to `read(..).imports`.
-pub fn read_imports(language: Language, bytes: &[u8]) -> ImportFacts {
-    read_to(Extent::Imports, language, bytes).imports
+pub fn read(kind: impl Into<FileKind>, bytes: &[u8], extent: Extent) -> Facts {
+    read_then(kind.into(), bytes, extent, |_, _| ()).0
 }
 
-/// The imports and symbols of one file.
-pub fn read(language: Language, bytes: &[u8]) -> Facts {
-    read_to(Extent::Symbols, language, bytes)
+/// The facts as far as [`Extent::Details`], and the file as tokens, from one parse.
+pub fn read_with_outline(kind: FileKind, bytes: &[u8]) -> (Facts, Outline) {
+    read_then(kind, bytes, Extent::Details, |source, found| Outline::new(kind.language.spec(), source, found))
 }
 
-fn read_to(extent: Extent, language: Language, bytes: &[u8]) -> Facts {
-    let syntax = language.syntax();
-    let (source, decoding_problem) = Source::decode(bytes, syntax.declared_encoding(bytes));
-    let mut facts = syntax.read(&source, extent);
-    facts.imports.links = links::collect(language, &source);
-    facts.imports.problem = decoding_problem.or(facts.imports.problem);
-    facts
+fn read_then<T>(
+    kind: FileKind,
+    bytes: &[u8],
+    extent: Extent,
+    then: impl FnOnce(&Source, &Landmarks) -> T,
+) -> (Facts, T) {
+    let request = Request { spec: kind.language.spec(), extent };
+    let (source, decoding_problem) = Source::decode(bytes, (request.spec.lexicon.declared_encoding)(bytes));
+    let source = kind.code_in(source);
+    let Parsed { mut imports, mut symbols, mut landmarks } = request.spec.parser.parse(&source, request);
+    imports.links = links::collect(kind.language, &source);
+    imports.problem = decoding_problem.or(imports.problem);
+    let mut details = Details::default();
+    if extent >= Extent::Details {
+        landmarks.sort();
+        details = Details::collect(request.spec, &source, &imports, &symbols, &landmarks);
+    }
+    if extent == Extent::Uses {
+        symbols.literal_calls = details::literal_calls(&source, &landmarks);
+    }
+    (Facts { imports, symbols, details }, then(&source, &landmarks))
 }

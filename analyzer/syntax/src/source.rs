@@ -1,13 +1,31 @@
-//! Bytes to text with `\n` line ends, and offsets to line numbers.
+//! A file's text, and the lines and columns of its offsets.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
+use bitcode::{Decode, Encode};
+use gb_workspace::encoding::{self, UTF_8};
 
 use crate::Problem;
 
 /// How far to look for the NUL byte that marks a binary file. Git looks as far.
 const BINARY_PROBE: usize = 8000;
+
+/// Where something starts and ends in a text, in bytes.
+pub(crate) type Offsets = (u32, u32);
+
+/// Both count from 1. A column counts bytes of UTF-8.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// The end is the position just after it.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Encode, Decode)]
+pub struct Span {
+    pub start: Position,
+    pub end: Position,
+}
 
 pub(crate) struct Source<'a> {
     text: Cow<'a, str>,
@@ -16,40 +34,31 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>) -> Self {
-        let mut text = text.into();
-        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-            text = text.replace("\r\n", "\n").replace('\r', "\n").into();
-        }
+        let text = encoding::with_unix_lines(text.into());
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32).collect();
         Self { text, line_ends }
     }
 
-    /// A byte order mark beats a declared encoding, which beats UTF-8.
+    /// Source code is UTF-8 unless it says otherwise.
     pub fn decode(bytes: &'a [u8], declared: Option<&str>) -> (Self, Option<Problem>) {
         let refuse = |message: &str| (Self::new(""), Some(Problem { line: 1, message: message.into() }));
         if u32::try_from(bytes.len()).is_err() {
             return refuse("larger than 4 GiB");
         }
-        let mut problem = None;
-        let (encoding, body) = match Encoding::for_bom(bytes) {
-            Some((encoding, mark)) => (encoding, &bytes[mark..]),
-            None => {
-                let known = declared.and_then(encoding_named);
-                if let (Some(name), None, false) = (declared, known, bytes.is_ascii()) {
-                    problem = Some(Problem { line: 1, message: format!("unknown encoding {name}") });
-                }
-                (known.unwrap_or(UTF_8), bytes)
-            }
-        };
-        let (text, damaged) = encoding.decode_without_bom_handling(body);
-        if is_binary(&text, damaged) {
+        let known = declared.and_then(encoding::named);
+        let (text, invalid_in) = encoding::decode(bytes, known.unwrap_or(UTF_8));
+        if is_binary(&text, invalid_in.is_some()) {
             return refuse("a binary file, not source code");
         }
         let source = Self::new(text);
-        if damaged && problem.is_none() {
-            let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            problem = Some(source.problem(at as u32, format!("not valid {}", encoding.name())));
-        }
+        let problem = match (declared.filter(|_| known.is_none() && !bytes.is_ascii()), invalid_in) {
+            (Some(name), _) => Some(Problem { line: 1, message: format!("unknown encoding {name}") }),
+            (None, Some(encoding)) => {
+                let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+                Some(source.problem(at as u32, format!("not valid {}", encoding.name())))
+            }
+            (None, None) => None,
+        };
         (source, problem)
     }
 
@@ -60,6 +69,21 @@ impl<'a> Source<'a> {
     /// The line, from 1, that holds a byte offset.
     pub fn line(&self, offset: u32) -> u32 {
         self.line_ends.partition_point(|&end| end < offset) as u32 + 1
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let line = self.line(offset);
+        let start = (line as usize).checked_sub(2).map_or(0, |above| self.line_ends[above] + 1);
+        Position { line, column: offset - start + 1 }
+    }
+
+    pub fn span(&self, (start, end): Offsets) -> Span {
+        Span { start: self.position(start), end: self.position(end) }
+    }
+
+    /// Nothing for offsets that are out of order, or inside a character.
+    pub fn slice(&self, (start, end): Offsets) -> &str {
+        self.text.get(start as usize..end as usize).unwrap_or_default()
     }
 
     pub fn problem(&self, offset: u32, message: impl ToString) -> Problem {
@@ -73,20 +97,4 @@ fn is_binary(text: &str, damaged: bool) -> bool {
     let probe = &text.as_bytes()[..text.len().min(BINARY_PROBE)];
     let nuls = memchr::memchr_iter(0, probe).count();
     nuls > 0 && (damaged || nuls * 50 > probe.len())
-}
-
-/// Programs spell encodings more freely than the web's table of labels does.
-fn encoding_named(name: &str) -> Option<&'static Encoding> {
-    let name = name.to_ascii_lowercase().replace('_', "-");
-    let label = match name.as_str() {
-        "cp932" => "shift_jis",
-        "cp936" => "gbk",
-        "cp949" => "euc-kr",
-        "cp950" => "big5",
-        "mac-roman" => "macintosh",
-        other if other.starts_with("utf-8") => "utf-8",
-        other => other,
-    };
-    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
-    known(label).or_else(|| known(&label.replace('-', ""))).filter(|it| it.is_ascii_compatible())
 }

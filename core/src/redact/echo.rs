@@ -110,11 +110,11 @@ fn disguises(secret: &str) -> Vec<String> {
     let json = serde_json::Value::from(secret).to_string();
     let json = json[1..json.len() - 1].to_owned();
     let in_url = |unescaped: &[u8]| -> String {
-        let escape = |byte: u8| match byte.is_ascii_alphanumeric() || unescaped.contains(&byte) {
-            true => char::from(byte).to_string(),
-            false => format!("%{byte:02X}"),
+        let escape = |byte: &u8| match byte.is_ascii_alphanumeric() || unescaped.contains(byte) {
+            true => char::from(*byte).to_string(),
+            false => percent_encoding::percent_encode_byte(*byte).to_owned(),
         };
-        secret.bytes().map(escape).collect()
+        secret.as_bytes().iter().map(escape).collect()
     };
     let mut forms = vec![json.replace("\\\"", "\"").replace('\'', "\\'"), json.replace("\\\"", "\""), json];
     // Percent-encoding is for passwords; a long secret is found by its beginning.

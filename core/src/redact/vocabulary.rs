@@ -23,22 +23,8 @@ impl Words {
 /// People choose these, so even a plain word under one is a secret wherever it stands.
 /// They count glued to the end of another word too: `PGPASSWORD`.
 pub(super) const PASSWORD_ENDINGS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "secret",
-    "apikey",
-    "privatekey",
-    "secretkey",
-    "accesskey",
-    "storepass",
-    "keypass",
-    "sshpass",
-    "contraseña",
-    "contrasena",
-    "kennwort",
-    "motdepasse",
+    "password", "passwd", "passphrase", "passcode", "secret", "apikey", "privatekey", "secretkey",
+    "accesskey", "storepass", "keypass", "sshpass", "contraseña", "contrasena", "kennwort", "motdepasse",
 ];
 pub(super) const PASSWORDS: Words = Words("pw pwd pswd psk privkey cvc cvv ssn senha mnemonic securestring");
 

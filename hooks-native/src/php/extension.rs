@@ -71,7 +71,8 @@ extern "C" fn start(_: *mut c_void) -> c_int {
         // As `$argv` has them, from the script on.
         let is_script = |word: &String| !word.ends_with(".ini") && std::path::Path::new(word).is_file();
         let script = words.iter().skip(1).position(is_script).filter(|_| !words.iter().any(|it| it == "-S"));
-        super::arm(*version, words[script.map_or(0, |at| at + 1)..].to_vec())
+        // SAFETY: PHP has named the version of its interface.
+        unsafe { super::arm(*version, words[script.map_or(0, |at| at + 1)..].to_vec()) }
     });
     FAILURE
 }

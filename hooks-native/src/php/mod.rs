@@ -15,8 +15,7 @@ use gb_core::settings::{self, Limits};
 use gb_core::storm::Site;
 use gb_core::{Capture, debug, guarded};
 
-use crate::host::symbol;
-use zend::{Address, Engine, Values, Zval, swap_hook};
+use zend::{Call, Engine, Hook, Object, ObjectId, Text, Thrown, Values, Zval};
 
 const THROWS_KEPT: usize = 8;
 /// After a throw, this many calls from native code are looked at. Destructors come before the handler.
@@ -33,14 +32,14 @@ struct Hooks {
     engine: Engine,
     earlier_throw: usize,
     earlier_error: usize,
-    /// The address of `zend_execute_ex`.
-    executor: usize,
+    /// `zend_execute_ex`
+    executor: Hook,
     /// `GB_LOCALS`
     locals: Option<bool>,
 }
 
 struct Throw {
-    object: Address,
+    object: ObjectId,
     /// PHP gives a freed object's address to the next, so this must agree as well.
     origin: Option<Site>,
     instruction: usize,
@@ -52,7 +51,7 @@ thread_local! {
     static HOOKS: Cell<Option<Hooks>> = const { Cell::new(None) };
     static PROCESS: RefCell<Process> = RefCell::default();
     static THROWS: RefCell<VecDeque<Throw>> = const { RefCell::new(VecDeque::new()) };
-    static LAST_THROWN: Cell<usize> = const { Cell::new(0) };
+    static LAST_THROWN: Cell<Option<ObjectId>> = const { Cell::new(None) };
     static USUAL_EXECUTOR: Cell<usize> = const { Cell::new(0) };
     static STACK_AT_THROW: Cell<usize> = const { Cell::new(0) };
     /// Settled at the first throw. `None` if this process is left alone.
@@ -67,27 +66,28 @@ unsafe extern "C" fn gb_php_arm(version: *const c_char, words: *const c_char) {
     guarded(|| {
         // SAFETY: the caller's promise.
         let (version, words) = unsafe { (crate::text(version)?, crate::text(words)?) };
-        arm(
-            800 + version.split('.').nth(1)?.parse::<u32>().ok()?,
-            words.split('\x1f').map(str::to_owned).collect(),
-        )
+        let version = 800 + version.split('.').nth(1)?.parse::<u32>().ok()?;
+        // SAFETY: as above.
+        unsafe { arm(version, words.split('\x1f').map(str::to_owned).collect()) }
     });
 }
 
-fn arm(version: u32, argv: Vec<String>) -> Option<()> {
+/// # Safety
+/// As for [`Engine::find`].
+unsafe fn arm(version: u32, argv: Vec<String>) -> Option<()> {
     (!settings::switch("GB_DISABLE") && HOOKS.get().is_none()).then_some(())?;
     PROCESS.set(Process { argv: Some(argv), ..Process::default() });
-    let [throw, error, executor] = [c"zend_throw_exception_hook", c"zend_error_cb", c"zend_execute_ex"]
-        .map(|name| Some(symbol(name)? as usize));
-    let (Some(engine), Some(throw), Some(error), Some(executor)) =
-        (Engine::find(version), throw, error, executor)
+    // SAFETY: the caller's promise.
+    let engine = unsafe { Engine::find(version) };
+    let Some((engine, [throw, error, executor])) = engine.and_then(|engine| Some((engine, engine.hooks()?)))
     else {
         debug!("php", "it is not armed: this build is thread-safe");
         return None;
     };
     debug!("php", "armed PHP {}.{}", version / 100, version % 100);
+    // SAFETY: both have the parameters that PHP declares for their hooks.
     let (earlier_throw, earlier_error) =
-        (swap_hook(throw, on_throw as *const c_void), swap_hook(error, on_error as *const c_void));
+        unsafe { (throw.replace(on_throw as *const c_void), error.replace(on_error as *const c_void)) };
     let locals = settings::choice("GB_LOCALS");
     HOOKS.replace(Some(Hooks { engine, earlier_throw, earlier_error, executor, locals })).map(drop)
 }
@@ -95,64 +95,62 @@ fn arm(version: u32, argv: Vec<String>) -> Option<()> {
 impl Hooks {
     /// A web server's user may have the site's own folder for a home, so its history must be named.
     fn may_look(self) -> bool {
-        let is_a_persons = || signals::interface().is_some_and(|name| name.starts_with("cli"));
+        let is_a_persons = || {
+            self.engine.server().and_then(|server| server.name()).is_some_and(|name| name.starts_with("cli"))
+        };
         self.engine.is_as_expected() && (is_a_persons() || settings::text("GB_HOME").is_some())
     }
 
     fn watch_calls(self, is_wanted: bool) {
         let ours = on_call as *const c_void;
-        match swap_hook(self.executor, ours) {
+        // SAFETY: the executor takes a frame.
+        match unsafe { self.executor.replace(ours) } {
             usual if usual != ours as usize => USUAL_EXECUTOR.set(usual),
             _ => {}
         }
         if !is_wanted {
-            swap_hook(self.executor, USUAL_EXECUTOR.get() as *const c_void);
+            // SAFETY: it is the function that was there before ours.
+            unsafe { self.executor.replace(USUAL_EXECUTOR.get() as *const c_void) };
         }
     }
 }
 
-extern "C" fn on_throw(object: usize) {
+extern "C" fn on_throw(thrown: Thrown) {
     let Some(hooks) = HOOKS.get() else { return };
     let calls_watched = || {
         hooks
             .may_look()
-            .then(signals::watch)
+            .then(|| signals::watch(hooks.engine))
             .map(|_| if signals::runs_tests() { CALLS_WATCHED_IN_TESTS } else { CALLS_WATCHED })
     };
-    if let Some(calls) =
-        CALLS_AFTER_A_THROW.with(|it| *it.get_or_init(|| guarded(calls_watched))).filter(|_| object != 0)
+    if let Some((calls, object)) =
+        CALLS_AFTER_A_THROW.with(|it| *it.get_or_init(|| guarded(calls_watched))).zip(thrown.object())
     {
-        guarded(|| remember(hooks, Address(object)));
+        guarded(|| remember(hooks, object));
         // The program's own handler is told of an uncaught exception by a call from native code.
-        LAST_THROWN.set(object);
+        LAST_THROWN.set(Some(object.id()));
         STACK_AT_THROW.set(&raw const object as usize);
         CALLS_LEFT.set(calls);
         hooks.watch_calls(true);
     }
     if hooks.earlier_throw != 0 {
         // SAFETY: it is the hook that was there before ours.
-        unsafe { std::mem::transmute::<usize, extern "C" fn(usize)>(hooks.earlier_throw)(object) }
+        unsafe { std::mem::transmute::<usize, extern "C" fn(Thrown)>(hooks.earlier_throw)(thrown) }
     }
 }
 
 /// PHP may jump out of the calls that end this and the next, so nothing is alive across them.
-extern "C" fn on_call(frame: usize) {
+extern "C" fn on_call(frame: Call) {
     let Some(hooks) = HOOKS.get() else { return };
-    let (frame, thrown) = (Address(frame), Address(LAST_THROWN.get()));
-    let is_handler = frame.argument_of_top_frame() == Some(thrown);
-    if is_handler {
-        guarded(|| {
-            end_by(
-                hooks,
-                take(|throw| throw.object == thrown).or_else(|| describe(thrown))?,
-                "exception-handler",
-            )
-        });
+    let is_last = |throw: &Throw| Some(throw.object) == LAST_THROWN.get();
+    let handled = frame.argument_of_top_frame().filter(|argument| Some(argument.id()) == LAST_THROWN.get());
+    if let Some(thrown) = handled {
+        guarded(|| end_by(hooks, take(is_last).or_else(|| describe(thrown))?, "exception-handler"));
     } else if frame.is_top_frame_with_undeclared_argument() {
-        guarded(|| end_by(hooks, take(|throw| throw.object == thrown)?, "exception-handler"));
+        guarded(|| end_by(hooks, take(is_last)?, "exception-handler"));
     }
     let is_deep = STACK_AT_THROW.get().saturating_sub(&raw const frame as usize) > MOST_STACK;
-    if is_handler
+    if handled.is_some()
         || is_deep
         || signals::heard_a_verdict(frame)
         || CALLS_LEFT.replace(CALLS_LEFT.get().saturating_sub(1)) == 0
@@ -160,31 +158,26 @@ extern "C" fn on_call(frame: usize) {
         hooks.watch_calls(false);
     }
     // SAFETY: it is PHP's own executor, or the one that an extension put there before us.
-    unsafe { std::mem::transmute::<usize, extern "C" fn(usize)>(USUAL_EXECUTOR.get())(frame.0) }
+    unsafe { std::mem::transmute::<usize, extern "C" fn(Call)>(USUAL_EXECUTOR.get())(frame) }
 }
 
-extern "C" fn on_error(kind: c_int, file: usize, line: u32, message: usize) {
+extern "C" fn on_error(kind: c_int, file: Text, line: u32, message: Text) {
     let Some(hooks) = HOOKS.get() else { return };
     if kind & FATAL != 0 {
         guarded(|| {
             hooks.may_look().then_some(())?;
-            fatal_error(
-                hooks,
-                (file != 0).then(|| Address(file).string(4096).0),
-                line,
-                &Address(message).string(Limits::MESSAGE_READ * 4).0,
-            )
+            fatal_error(hooks, file.read(4096), line, &message.read(Limits::MESSAGE_READ * 4)?)
         });
     }
     // SAFETY: it is the function that was there before ours.
     unsafe {
-        std::mem::transmute::<usize, extern "C" fn(c_int, usize, u32, usize)>(hooks.earlier_error)(
+        std::mem::transmute::<usize, extern "C" fn(c_int, Text, u32, Text)>(hooks.earlier_error)(
             kind, file, line, message,
         )
     }
 }
 
-fn remember(hooks: Hooks, object: Address) -> Option<()> {
+fn remember(hooks: Hooks, object: Object) -> Option<()> {
     if !budget::admits_throw(hooks.engine.instruction()) {
         // What is kept could now be taken for this throw's.
         THROWS.with_borrow_mut(VecDeque::clear);
@@ -194,11 +187,11 @@ fn remember(hooks: Hooks, object: Address) -> Option<()> {
 }
 
 /// What an exception was made with: its class, its message, and the calls that led there.
-fn origin(exception: Address) -> Option<Site> {
+fn origin(exception: Object) -> Option<Site> {
     let properties = exception.properties(64)?;
     let text = |name| property(&properties, name)?.text(Limits::MESSAGE_READ);
     let place = |call: &[(String, Zval)]| {
-        Some((property(call, "file")?.text(4096), property(call, "line")?.payload.0))
+        Some((property(call, "file")?.text(4096), property(call, "line")?.integer()))
     };
     let calls =
         property(&properties, "trace")?.members(64)?.into_iter().filter_map(|(_, call)| call.members(8));
@@ -210,9 +203,9 @@ fn property(properties: &[(String, Zval)], wanted: &str) -> Option<Zval> {
     properties.iter().find(|(name, _)| name == wanted).map(|(_, value)| *value)
 }
 
-fn copy(hooks: Hooks, object: Address) -> Option<()> {
+fn copy(hooks: Hooks, object: Object) -> Option<()> {
     let (mut failure, origin, instruction) = (describe(object)?, origin(object), hooks.engine.instruction());
-    let is_same = |throw: &Throw| throw.object == object && throw.origin == origin;
+    let is_same = |throw: &Throw| throw.object == object.id() && throw.origin == origin;
     if let Some(position) =
         THROWS.with_borrow(|throws| throws.iter().position(|it| is_same(it) && it.instruction != instruction))
     {
@@ -222,28 +215,24 @@ fn copy(hooks: Hooks, object: Address) -> Option<()> {
     }
     read_stack(hooks, &mut failure)?;
     THROWS.with_borrow_mut(|throws| {
-        throws.retain(|throw| throw.object != object);
-        throws.push_front(Throw { object, origin, instruction, failure, was_logged: false });
+        throws.retain(|throw| throw.object != object.id());
+        throws.push_front(Throw { object: object.id(), origin, instruction, failure, was_logged: false });
         throws.truncate(THROWS_KEPT);
     });
     Some(())
 }
 
 fn read_stack(hooks: Hooks, failure: &mut Failure) -> Option<()> {
-    let mut stack = hooks.engine.stack();
+    let mut stack = Vec::from_iter(hooks.engine.stack().into_iter().map(|(frame, call)| (frame, Some(call))));
     // A file that does not parse has no frame.
     let is_unparsed = ["ParseError", "CompileError"].contains(&failure.exception.type_name.as_str());
-    stack.extend(
-        failure.frames.pop().filter(|_| is_unparsed || stack.is_empty()).map(|frame| (frame, Address(0))),
-    );
-    let variables = |_: &mut Values, frame: &Address| {
-        (frame.0 != 0 && hooks.locals != Some(false)).then(|| hooks.engine.variables(*frame))?
+    stack.extend(failure.frames.pop().filter(|_| is_unparsed || stack.is_empty()).map(|frame| (frame, None)));
+    let variables = |_: &mut Values, call: &Option<Call>| {
+        hooks.engine.variables(call.filter(|_| hooks.locals != Some(false))?)
     };
     let mut capture = Capture::begin()?;
-    let addresses = capture.read_stack(&mut Values, failure, stack, variables);
-    if let Some((frame, address)) =
-        failure.frames.iter_mut().zip(&addresses).rfind(|(it, _)| it.values.is_some())
-    {
+    let calls = capture.read_stack(&mut Values, failure, stack, variables);
+    if let Some((frame, call)) = failure.frames.iter_mut().zip(&calls).rfind(|(it, _)| it.values.is_some()) {
         let names = capture
             .names_at(frame)
             .into_iter()
@@ -252,7 +241,7 @@ fn read_stack(hooks: Hooks, failure: &mut Failure) -> Option<()> {
         let constant = |name: String| {
             let is_own = holds(format!("self::{name}"));
             (is_own || !holds(format!("::{name}")))
-                .then(|| address.constant(&name, is_own))?
+                .then(|| call.as_ref()?.constant(&name, is_own))?
                 .map(|value| (name, value))
         };
         let constants = names.filter_map(constant).collect();
@@ -260,13 +249,13 @@ fn read_stack(hooks: Hooks, failure: &mut Failure) -> Option<()> {
             &mut Values,
             frame,
             None,
-            &variables(&mut Values, address).unwrap_or_default(),
+            &variables(&mut Values, call).unwrap_or_default(),
             constants,
         );
     }
-    for (frame, address) in failure.frames.iter_mut().zip(addresses).filter(|(_, it)| it.0 != 0) {
-        let marked = address.sensitive_parameters().filter(|names| !names.is_empty());
-        let Some((marked, all)) = marked.and_then(|it| Some((it, variables(&mut Values, &address)?))) else {
+    for (frame, call) in failure.frames.iter_mut().zip(calls) {
+        let marked = call.and_then(Call::sensitive_parameters).filter(|names| !names.is_empty());
+        let Some((marked, all)) = marked.and_then(|it| Some((it, variables(&mut Values, &call)?))) else {
             continue;
         };
         for (name, handle) in all.into_iter().filter(|(name, _)| marked.contains(name)) {
@@ -282,14 +271,14 @@ fn read_stack(hooks: Hooks, failure: &mut Failure) -> Option<()> {
 }
 
 /// From the exception's own properties, with one frame: where it was made.
-fn describe(object: Address) -> Option<Failure> {
+fn describe(object: Object) -> Option<Failure> {
     let causes =
         std::iter::successors(Some(object), |it| property(&it.properties(64)?, "previous")?.object());
     let mut described = causes.take(Limits::RELATED + 1).map_while(|object| {
         let properties = object.properties(64)?;
         let property = |wanted| property(&properties, wanted);
         let frame = Frame {
-            line: Some(property("line")?.payload.0 as u32),
+            line: Some(property("line")?.integer()? as u32),
             ..zend::frame_in(property("file")?.text(4096)?)
         };
         let message = property("message").and_then(|it| it.text(Limits::MESSAGE_READ)).unwrap_or_default();
@@ -303,7 +292,7 @@ fn describe(object: Address) -> Option<Failure> {
     });
     let (_, mut failure) = described.next()?;
     for (object, mut cause) in described {
-        let is_it = |throw: &&Throw| throw.object == object && throw.origin == origin(object);
+        let is_it = |throw: &&Throw| throw.object == object.id() && throw.origin == origin(object);
         if let Some(frames) =
             THROWS.with_borrow(|throws| Some(throws.iter().find(is_it)?.failure.frames.clone()))
         {

@@ -1,26 +1,15 @@
 //! Throwables that a program keeps to itself: given to `error_log`, answered with 5xx, or failing a test.
 
 use std::cell::Cell;
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_int, c_void};
 
 use gb_core::context::{Comparison, Request};
 use gb_core::record::Record;
 use gb_core::settings::Limits;
 use gb_core::{Capture, guarded};
 
-use super::zend::{Address, Values, swap_hook};
+use super::zend::{Call, Engine, Headers, Server, Values};
 use super::{HOOKS, PROCESS, THROWS, Throw, describe, origin, property, save, take};
-use crate::host::symbol;
-
-// In `sapi_module_struct`.
-const ACTIVATE: usize = 32;
-const SEND_HEADERS: usize = 96;
-/// In `sapi_headers_struct`.
-const STATUS: usize = 56;
-// In `sapi_globals_struct`.
-const METHOD: usize = 8;
-const QUERY: usize = 16;
-const PATH: usize = 48;
 
 /// The functions that were there before ours.
 #[derive(Clone, Copy, Default)]
@@ -37,25 +26,30 @@ thread_local! {
 }
 
 /// At the first throw, since none of this matters before.
-pub fn watch() -> Option<()> {
+pub fn watch(engine: Engine) -> Option<()> {
     let mut earlier = Earlier::default();
-    if gb_core::settings::captures_swallowed() && !runs_tests() {
-        Address::handler_of(c"error_log")
-            .inspect(|handler| earlier.error_log = swap_hook(*handler, on_error_log as *const c_void));
+    if let Some(hook) = (gb_core::settings::captures_swallowed() && !runs_tests())
+        .then(|| engine.handler_of(c"error_log"))
+        .flatten()
+    {
+        // SAFETY: a function of PHP's takes its frame and a place for its result.
+        earlier.error_log = unsafe { hook.replace(on_error_log as *const c_void) };
     }
-    if let Some(server) = symbol(c"sapi_module").filter(|_| is_a_server()) {
-        earlier.activate = swap_hook(server as usize + ACTIVATE, on_request as *const c_void);
-        earlier.send_headers = swap_hook(server as usize + SEND_HEADERS, on_headers as *const c_void);
+    if let Some(server) = web_server() {
+        // SAFETY: this hook takes nothing.
+        earlier.activate = unsafe { server.on_request().replace(on_request as *const c_void) };
+        // SAFETY: this one takes the headers.
+        earlier.send_headers = unsafe { server.on_headers().replace(on_headers as *const c_void) };
     }
     EARLIER.replace(Some(earlier)).map(drop)
 }
 
-pub fn interface() -> Option<String> {
-    Address(symbol(c"sapi_module")? as usize).c_string(0)
+fn web_server() -> Option<Server> {
+    HOOKS.get()?.engine.server().filter(|server| server.name().is_some_and(|name| name != "cli"))
 }
 
 pub fn is_a_server() -> bool {
-    interface().is_some_and(|name| name != "cli")
+    web_server().is_some()
 }
 
 pub fn runs_tests() -> bool {
@@ -69,28 +63,9 @@ pub fn runs_tests() -> bool {
 
 /// The one being served. It has now failed, so no status of its own is looked at.
 pub fn failed_request() -> Option<Request> {
-    let globals = Address(symbol(c"sapi_globals").filter(|_| is_a_server())? as usize);
-    // FPM gives the script's path, and keeps the one that was asked for among its variables.
-    let asked = sent_target().or_else(|| {
-        globals.c_string(PATH).map(|path| match path.contains('?') {
-            true => path,
-            false => format!("{path}?{}", globals.c_string(QUERY).unwrap_or_default()),
-        })
-    })?;
+    let (method, target) = web_server()?.request()?;
     IS_SETTLED.set(true);
-    Some(Request::new(&globals.c_string(METHOD)?, &asked))
-}
-
-fn sent_target() -> Option<String> {
-    const GET_VARIABLE: usize = 72;
-    let get = Address(symbol(c"sapi_module")? as usize).word(GET_VARIABLE).filter(|it| *it != 0)?;
-    // SAFETY: it is the server's `getenv`, which gives null or a string of the request's.
-    unsafe {
-        crate::text(std::mem::transmute::<usize, extern "C" fn(*const c_char, usize) -> *const c_char>(get)(
-            c"REQUEST_URI".as_ptr(),
-            11,
-        ))
-    }
+    Some(Request::new(&method, &target))
 }
 
 extern "C" fn on_request() -> c_int {
@@ -106,14 +81,14 @@ extern "C" fn on_request() -> c_int {
     }
 }
 
-extern "C" fn on_headers(headers: usize) -> c_int {
+extern "C" fn on_headers(headers: Headers) -> c_int {
     /// `SAPI_HEADER_DO_SEND`, as for a server that has no such function.
     const ONE_BY_ONE: c_int = 2;
-    guarded(|| answered(Address(headers).word(STATUS)? as u16));
+    guarded(|| answered(headers.status()?));
     match EARLIER.get().map_or(0, |it| it.send_headers) {
         0 => ONE_BY_ONE,
         // SAFETY: it is the function that was there before ours.
-        earlier => unsafe { std::mem::transmute::<usize, extern "C" fn(usize) -> c_int>(earlier)(headers) },
+        earlier => unsafe { std::mem::transmute::<usize, extern "C" fn(Headers) -> c_int>(earlier)(headers) },
     }
 }
 
@@ -129,19 +104,19 @@ fn answered(status: u16) -> Option<()> {
     save(HOOKS.get()?, Record { failure, request, source: source.to_owned(), ..Record::default() })
 }
 
-extern "C" fn on_error_log(frame: usize, result: usize) {
-    guarded(|| logged(Address(frame)));
+extern "C" fn on_error_log(frame: Call, result: usize) {
+    guarded(|| logged(frame));
     let Some(Earlier { error_log, .. }) = EARLIER.get() else { return };
     // SAFETY: it is PHP's own `error_log`.
-    unsafe { std::mem::transmute::<usize, extern "C" fn(usize, usize)>(error_log)(frame, result) }
+    unsafe { std::mem::transmute::<usize, extern "C" fn(Call, usize)>(error_log)(frame, result) }
 }
 
 /// It is given the throwable, or a text that quotes its message.
-fn logged(frame: Address) -> Option<()> {
+fn logged(frame: Call) -> Option<()> {
     let argument = frame.first_argument()?;
     let text = argument.text(Limits::MESSAGE_READ).unwrap_or_default();
     let is_it = |throw: &Throw| match argument.object() {
-        Some(object) => throw.object == object && throw.origin == origin(object),
+        Some(object) => throw.object == object.id() && throw.origin == origin(object),
         None => {
             !throw.failure.exception.message.is_empty() && text.contains(&throw.failure.exception.message)
         }
@@ -157,19 +132,19 @@ fn logged(frame: Address) -> Option<()> {
 }
 
 /// PHPUnit calls this method of a test that has not passed. Says whether the frame is of it.
-pub fn heard_a_verdict(frame: Address) -> bool {
+pub fn heard_a_verdict(frame: Call) -> bool {
     let is_it = frame.runs("onNotSuccessfulTest");
     is_it.then(|| guarded(|| test_failed(frame)));
     is_it
 }
 
-fn test_failed(frame: Address) -> Option<()> {
+fn test_failed(frame: Call) -> Option<()> {
     let (test, thrown) = (frame.receiver()?, frame.first_argument()?.object()?);
     let class = thrown.class_name();
     (!class.starts_with("PHPUnit\\")
         || !["Skipped", "Incomplete", "Warning", "Risky"].iter().any(|it| class.contains(it)))
     .then_some(())?;
-    let failure = take(|throw| throw.object == thrown && throw.origin == origin(thrown))
+    let failure = take(|throw| throw.object == thrown.id() && throw.origin == origin(thrown))
         .or_else(|| describe(thrown))?;
     let fields = test.properties(200)?;
     let method = ["methodName", "name"].iter().find_map(|name| property(&fields, name)?.text(200))?;

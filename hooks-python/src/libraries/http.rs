@@ -70,7 +70,10 @@ pub fn starlette_request<'py>(
     object: &Object<'py>,
     _: Reach,
 ) -> Option<Reading<'py>> {
-    let wanted = "method=scope.method path=scope.path path_params=scope.path_params query=scope.query_string json=_json body=_body";
+    let wanted = &[
+        "method=scope.method", "path=scope.path", "path_params=scope.path_params",
+        "query=scope.query_string", "json=_json", "body=_body",
+    ];
     let mut fields = picked(values, object, wanted)?;
     let rows = pairs(raw::sequence(&follow(values, object, "scope.headers")?, MOST_HEADERS)?.0)?;
     let headers = rows.into_iter().filter_map(|(name, value)| Some((text(&name)?, value)));
@@ -83,7 +86,7 @@ pub fn starlette_request<'py>(
 fn wsgi_request<'py>(
     values: &mut Values<'py>,
     object: &Object<'py>,
-    wanted: &str,
+    wanted: &[&str],
     environ: &str,
 ) -> Option<Reading<'py>> {
     let mut fields = picked(values, object, wanted)?;
@@ -98,7 +101,12 @@ fn wsgi_request<'py>(
 
 pub fn django_request<'py>(values: &mut Values<'py>, object: &Object<'py>, _: Reach) -> Option<Reading<'py>> {
     // `sensitive_post_parameters` marks the last two by these names.
-    wsgi_request(values, object, "method path query=META.QUERY_STRING user _post _body", "META")
+    wsgi_request(
+        values,
+        object,
+        &["method", "path", "query=META.QUERY_STRING", "user", "_post", "_body"],
+        "META",
+    )
 }
 
 pub fn werkzeug_request<'py>(
@@ -106,5 +114,10 @@ pub fn werkzeug_request<'py>(
     object: &Object<'py>,
     _: Reach,
 ) -> Option<Reading<'py>> {
-    wsgi_request(values, object, "method path query=query_string view_args form body=_cached_data", "environ")
+    wsgi_request(
+        values,
+        object,
+        &["method", "path", "query=query_string", "view_args", "form", "body=_cached_data"],
+        "environ",
+    )
 }

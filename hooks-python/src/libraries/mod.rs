@@ -20,7 +20,7 @@ enum How {
     /// By a reader that gives the object's own fields.
     Own(Read),
     /// Each field that is shown, with the ways to it. The first must be there.
-    Fields(&'static str),
+    Fields(&'static [&'static str]),
     /// As the object that it wraps.
     Through(&'static str),
 }
@@ -33,12 +33,12 @@ const KNOWN: &[(&str, &str, How)] = &[
     ("pandas", "DataFrame", How::By(frames::pandas_frame)),
     ("pandas", "Series", How::By(frames::pandas_series)),
     ("pandas", "Index", How::By(frames::pandas_index)),
-    ("pandas", "DataFrameGroupBy", How::Fields("keys obj")),
+    ("pandas", "DataFrameGroupBy", How::Fields(&["keys", "obj"])),
     ("polars", "DataFrame", How::By(frames::polars_frame)),
     ("polars", "Series", How::By(frames::polars_series)),
     ("django", "Model", How::Own(orm::django_row)),
     ("django", "QuerySet", How::By(orm::django_query)),
-    ("django", "BaseManager", How::Fields("model instance")),
+    ("django", "BaseManager", How::Fields(&["model", "instance"])),
     ("django", "LazyObject", How::Own(orm::django_lazy)),
     ("sqlalchemy", "Row", How::By(orm::alchemy_result_row)),
     ("sqlalchemy", "Query", How::By(orm::alchemy_query)),
@@ -46,23 +46,23 @@ const KNOWN: &[(&str, &str, How)] = &[
     ("pydantic", "BaseModel", How::Own(orm::pydantic_model)),
     ("pydantic", "_BaseUrl", How::Through("_url")),
     ("pydantic_core", "Url", How::By(http::pydantic_url)),
-    ("requests", "Response", How::Fields("status_code url body=_content headers request history")),
-    ("requests", "PreparedRequest", How::Fields("method url body headers")),
+    ("requests", "Response", How::Fields(&["status_code", "url", "body=_content", "headers", "request", "history"])),
+    ("requests", "PreparedRequest", How::Fields(&["method", "url", "body", "headers"])),
     ("requests", "CaseInsensitiveDict", How::By(http::requests_headers)),
-    ("httpx", "Response", How::Fields("status_code url=_request.url body=_content headers request=_request")),
-    ("httpx", "Request", How::Fields("method url body=_content headers")),
+    ("httpx", "Response", How::Fields(&["status_code", "url=_request.url", "body=_content", "headers", "request=_request"])),
+    ("httpx", "Request", How::Fields(&["method", "url", "body=_content", "headers"])),
     ("httpx", "Headers", How::By(http::listed_headers)),
     ("httpx", "URL", How::By(http::httpx_url)),
-    ("urllib3", "HTTPResponse", How::Fields("status url=_request_url body=_body headers")),
-    ("aiohttp", "ClientResponse", How::Fields("status method url=_url body=_body headers=_headers")),
-    ("aiohttp", "BaseRequest", How::Fields("method=_method path=_message.path body=_read_bytes headers=_headers")),
+    ("urllib3", "HTTPResponse", How::Fields(&["status", "url=_request_url", "body=_body", "headers"])),
+    ("aiohttp", "ClientResponse", How::Fields(&["status", "method", "url=_url", "body=_body", "headers=_headers"])),
+    ("aiohttp", "BaseRequest", How::Fields(&["method=_method", "path=_message.path", "body=_read_bytes", "headers=_headers"])),
     ("starlette", "HTTPConnection", How::By(http::starlette_request)),
-    ("starlette", "Response", How::Fields("status_code body headers=raw_headers")),
+    ("starlette", "Response", How::Fields(&["status_code", "body", "headers=raw_headers"])),
     ("starlette", "Headers", How::By(http::listed_headers)),
     ("django", "HttpRequest", How::By(http::django_request)),
-    ("django", "HttpResponse", How::Fields("status_code body=_container headers=headers._store")),
+    ("django", "HttpResponse", How::Fields(&["status_code", "body=_container", "headers=headers._store"])),
     ("werkzeug", "Request", How::By(http::werkzeug_request)),
-    ("werkzeug", "Response", How::Fields("status_code=_status_code body=response headers")),
+    ("werkzeug", "Response", How::Fields(&["status_code=_status_code", "body=response", "headers"])),
     ("werkzeug", "Headers", How::By(http::listed_headers)),
 ];
 
@@ -86,13 +86,13 @@ pub fn read<'py>(
 
 pub use frames::labels;
 
-/// `wanted` is words such as `status url=_request.url`.
+/// Each of `wanted` is a field, such as `status`, or a name and the way to it: `url=_request.url`.
 fn picked<'py>(
     values: &mut Values<'py>,
     object: &Object<'py>,
-    wanted: &str,
+    wanted: &[&str],
 ) -> Option<Vec<(String, Object<'py>)>> {
-    let mut found = wanted.split(' ').map(|word| {
+    let mut found = wanted.iter().map(|word| {
         let (name, way) = word.split_once('=').unwrap_or((word, word));
         Some((name.to_owned(), follow(values, object, way)?))
     });

@@ -50,7 +50,7 @@ pub fn django_lazy<'py>(
 }
 
 pub fn django_query<'py>(values: &mut Values<'py>, object: &Object<'py>, _: Reach) -> Option<Reading<'py>> {
-    let (mut fields, rows) = (picked(values, object, "model")?, values.field(object, "_result_cache")?);
+    let (mut fields, rows) = (picked(values, object, &["model"])?, values.field(object, "_result_cache")?);
     let mut conditions = Vec::new();
     let tree = follow(values, object, "_query.where")?;
     let is_whole = django_conditions(values, &tree, DEEPEST_CONDITION, &mut conditions).is_some();

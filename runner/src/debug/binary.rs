@@ -11,7 +11,7 @@ use gimli::{DebugInfoOffset, EndianSlice, LittleEndian, Unit, UnitHeader, UnitRe
 use memmap2::Mmap;
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol};
 
-use super::types::Entry;
+use super::types::Die;
 use super::{GoTable, names};
 
 pub type Bytes = EndianSlice<'static, LittleEndian>;
@@ -229,9 +229,9 @@ impl Debug {
     }
 
     /// The first entry of each unit.
-    pub fn roots(&'static self) -> impl Iterator<Item = Entry> {
+    pub fn roots(&'static self) -> impl Iterator<Item = Die> {
         let units = self.headers().iter().filter_map(|header| self.unit_around(header.debug_info_offset()?));
-        units.map(move |unit| Entry { debug: self, unit, offset: unit.header.root_offset() })
+        units.map(move |unit| Die { debug: self, unit, offset: unit.header.root_offset() })
     }
 
     /// The unit that holds an offset of `.debug_info`.

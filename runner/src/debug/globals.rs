@@ -3,14 +3,14 @@
 use gimli::{DwTag, UnitRef};
 
 use super::binary::{Binary, Bytes, Debug};
-use super::types::{Entry, Language};
+use super::types::{Die, Language};
 
 /// The address of a type's description in Go's runtime, from the start of them all.
 const GO_RUNTIME_TYPE: gimli::DwAt = gimli::DwAt(0x2904);
 const MOST_UNITS: usize = 300;
 
 /// The entries of a unit that only namespaces enclose.
-fn outermost(debug: &'static Debug, unit: UnitRef<'static, Bytes>) -> impl Iterator<Item = (DwTag, Entry)> {
+fn outermost(debug: &'static Debug, unit: UnitRef<'static, Bytes>) -> impl Iterator<Item = (DwTag, Die)> {
     let (mut raw, mut open_to) = (unit.unit.entries_raw(None).ok(), 0);
     std::iter::from_fn(move || {
         let raw = raw.as_mut()?;
@@ -20,14 +20,14 @@ fn outermost(debug: &'static Debug, unit: UnitRef<'static, Bytes>) -> impl Itera
             raw.skip_attributes(abbreviation.attributes()).ok()?;
             if depth <= open_to {
                 open_to = depth + isize::from(depth == 0 || abbreviation.tag() == gimli::DW_TAG_namespace);
-                return Some((abbreviation.tag(), Entry { debug, unit, offset }));
+                return Some((abbreviation.tag(), Die { debug, unit, offset }));
             }
         }
         None
     })
 }
 
-impl Entry {
+impl Die {
     /// Those with one of these names that this function can see. A name that is not clear is left out.
     pub fn globals(&self, binary: &Binary, names: &[String]) -> Vec<(String, Self)> {
         let root = self.root();

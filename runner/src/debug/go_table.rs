@@ -130,8 +130,9 @@ impl<'a> GoTable<'a> {
 
     /// How far the return address lies above the stack pointer.
     pub fn stack_size(&self, address: u64) -> Option<u64> {
-        let (function, offset) =
-            self.around(address).filter(|(it, _)| it.get(FLAGS).is_some_and(|it| it & ENDS_STACK == 0))?;
+        let (function, offset) = self
+            .around(address)
+            .filter(|(function, _)| function.get(FLAGS).is_some_and(|it| it & ENDS_STACK == 0))?;
         Some(self.value(function, STACK_SIZES, offset)? as u64)
     }
 

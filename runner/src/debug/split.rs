@@ -41,7 +41,7 @@ fn packed(load: &SplitDwarfLoad<Bytes>, binary: &Path) -> Option<Dwarf<Bytes>> {
 
 fn loose(load: &SplitDwarfLoad<Bytes>, binary: &Path) -> Option<Dwarf<Bytes>> {
     let [folder, name] =
-        [load.comp_dir, load.path].map(|it| it.map(|it| Path::new(OsStr::from_bytes(it.slice()))));
+        [load.comp_dir, load.path].map(|path| path.map(|it| Path::new(OsStr::from_bytes(it.slice()))));
     let places = [folder.unwrap_or(Path::new("")).join(name?), binary.with_file_name(name?.file_name()?)];
     places.iter().filter_map(|path| parse(path)).find_map(|file| {
         let mut dwarf = Dwarf::load(|id| section(&file, id)).ok()?;

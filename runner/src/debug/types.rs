@@ -8,14 +8,15 @@ use super::binary::{Bytes, Debug};
 const LONGEST_CHAIN: usize = 16;
 const MOST_CHILDREN: usize = 2000;
 
+/// A debugging information entry of DWARF.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Die {
     pub debug: &'static Debug,
     pub unit: UnitRef<'static, Bytes>,
     pub offset: UnitOffset,
 }
 
-impl Entry {
+impl Die {
     pub fn raw(&self) -> Option<gimli::DebuggingInformationEntry<Bytes>> {
         self.unit.entry(self.offset).ok()
     }

@@ -3,7 +3,7 @@
 use gb_core::value::{Children, Kind, Reach, Reader, Value};
 use gimli::AttributeValue;
 
-use super::types::{Entry, Language};
+use super::types::{Die, Language};
 use super::{Memory, library_types};
 
 pub type Reading = (Value, Children<Typed>);
@@ -21,18 +21,18 @@ pub enum Place {
 
 #[derive(Clone)]
 pub struct Typed {
-    pub kind: Option<Entry>,
+    pub kind: Option<Die>,
     pub place: Place,
     /// Of an array, how many dimensions have been indexed.
     indexed: usize,
 }
 
 impl Typed {
-    pub fn new(kind: Option<Entry>, place: Place) -> Self {
+    pub fn new(kind: Option<Die>, place: Place) -> Self {
         Self { kind, place, indexed: 0 }
     }
 
-    pub fn part(&self, kind: Option<Entry>, offset: u64) -> Self {
+    pub fn part(&self, kind: Option<Die>, offset: u64) -> Self {
         let place = match &self.place {
             Place::Memory(address) => Place::Memory(address.wrapping_add(offset)),
             Place::Bytes(bytes) => Place::Bytes(bytes.get(offset as usize..).unwrap_or_default().to_vec()),
@@ -75,7 +75,7 @@ impl Typed {
         self.kind.map(|kind| self.members_of(kind.plain(), memory, 8)).unwrap_or_default()
     }
 
-    fn members_of(&self, holder: Entry, memory: &Memory, depth: usize) -> Vec<(String, Self)> {
+    fn members_of(&self, holder: Die, memory: &Memory, depth: usize) -> Vec<(String, Self)> {
         let mut members = Vec::new();
         for child in
             holder.children().into_iter().filter(|it| depth > 0 && it.own(gimli::DW_AT_declaration).is_none())
@@ -107,7 +107,7 @@ impl Typed {
         members
     }
 
-    fn bit_field(&self, member: &Entry, memory: &Memory) -> Option<Self> {
+    fn bit_field(&self, member: &Die, memory: &Memory) -> Option<Self> {
         let width = member.number(gimli::DW_AT_bit_size).filter(|width| (1..=64).contains(width))?;
         let from_the_top = || {
             let end =
@@ -131,7 +131,7 @@ impl Typed {
     }
 }
 
-fn encoding(kind: Entry) -> Option<gimli::DwAte> {
+fn encoding(kind: Die) -> Option<gimli::DwAte> {
     if let Some(AttributeValue::Encoding(encoding)) = kind.own(gimli::DW_AT_encoding) {
         Some(encoding)
     } else {
@@ -139,13 +139,13 @@ fn encoding(kind: Entry) -> Option<gimli::DwAte> {
     }
 }
 
-fn is_signed(kind: Entry) -> bool {
+fn is_signed(kind: Die) -> bool {
     let underlying =
         || (kind.tag() == gimli::DW_TAG_enumeration_type).then(|| encoding(kind.inner()?.plain()))?;
     matches!(encoding(kind).or_else(underlying), Some(gimli::DW_ATE_signed | gimli::DW_ATE_signed_char))
 }
 
-fn is_char(kind: Option<Entry>) -> bool {
+fn is_char(kind: Option<Die>) -> bool {
     kind.is_some_and(|kind| kind.plain().name().as_deref() == Some("char") && kind.size() == Some(1))
 }
 
@@ -201,7 +201,7 @@ impl Values<'_> {
         (value, children)
     }
 
-    fn by_type(&self, typed: &Typed, kind: Entry, reach: Reach, pointers: usize) -> Option<Reading> {
+    fn by_type(&self, typed: &Typed, kind: Die, reach: Reach, pointers: usize) -> Option<Reading> {
         if let Some(known) = library_types::read(self, typed, kind, reach, pointers) {
             return Some(known);
         }
@@ -222,7 +222,7 @@ impl Values<'_> {
         }
     }
 
-    fn scalar(&self, typed: &Typed, kind: Entry) -> Option<Value> {
+    fn scalar(&self, typed: &Typed, kind: Die) -> Option<Value> {
         let size = kind.size()?;
         if size == 0 {
             return Some(Value::leaf(Kind::Null, "", "()"));
@@ -246,10 +246,10 @@ impl Values<'_> {
         Some(Value::leaf(kind, "", text))
     }
 
-    fn enumerator(&self, typed: &Typed, kind: Entry) -> Option<Value> {
+    fn enumerator(&self, typed: &Typed, kind: Die) -> Option<Value> {
         let size = kind.size().filter(|size| (1..=8).contains(size))?;
         let bits = typed.bits(size, self.memory)? as u64;
-        let is_it = |it: &Entry| {
+        let is_it = |it: &Die| {
             it.number(gimli::DW_AT_const_value)
                 .is_some_and(|number| number & u64::MAX >> (64 - size * 8) == bits)
         };
@@ -263,7 +263,7 @@ impl Values<'_> {
         })
     }
 
-    fn pointer(&self, typed: &Typed, kind: Entry, reach: Reach, pointers: usize) -> Option<Reading> {
+    fn pointer(&self, typed: &Typed, kind: Die, reach: Reach, pointers: usize) -> Option<Reading> {
         // Rust describes a function item, which takes no room, as a pointer.
         if kind.size() == Some(0) {
             return Some((Value::leaf(Kind::Definition, "", "<function>"), Children::None));
@@ -271,7 +271,7 @@ impl Values<'_> {
         let address = typed.word(self.memory)?;
         let leaf = |kind, text: String| Some((Value::leaf(kind, "pointer", text), Children::None));
         let target = typed.pointee(self.memory)?;
-        let is_empty = target.kind.and_then(Entry::size) == Some(0);
+        let is_empty = target.kind.and_then(Die::size) == Some(0);
         if address == 0 {
             let null = [(Language::Go, "nil"), (Language::Rust, "null")]
                 .iter()
@@ -307,7 +307,7 @@ impl Values<'_> {
         }
     }
 
-    fn array(&self, typed: &Typed, kind: Entry, reach: Reach) -> Option<Reading> {
+    fn array(&self, typed: &Typed, kind: Die, reach: Reach) -> Option<Reading> {
         let Some(dimensions) = kind.dimensions() else {
             return Some((Value::unavailable("", "an array of unknown length"), Children::None));
         };
@@ -353,7 +353,7 @@ impl Values<'_> {
         Some((Value::of(Kind::List, "").with_length(length as usize), Children::Items(items.collect())))
     }
 
-    fn structure(&self, typed: &Typed, kind: Entry) -> Option<Reading> {
+    fn structure(&self, typed: &Typed, kind: Die) -> Option<Reading> {
         if kind.size()? > 0 {
             typed.bytes(1, self.memory)?;
         }
@@ -388,7 +388,7 @@ impl Values<'_> {
     }
 
     /// The member that stands for the variant which a Rust enum holds.
-    fn variant(&self, typed: &Typed, variants: Entry) -> Option<Entry> {
+    fn variant(&self, typed: &Typed, variants: Die) -> Option<Die> {
         let held = match variants.referred(gimli::DW_AT_discr) {
             Some(tag) => {
                 let size = tag.inner()?.size().filter(|size| (1..=8).contains(size))?;
@@ -401,8 +401,8 @@ impl Values<'_> {
             }
             None => None,
         };
-        let all: Vec<Entry> = variants.children_tagged(gimli::DW_TAG_variant).collect();
-        let is_held = |it: &&Entry| {
+        let all: Vec<Die> = variants.children_tagged(gimli::DW_TAG_variant).collect();
+        let is_held = |it: &&Die| {
             it.number(gimli::DW_AT_discr_value)
                 .zip(held)
                 .is_some_and(|(own, (held, mask))| own & mask == held)

@@ -6,7 +6,7 @@ use gimli::{AttributeValue, Evaluation, EvaluationResult, Expression, Location, 
 
 use super::binary::Bytes;
 use super::go_table::GoFrame;
-use super::types::{Entry, Language};
+use super::types::{Die, Language};
 use super::unwind::StackFrame;
 use super::values::{Place, Typed};
 use super::{Memory, names, split};
@@ -19,9 +19,9 @@ const LARGEST_PIECE: usize = 4096;
 /// One function, inlined or not, at one frame.
 pub struct Scope {
     frame: StackFrame,
-    function: Entry,
+    function: Die,
     /// The function that it was inlined into, or itself.
-    host: Entry,
+    host: Die,
     /// In the binary's own addresses.
     address: u64,
     place: Frame,
@@ -65,7 +65,7 @@ pub fn frames_at(frame: &StackFrame) -> Vec<(Frame, Option<Scope>)> {
             described.is_library = is_library(&described);
             found.push((
                 described,
-                unit.zip(function.dw_die_offset).map(|(unit, offset)| Entry { debug, unit, offset }),
+                unit.zip(function.dw_die_offset).map(|(unit, offset)| Die { debug, unit, offset }),
             ));
         }
     }
@@ -87,7 +87,7 @@ pub fn frames_at(frame: &StackFrame) -> Vec<(Frame, Option<Scope>)> {
             None,
         )];
     };
-    let with_scope = |(place, function): (Frame, Option<Entry>)| {
+    let with_scope = |(place, function): (Frame, Option<Die>)| {
         (
             place.clone(),
             function.zip(host).map(|(function, host)| Scope {
@@ -166,14 +166,14 @@ impl Scope {
     /// Those outside any function that have one of these names.
     pub fn globals(&self, names: &[String], memory: &Memory) -> Vec<(String, Typed)> {
         let Some((binary, bias)) = self.frame.binary else { return Vec::new() };
-        let place = |entry: &Entry| match entry.own(gimli::DW_AT_declaration) {
+        let place = |entry: &Die| match entry.own(gimli::DW_AT_declaration) {
             Some(_) => Some(Place::Memory(binary.address_of(&entry.symbol()?)?.0.wrapping_add(bias))),
             None => Some(self.place_of(entry, memory, None)),
         };
         let found = self.host.globals(binary, names).into_iter();
         // One whose type is only declared here, such as `std::cout`, has nothing to show.
-        let found = found.filter(|(_, it)| {
-            it.inner().is_some_and(|it| it.plain().own(gimli::DW_AT_declaration).is_none())
+        let found = found.filter(|(_, variable)| {
+            variable.inner().is_some_and(|it| it.plain().own(gimli::DW_AT_declaration).is_none())
         });
         found.filter_map(|(name, entry)| Some((name, Typed::new(entry.inner(), place(&entry)?)))).collect()
     }
@@ -184,14 +184,14 @@ impl Scope {
         Some(binary.go.as_ref()?.types.wrapping_add(bias))
     }
 
-    fn is_within(&self, block: &Entry) -> bool {
+    fn is_within(&self, block: &Die) -> bool {
         let Some(Ok(mut ranges)) = block.raw().map(|raw| block.unit.die_ranges(&raw)) else { return false };
         std::iter::from_fn(|| ranges.next().ok()?)
             .any(|range| (range.begin..range.end).contains(&self.address))
     }
 
     /// In C and Go a block's variables exist from its start, and hold rubbish until their statement has run.
-    fn has_begun(&self, variable: &Entry) -> bool {
+    fn has_begun(&self, variable: &Die) -> bool {
         let is_result = variable.own(gimli::DW_AT_variable_parameter) == Some(AttributeValue::Flag(true));
         if variable.own(gimli::DW_AT_declaration).is_some()
             || variable.language() == Language::Rust
@@ -211,7 +211,7 @@ impl Scope {
         declared < u64::from(line) || (declared == u64::from(line) && statement_has_ended() == Some(true))
     }
 
-    fn place_of(&self, variable: &Entry, memory: &Memory, base: Option<u64>) -> Place {
+    fn place_of(&self, variable: &Die, memory: &Memory, base: Option<u64>) -> Place {
         if let Some(constant) = variable.own(gimli::DW_AT_const_value) {
             return match (variable.number(gimli::DW_AT_const_value), constant) {
                 (Some(number), _) => Place::Bytes(number.to_le_bytes().to_vec()),
@@ -251,7 +251,7 @@ impl Scope {
 
     fn locate(
         &self,
-        entry: &Entry,
+        entry: &Die,
         attribute: gimli::DwAt,
         memory: &Memory,
         base: Option<u64>,

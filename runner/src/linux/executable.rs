@@ -28,7 +28,7 @@ impl Executable {
         let path = if command.as_encoded_bytes().contains(&b'/') {
             Some(PathBuf::from(command))
         } else {
-            gb_core::platform::find_program(&[command])
+            which::which(command).ok()
         };
         let name = Path::new(command).file_name().and_then(OsStr::to_str).unwrap_or_default();
         let mut found = path.map(|path| Self::read(&path, name)).unwrap_or_default();

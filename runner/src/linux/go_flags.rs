@@ -78,10 +78,7 @@ mod tests {
         assert_eq!(position("go run -race . -o out", "-mod=mod"), Some(2));
         assert_eq!(position("go test -C shop ./... -run Total", ""), Some(4));
         for command in [
-            "go build",
-            "go test ./... -bench=.",
-            "go test -c",
-            "go run --ldflags -X=a=b .",
+            "go build", "go test ./... -bench=.", "go test -c", "go run --ldflags -X=a=b .",
             "go run a.io/b@v1",
         ] {
             assert_eq!(position(command, ""), None, "{command}");

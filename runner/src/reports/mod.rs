@@ -194,27 +194,16 @@ fn frame(function: Option<&str>, place: &str) -> Frame {
 /// Code of a toolchain or from a registry, and whatever has no source.
 pub fn is_library(frame: &Frame) -> bool {
     const FOLDERS: &[&str] = &[
-        "/rustc/",
-        "/rust/deps/",
-        "/.cargo/registry/",
-        "/.cargo/git/",
-        "/.rustup/",
-        "/pkg/mod/",
-        "/vendor/",
-        "/usr/include/",
-        "/usr/lib/",
-        "/usr/local/go/",
-        "/sysdeps/",
-        "/libsanitizer/",
-        "/compiler-rt/",
-        "/csu/",
-        "/nptl/",
-        "/.pub-cache/",
-        "/_deps/",
-        "/googletest/",
+        "/rustc/", "/rust/deps/", "/.cargo/registry/", "/.cargo/git/", "/.rustup/", "/pkg/mod/", "/vendor/",
+        "/usr/include/", "/usr/lib/", "/usr/local/go/", "/sysdeps/", "/libsanitizer/", "/compiler-rt/",
+        "/csu/", "/nptl/", "/.pub-cache/", "/_deps/", "/googletest/",
     ];
-    const GO_PACKAGES: &str = "bufio bytes compress container context crypto database encoding errors fmt html internal io \
-        iter log maps math mime net os reflect regexp runtime slices sort strconv strings sync syscall testing text time unique";
+    const GO_PACKAGES: &[&str] = &[
+        "bufio", "bytes", "compress", "container", "context", "crypto", "database", "encoding", "errors",
+        "fmt", "html", "internal", "io", "iter", "log", "maps", "math", "mime", "net", "os", "reflect",
+        "regexp", "runtime", "slices", "sort", "strconv", "strings", "sync", "syscall", "testing", "text",
+        "time", "unique",
+    ];
     let (Some(file), Some(_)) = (&frame.file, frame.line) else { return true };
     let function = frame.function.as_deref().unwrap_or_default();
     // Go's own packages have no dot in their first folder, and lie where they are named.
@@ -228,7 +217,7 @@ pub fn is_library(frame: &Frame) -> bool {
         file.match_indices("/src/").any(has_it)
     };
     // With `-trimpath` a file is named from its package, and a dependency's with its version.
-    let is_trimmed = file.split_once('/').is_some_and(|(top, _)| GO_PACKAGES.split(' ').any(|it| it == top))
+    let is_trimmed = file.split_once('/').is_some_and(|(top, _)| GO_PACKAGES.contains(&top))
         || (!file.starts_with('/') && file.contains("@v"));
     (is_of_go
         && (is_in_goroot
@@ -243,9 +232,7 @@ pub fn is_library(frame: &Frame) -> bool {
 }
 
 fn without_colour(line: &str) -> String {
-    let mut pieces = line.split("\u{1b}[");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |text, piece| text + piece.split_once('m').map_or(piece, |(_, rest)| rest))
+    anstream::adapter::strip_str(line).to_string()
 }
 
 #[cfg(test)]

@@ -11,12 +11,13 @@ mod python;
 mod waits;
 
 use gb_core::record::{self, Exception, Failure, Record, own_frame};
-use gb_core::settings::localised;
+
 use gb_core::threads::Thread;
 use gb_core::{Capture, Saved};
 use libc::pid_t;
 
 use crate::debug::Binaries;
+use crate::{Obstacle, SnapError};
 use process::Process;
 
 /// What a runtime's reader found.
@@ -36,7 +37,7 @@ pub(crate) struct Taken {
 }
 
 /// Stores a snapshot of a process. The error says why there is none.
-pub fn snap(pid: u32) -> Result<Saved, String> {
+pub fn snap(pid: u32) -> Result<Saved, SnapError> {
     take(pid.try_into().unwrap_or(pid_t::MAX), true)?.save()
 }
 
@@ -48,20 +49,13 @@ pub fn family(pid: u32) -> Vec<u32> {
 }
 
 /// Within the runner, only its own loop may stop threads and wait for them.
-pub(crate) fn take(pid: pid_t, may_attach: bool) -> Result<Taken, String> {
+pub(crate) fn take(pid: pid_t, may_attach: bool) -> Result<Taken, SnapError> {
     let process = Process::open(pid, may_attach)?;
-    let mut capture = Capture::begin().ok_or(localised(
-        "nothing is recorded while GB_DISABLE is set, or with no folder for the history",
-        "no se guarda nada con GB_DISABLE, ni sin carpeta para el historial",
-    ))?;
+    let mut capture = Capture::begin().ok_or(SnapError::Disabled)?;
     capture.of_another_process(process.environment());
     let scene = gb_core::guarded(|| read(&process, &mut capture)).filter(|scene| !scene.threads.is_empty());
-    let Scene { language, runtime, threads, threads_trimmed, values_missing } = scene.ok_or_else(|| {
-        localised(
-            format!("process {pid} ended, or cannot be read"),
-            format!("el proceso {pid} terminó, o no se puede leer"),
-        )
-    })?;
+    let Scene { language, runtime, threads, threads_trimmed, values_missing } =
+        scene.ok_or(SnapError::Process { pid, obstacle: Obstacle::Unreadable })?;
     let record = Record {
         language: language.to_owned(),
         source: "snap".to_owned(),
@@ -134,10 +128,8 @@ impl Taken {
         own_frame(&self.record.failure.frames).is_some()
     }
 
-    pub fn save(self) -> Result<Saved, String> {
-        let home = self.capture.home().display().to_string();
-        let failed =
-            |error| format!("{} {home}: {error}", localised("cannot write to", "no se puede escribir en"));
-        self.capture.save(self.record).map_err(failed)
+    pub fn save(self) -> Result<Saved, SnapError> {
+        let home = self.capture.home().to_owned();
+        self.capture.save(self.record).map_err(|source| SnapError::Unwritable { home, source })
     }
 }

@@ -5,11 +5,11 @@ use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use gb_core::settings::localised;
 use libc::pid_t;
 
 use crate::debug::{Layout, Memory};
 use crate::linux::ptrace;
+use crate::{Obstacle, SnapError};
 
 pub struct Process {
     pub pid: pid_t,
@@ -37,38 +37,28 @@ pub struct Call {
 }
 
 impl Process {
-    pub fn open(pid: pid_t, may_attach: bool) -> Result<Self, String> {
-        let refuse = |english: &str, spanish: &str| {
-            localised(format!("process {pid} {english}"), format!("el proceso {pid} {spanish}"))
-        };
+    pub fn open(pid: pid_t, may_attach: bool) -> Result<Self, SnapError> {
+        let refuse = |obstacle| SnapError::Process { pid, obstacle };
         if !cfg!(target_arch = "x86_64") {
-            return Err(refuse(
-                "cannot be read: that is built for x86-64 only",
-                "no se puede leer: solo se admite x86-64",
-            ));
+            return Err(refuse(Obstacle::OtherArchitecture));
         }
         // A thread's id stands for its process.
         let Some(pid) = ptrace::status(pid, "Tgid").and_then(|id| id.parse().ok()) else {
-            return Err(refuse("does not exist", "no existe"));
+            return Err(refuse(Obstacle::Absent));
         };
         let link = format!("/proc/{pid}/exe");
         let opened = Memory::open(pid).and_then(|memory| Ok((memory, fs::read_link(&link)?)));
         let (memory, executable) = opened.map_err(|error| match error.kind() {
-            ErrorKind::PermissionDenied => {
-                format!("{}: {}", refuse("may not be read", "no se puede leer"), remedy(pid))
-            }
-            _ => refuse("has ended, or is the kernel's", "ha terminado, o es del núcleo"),
+            ErrorKind::PermissionDenied => refuse(why_forbidden(pid)),
+            _ => refuse(Obstacle::EndedOrKernel),
         })?;
         // A file of ours at the same path would give wrong values.
         if let (Ok(theirs), Ok(ours)) = (fs::metadata(&link), executable.metadata())
             && theirs.ino() != ours.ino()
         {
-            return Err(refuse(
-                "has files of its own; run gb in its container",
-                "tiene sus propios archivos; ejecuta gb en su contenedor",
-            ));
+            return Err(refuse(Obstacle::InAContainer));
         }
-        let layout = Layout::of(pid).ok_or_else(|| refuse("has ended", "ha terminado"))?;
+        let layout = Layout::of(pid).ok_or_else(|| refuse(Obstacle::Ended))?;
         Ok(Self { pid, executable, memory, layout, may_attach })
     }
 
@@ -105,26 +95,14 @@ pub fn words(pid: pid_t, file: &str) -> Vec<String> {
     String::from_utf8_lossy(&bytes).trim_end_matches('\0').split('\0').map(str::to_owned).collect()
 }
 
-fn remedy(pid: pid_t) -> &'static str {
+fn why_forbidden(pid: pid_t) -> Obstacle {
     let owner = |process: &str| fs::metadata(format!("/proc/{process}/")).map(|it| it.uid()).ok();
     let scope = fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
     match scope.trim() {
-        _ if owner(&pid.to_string()) != owner("self") && owner("self") != Some(0) => localised(
-            "it is another user's; run gb as that user, or with sudo",
-            "es de otro usuario; ejecuta gb como él, o con sudo",
-        ),
-        "1" | "2" => localised(
-            "kernel.yama.ptrace_scope forbids it; use sudo, or `sysctl kernel.yama.ptrace_scope=0`",
-            "lo impide kernel.yama.ptrace_scope; usa sudo, o `sysctl kernel.yama.ptrace_scope=0`",
-        ),
-        "3" => localised(
-            "kernel.yama.ptrace_scope is 3, which only a reboot undoes",
-            "kernel.yama.ptrace_scope vale 3, y solo un reinicio lo deshace",
-        ),
-        _ => localised(
-            "that takes CAP_SYS_PTRACE; use sudo, or start the container with --cap-add SYS_PTRACE",
-            "hace falta CAP_SYS_PTRACE; usa sudo, o arranca el contenedor con --cap-add SYS_PTRACE",
-        ),
+        _ if owner(&pid.to_string()) != owner("self") && owner("self") != Some(0) => Obstacle::OtherUser,
+        "1" | "2" => Obstacle::PtraceRestricted,
+        "3" => Obstacle::PtraceOff,
+        _ => Obstacle::NoCapability,
     }
 }
 

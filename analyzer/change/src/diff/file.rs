@@ -58,9 +58,8 @@ pub enum Side {
 }
 
 impl Version {
-    /// Without a BOM.
     pub fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&self.bytes))
+        gb_workspace::encoding::text(&self.bytes)
     }
 }
 
@@ -75,8 +74,10 @@ impl Hunk {
 
 impl FileChange {
     pub fn new(before: Option<Version>, after: Option<Version>, kind: FileKind) -> Self {
-        let is_binary =
-            before.iter().chain(&after).any(|it| it.bytes.iter().take(BINARY_PROBE).any(|&it| it == 0));
+        let is_binary = before
+            .iter()
+            .chain(&after)
+            .any(|version| version.bytes.iter().take(BINARY_PROBE).any(|&it| it == 0));
         let kind = if kind == FileKind::Text && is_binary { FileKind::Binary } else { kind };
         let is_source = before.iter().chain(&after).any(|it| Language::of_path(&it.path).is_some());
         let hunks = if kind == FileKind::Text && is_source {
@@ -109,7 +110,7 @@ impl FileChange {
     }
 
     /// The changed lines that are not blank.
-    pub(crate) fn written_lines(&self, side: Side) -> Vec<u32> {
+    pub fn written_lines(&self, side: Side) -> Vec<u32> {
         let Some(text) = self.version(side).map(Version::text) else { return Vec::new() };
         let lines: Vec<&str> = text.lines().collect();
         self.lines(side).filter(|&line| !lines[line as usize - 1].trim().is_empty()).collect()

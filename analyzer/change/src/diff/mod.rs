@@ -6,13 +6,12 @@ mod range;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use gb_core::settings::localised;
 use gb_graph::{Origin, SIZE_LIMIT};
 
 pub use file::{FileChange, FileKind, Hunk, Side, Version};
 pub use range::Scope;
 
-use crate::git::{Git, GitError};
+use gb_workspace::git::{Blobs, Git, GitError};
 
 const ABSENT: &str = "000000";
 const LINK: &str = "120000";
@@ -32,7 +31,7 @@ pub struct Diff {
 }
 
 /// One side of a line of `git diff --raw`.
-struct Entry {
+struct Listed {
     mode: String,
     /// `None` where the content is the disk's.
     blob: Option<String>,
@@ -41,22 +40,17 @@ struct Entry {
 
 impl Diff {
     pub fn read(root: &Path, scope: &Scope) -> Result<Self, GitError> {
-        let root = dunce::canonicalize(root).map_err(|error| {
-            GitError(localised(
-                format!("cannot read {}: {error}", root.display()),
-                format!("no se puede leer {}: {error}", root.display()),
-            ))
-        })?;
+        let root = dunce::canonicalize(root)
+            .map_err(|error| GitError::Unreadable { path: root.to_owned(), cause: error.to_string() })?;
         let git = Git::around(&root)?;
         let (base, after) = scope.sides(&git)?;
-        let folder = root.strip_prefix(&git.top).unwrap_or(Path::new(""));
-        let prefix: String = folder.iter().map(|part| format!("{}/", part.to_string_lossy())).collect();
+        let prefix = gb_workspace::paths::prefix(&git.top, &root);
 
         let mut pairs = listed(&git, &base, &after)?;
         let untracked = if after == Origin::Disk { git.untracked()? } else { Vec::new() };
         pairs.extend(untracked.iter().map(|path| {
             let mode = if path.ends_with('/') { SUBMODULE } else { "100644" };
-            [None, Some(Entry { mode: mode.into(), blob: None, path: path.trim_end_matches('/').into() })]
+            [None, Some(Listed { mode: mode.into(), blob: None, path: path.trim_end_matches('/').into() })]
         }));
         let mut outside = Vec::new();
         for side in pairs.iter_mut().flatten() {
@@ -65,9 +59,7 @@ impl Diff {
         outside.sort();
         outside.dedup();
 
-        let stored = pairs.iter().flatten().flatten().filter(|it| it.mode != SUBMODULE);
-        let mut blobs =
-            git.blobs(&Vec::from_iter(stored.filter_map(|it| it.blob.as_deref())), SIZE_LIMIT)?.into_iter();
+        let blobs = Blobs::new(git.clone());
         let mut files = Vec::new();
         for pair in &pairs {
             let has_mode = |mode| pair.iter().flatten().any(|it| it.mode == mode);
@@ -78,19 +70,16 @@ impl Diff {
             };
             let [before, after] = pair.each_ref().map(|entry| {
                 let entry = entry.as_ref()?;
-                let bytes = match entry.blob {
+                let bytes = match &entry.blob {
                     _ if entry.mode == SUBMODULE => Vec::new(),
-                    Some(_) => blobs.next().flatten().unwrap_or_else(|| {
-                        kind = FileKind::TooLarge;
-                        Vec::new()
-                    }),
+                    Some(blob) => stored(&blobs, blob, &mut kind),
                     None => on_disk(&git.top.join(&entry.path), &mut kind),
                 };
                 Some(Version { path: entry.path[prefix.len()..].to_owned(), bytes })
             });
             // Git lists a file whose time changed without looking inside it.
             let is_same = match (pair, &before, &after) {
-                ([Some(old), Some(new @ Entry { blob: None, .. })], ..) if kind == FileKind::TooLarge => {
+                ([Some(old), Some(new @ Listed { blob: None, .. })], ..) if kind == FileKind::TooLarge => {
                     (&old.mode, &old.path) == (&new.mode, &new.path)
                         && git.line(&["hash-object", "--", &new.path]).ok() == old.blob
                 }
@@ -118,7 +107,7 @@ impl Diff {
     }
 }
 
-fn listed(git: &Git, base: &str, after: &Origin) -> Result<Vec<[Option<Entry>; 2]>, GitError> {
+fn listed(git: &Git, base: &str, after: &Origin) -> Result<Vec<[Option<Listed>; 2]>, GitError> {
     let options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--ignore-submodules=none"];
     let (command, sides) = match after {
         Origin::Commit(newer) => ("diff-tree", vec!["-r", base, newer]),
@@ -134,7 +123,7 @@ fn listed(git: &Git, base: &str, after: &Origin) -> Result<Vec<[Option<Entry>; 2
         let new_path = if status.starts_with(['R', 'C']) { records.next() } else { None };
         let entry = |mode: &str, blob: &str, path: &str| {
             let blob = blob.bytes().any(|it| it != b'0').then(|| blob.to_owned());
-            (mode != ABSENT).then(|| Entry { mode: mode.to_owned(), blob, path: path.to_owned() })
+            (mode != ABSENT).then(|| Listed { mode: mode.to_owned(), blob, path: path.to_owned() })
         };
         let old = entry(old_mode, old_blob, &old_path);
         // The index has no one version of a file in conflict, so the disk's stands for it.
@@ -162,4 +151,14 @@ fn on_disk(path: &Path, kind: &mut FileKind) -> Vec<u8> {
         *kind = FileKind::Unreadable;
         Vec::new()
     })
+}
+
+fn stored(blobs: &Blobs, blob: &str, kind: &mut FileKind) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    match blobs.read_into(blob, SIZE_LIMIT, &mut bytes) {
+        Ok(()) => return bytes,
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => *kind = FileKind::TooLarge,
+        Err(_) => *kind = FileKind::Unreadable,
+    }
+    Vec::new()
 }

@@ -1,9 +1,8 @@
 //! From what the user named to the two trees that are compared.
 
-use gb_core::settings::localised;
 use gb_graph::Origin;
 
-use crate::git::{Git, GitError};
+use gb_workspace::git::{Git, GitError};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
@@ -36,15 +35,8 @@ impl Scope {
         if let Some((left, right)) = range.split_once("...") {
             let (left, right) = (commit(git, left)?, commit(git, right)?);
             let base = git.line(&["merge-base", &left, &right]);
-            let base = base.map_err(|_| {
-                unknown(
-                    git,
-                    &localised(
-                        format!("the two sides of {range} share no commit"),
-                        format!("los dos lados de {range} no comparten ningún commit"),
-                    ),
-                )
-            })?;
+            let base = base
+                .map_err(|_| GitError::NoMergeBase { range: range.clone(), is_shallow: git.is_shallow() })?;
             return Ok((base, Origin::Commit(right)));
         }
         if let Some(only) = range.strip_suffix("^!") {
@@ -55,9 +47,7 @@ impl Scope {
                 let newer = commit(git, right)?;
                 Ok((base(git, left)?, Origin::Commit(newer)))
             }
-            None if range.is_empty() => {
-                Err(GitError(localised("the range is empty", "el rango está vacío").into()))
-            }
+            None if range.is_empty() => Err(GitError::EmptyRange),
             None => Ok((base(git, range)?, Origin::Disk)),
         }
     }
@@ -65,15 +55,8 @@ impl Scope {
 
 fn commit(git: &Git, name: &str) -> Result<String, GitError> {
     let name = if name.is_empty() { "HEAD" } else { name };
-    git.resolve(name).ok_or_else(|| {
-        unknown(
-            git,
-            &localised(
-                format!("git knows no commit named {name}"),
-                format!("git no conoce ningún commit llamado {name}"),
-            ),
-        )
-    })
+    git.resolve(name)
+        .ok_or_else(|| GitError::UnknownCommit { name: name.to_owned(), is_shallow: git.is_shallow() })
 }
 
 /// What comes before a first commit is the empty tree. A shallow clone's oldest commit is not a first one.
@@ -82,20 +65,7 @@ fn base(git: &Git, name: &str) -> Result<String, GitError> {
         let child = ["~1", "^1", "~", "^"].iter().find_map(|step| git.resolve(name.strip_suffix(step)?));
         let stored = child.and_then(|child| git.line(&["cat-file", "commit", &child]).ok());
         let is_first =
-            stored.is_some_and(|it| !it.lines().nth(1).is_some_and(|it| it.starts_with("parent ")));
+            stored.is_some_and(|commit| !commit.lines().nth(1).is_some_and(|it| it.starts_with("parent ")));
         if is_first { git.empty_tree() } else { Err(error) }
     })
-}
-
-fn unknown(git: &Git, what: &str) -> GitError {
-    let is_shallow = git.line(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|it| it == "true");
-    let hint = if is_shallow {
-        localised(
-            "; this is a shallow clone, which `git fetch --unshallow` completes",
-            "; este clon es superficial, y `git fetch --unshallow` lo completa",
-        )
-    } else {
-        ""
-    };
-    GitError(format!("{what}{hint}"))
 }

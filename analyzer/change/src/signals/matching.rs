@@ -37,7 +37,7 @@ impl<'a, T> Found<'a, T> {
             hunk: None,
             line: code.tokens.get(tokens.start).map_or(1, |it| it.line),
             owner: &code.owner(tokens.start).name,
-            key: tokens.clone().filter_map(|at| code.essence(at)).collect(),
+            key: tokens.clone().filter_map(|at| code.normalized(at)).collect(),
             text: code.excerpt(tokens, EXCERPT_CHARS),
             detail,
         }
@@ -97,7 +97,7 @@ impl<'a, T> Difference<'a, T> {
         if self.gone.len().saturating_mul(self.new.len()) > MOST_COMPARISONS {
             return Vec::new();
         }
-        let words = |it: &Found<'a, T>| BTreeSet::from_iter(it.key.iter().flat_map(|it| it.split(' ')));
+        let words = |found: &Found<'a, T>| BTreeSet::from_iter(found.key.iter().flat_map(|it| it.split(' ')));
         let mut free = Vec::from_iter(self.new.iter().map(|it| Some(words(it))));
         let partner = |old: &Found<'a, T>| {
             let before = words(old);

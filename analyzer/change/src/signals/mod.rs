@@ -2,13 +2,10 @@
 
 pub mod check;
 pub mod delta;
+mod gap;
 mod listing;
 mod matching;
 mod pair;
 
+pub use gap::Gap;
 pub use pair::Pairs;
-
-/// Whether a word is in a list that is written with spaces between.
-fn among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|it| it == word)
-}

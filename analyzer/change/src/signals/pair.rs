@@ -1,17 +1,16 @@
 //! The changed source files, each parsed before and after.
 
-use gb_core::settings::localised;
 use gb_graph::{Project, SkipReason};
 use gb_syntax::Language;
 use rayon::prelude::*;
 
+use super::Gap;
 use super::listing::Listing;
 use crate::diff::{Diff, FileChange, FileKind, Side};
 
 pub struct Pairs<'a> {
     pub(super) files: Vec<Pair<'a>>,
-    /// A sentence for each changed source file that was not read whole.
-    pub gaps: Vec<String>,
+    pub gaps: Vec<Gap>,
 }
 
 /// The side on which the file does not exist is an empty listing.
@@ -35,20 +34,11 @@ impl<'a> Pairs<'a> {
                 path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
             };
             if let Some(left_out) = foreign.iter().find(|it| holds(&it.path)) {
-                gaps.push(localised(
-                    format!("{} is left out of the graph, and was not read.", left_out.path),
-                    format!("{} queda fuera del grafo, y no se leyó.", left_out.path),
-                ));
+                gaps.push(Gap::LeftOut(left_out.path.clone()));
             } else if change.kind == FileKind::TooLarge {
-                gaps.push(localised(
-                    format!("{path} is too large to be read."),
-                    format!("{path} es demasiado grande para leerlo."),
-                ));
+                gaps.push(Gap::TooLarge(path.into()));
             } else if change.kind != FileKind::Text {
-                gaps.push(localised(
-                    format!("{path} is not a readable text file."),
-                    format!("{path} no es un fichero de texto legible."),
-                ));
+                gaps.push(Gap::NotText(path.into()));
             } else {
                 wanted.push((change, language));
             }
@@ -60,23 +50,20 @@ impl<'a> Pairs<'a> {
         };
         let mut files: Vec<Pair> = wanted.into_par_iter().map(read).collect();
         files.retain(|pair| {
-            let sides = [
-                (localised("now", "ahora"), &pair.after),
-                (localised("before the change", "antes del cambio"), &pair.before),
-            ];
-            let Some((when, problem)) =
-                sides.iter().find_map(|(when, it)| Some((when, it.problem.as_ref()?)))
+            let sides = [(Side::After, &pair.after), (Side::Before, &pair.before)];
+            let Some((side, problem)) =
+                sides.iter().find_map(|(side, code)| Some((*side, code.problem.clone()?)))
             else {
                 return true;
             };
             // Without a tree for one side, all that the other holds would look added or removed.
             let is_lost = sides.iter().any(|(_, it)| it.is_lost());
-            let extent = if is_lost {
-                localised("was not compared", "no se comparó")
-            } else {
-                localised("was read in part", "se leyó en parte")
-            };
-            gaps.push(format!("{} {extent} ({when}, {problem}).", pair.change.path()));
+            gaps.push(Gap::Unparsed {
+                path: pair.change.path().into(),
+                side,
+                problem,
+                was_compared: !is_lost,
+            });
             !is_lost
         });
         gaps.dedup();

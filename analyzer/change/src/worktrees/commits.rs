@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::git::{Git, GitError};
+use gb_workspace::git::{Git, GitError};
 
 pub(super) struct Commit {
     pub id: String,
@@ -14,8 +14,7 @@ pub(super) struct Commit {
 
 /// The first-parent commits that `selection` names to `git log`, newest first, without merges.
 pub(super) fn read(git: &Git, root: &Path, selection: &[String]) -> Result<Vec<Commit>, GitError> {
-    let inner = root.strip_prefix(&git.top).unwrap_or(Path::new(""));
-    let prefix: String = inner.iter().map(|part| format!("{}/", part.to_string_lossy())).collect();
+    let prefix = gb_workspace::paths::prefix(&git.top, root);
     let mut arguments = vec!["log", "-z", "--first-parent", "--no-merges", "--name-only", "--no-renames"];
     arguments.extend(["--root", "--no-show-signature", "--encoding=UTF-8", "--format=%x01%H %ct %s"]);
     arguments.extend(selection.iter().map(String::as_str).chain(["--"]));

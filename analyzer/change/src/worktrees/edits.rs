@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gb_syntax::symbols::{DefId, DefKind, Flags};
-use gb_syntax::{Language, SymbolFacts};
+use gb_syntax::{Extent, FileKind, SymbolFacts};
 
 use crate::diff::{FileChange, Side};
 
@@ -20,7 +20,8 @@ impl Edit {
         let mut edit = Self::default();
         let [before, after] = [Side::Before, Side::After].map(|side| {
             let version = change.version(side)?;
-            let facts = gb_syntax::read(Language::of_path(&version.path)?, &version.bytes).symbols;
+            let facts =
+                gb_syntax::read(FileKind::of_path(&version.path)?, &version.bytes, Extent::Symbols).symbols;
             let text = version.text();
             let lines = Vec::from_iter(text.lines());
             let written = change.lines(side).filter(|&line| !lines[line as usize - 1].trim().is_empty());
@@ -41,7 +42,7 @@ impl Edit {
 
 /// Of overloads, every one's.
 pub(super) fn signature(facts: &SymbolFacts, path: &str) -> Option<String> {
-    let shown = facts.def_ids().filter(|def| !facts.def(*def).flags.has(Flags::HIDDEN));
+    let shown = facts.def_ids().filter(|def| !facts.def(*def).flags.intersects(Flags::HIDDEN));
     let labels = shown.map(|def| facts.label(def)).filter(|label| label.path == path);
     let signatures = Vec::from_iter(labels.map(|label| label.signature));
     (!signatures.is_empty()).then(|| signatures.join(" | "))
@@ -49,6 +50,6 @@ pub(super) fn signature(facts: &SymbolFacts, path: &str) -> Option<String> {
 
 fn enclosing(facts: &SymbolFacts, line: u32) -> Option<DefId> {
     let holders = facts.defs.iter().filter(|def| (def.first_line..=def.end).contains(&line));
-    let symbol = holders.rev().find(|def| !def.flags.has(Flags::HIDDEN))?.symbol;
+    let symbol = holders.rev().find(|def| !def.flags.intersects(Flags::HIDDEN))?.symbol;
     (!matches!(facts.def(symbol).kind, DefKind::File | DefKind::Namespace)).then_some(symbol)
 }

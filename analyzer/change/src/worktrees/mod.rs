@@ -15,7 +15,7 @@ pub use sidecars::Ladder;
 pub use sync::{Bearing, Debt, Missing};
 pub use who::{Activity, Agent, Presence};
 
-use crate::git::{Git, GitError};
+use gb_workspace::git::{Git, GitError};
 
 struct Worktree {
     /// Its folder's name, with the folder above when two share one.
@@ -72,7 +72,7 @@ impl Worktrees {
 
     fn here(&self) -> Result<&Worktree, GitError> {
         let here = self.all.iter().find(|tree| tree.is_here);
-        here.ok_or_else(|| GitError(format!("git lists no worktree at {}", self.git.top.display())))
+        here.ok_or_else(|| GitError::NoWorktree(self.git.top.clone()))
     }
 }
 

@@ -64,7 +64,7 @@ pub(super) fn console(top: &Path) -> Option<Console> {
 /// `None` too while the file is half written.
 pub(super) fn ladder(top: &Path) -> Option<Ladder> {
     let bytes = read_regular_file(&beside(top, ".escalera.json"), LADDER_BYTES).ok()?;
-    let mut ladder: Ladder = serde_json::from_str(&gb_graph::decode_text(&bytes)).ok()?;
+    let mut ladder: Ladder = serde_json::from_str(&gb_workspace::encoding::text(&bytes)).ok()?;
     ladder.rungs.drain(..ladder.rungs.len().saturating_sub(RUNGS));
     if let Some(last) = ladder.rungs.last().filter(|_| ladder.verdict.is_null()) {
         (ladder.verdict, ladder.reason) = (last.verdict.clone(), last.reason.clone());

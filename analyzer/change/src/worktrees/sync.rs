@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Worktree, Worktrees, commits, modules_of, neighbours, now};
 use crate::diff::{Diff, Scope};
-use crate::git::GitError;
+use gb_workspace::git::GitError;
 
 /// The main worktree has no branch point, so its own work is that of the last seconds.
 const OWN_WORK: u64 = 3600;
@@ -56,8 +56,8 @@ impl Debt {
 
     /// How many commits [`Self::of`] lists. With one worktree, this costs one call of git.
     pub fn count(project: &Project) -> usize {
-        let has_company = Worktrees::around(&project.root).is_ok_and(|trees| trees.all.len() > 1);
-        if has_company { Self::of(project).commits.len() } else { 0 }
+        let has_others = Worktrees::around(&project.root).is_ok_and(|trees| trees.all.len() > 1);
+        if has_others { Self::of(project).commits.len() } else { 0 }
     }
 
     fn read(&mut self, trees: &Worktrees, project: &Project) -> Result<(), GitError> {
@@ -65,10 +65,12 @@ impl Debt {
         self.worktree.clone_from(&here.name);
         self.mine = own_work(trees, here, project)?;
         if trees.all.len() == 1 {
-            return Err(GitError("this repository has no other worktree".into()));
+            self.reason = "this repository has no other worktree".into();
+            return Ok(());
         }
         if self.mine.is_empty() {
-            return Err(GitError("no module has changed in this worktree".into()));
+            self.reason = "no module has changed in this worktree".into();
+            return Ok(());
         }
         let rules = RuleFile::find(&project.tree, None, false);
         let graph = ModuleGraph::new(project, &rules.rules.declared, &rules.shown);

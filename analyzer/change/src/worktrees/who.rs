@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use gb_core::text::prefix;
 use gb_graph::{LoadOptions, ModuleGraph, Project};
-use gb_syntax::Language;
+use gb_syntax::{Extent, FileKind, Language};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::edits::{self, Edit};
 use super::{Ladder, Worktree, Worktrees, commits, modified, modules_of, neighbours, now, sidecars};
 use crate::diff::{Diff, FileChange, Scope};
-use crate::git::GitError;
+use gb_workspace::git::GitError;
 
 /// Seconds for which a commit keeps its worktree in the report.
 const RECENT: u64 = 600;
@@ -196,7 +196,7 @@ impl Agent {
 }
 
 fn signature_here(project: &Project, file: &str, symbol: &str) -> Option<String> {
-    let facts = gb_syntax::read(Language::of_path(file)?, &project.tree.read(file).ok()?);
+    let facts = gb_syntax::read(FileKind::of_path(file)?, &project.tree.read(file).ok()?, Extent::Symbols);
     edits::signature(&facts.symbols, symbol)
 }
 

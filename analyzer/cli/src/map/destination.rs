@@ -1,5 +1,6 @@
 //! Where the page goes, and which folder it shows.
 
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -58,7 +59,7 @@ pub fn first_line(root: &Path) -> String {
     let root = root.to_string_lossy();
     // Only these could end the comment or its line.
     let safe = match root.contains(['>', '\n', '\r']) {
-        true => root.replace('%', "%25").replace('>', "%3E").replace('\n', "%0A").replace('\r', "%0D"),
+        true => utf8_percent_encode(&root, const { &CONTROLS.add(b'%').add(b'>') }).collect(),
         false => root.into_owned(),
     };
     format!("{OPENING}{safe}{CLOSING}")

@@ -1,13 +1,9 @@
 //! The map: one page that holds the code's graph, its layout, and what is going on in it.
 
-mod atlas;
 mod destination;
-mod layers;
-mod layout;
-mod rows;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -15,9 +11,10 @@ use gb_change::worktrees::Activity;
 use gb_graph::gate::Review;
 use serde::Serialize;
 
-use self::atlas::Atlas;
 pub use self::destination::Destination;
-use self::layers::Layers;
+use gb_query::map::{Atlas, Drawings, Layers};
+use gb_workspace::atomic::{self, Access};
+
 use crate::failure::Failure;
 
 const PAGE: &str = include_str!("page/page.html");
@@ -38,7 +35,7 @@ pub struct Map {
     refresh: Option<Duration>,
     /// With the fingerprint of the files that it came from.
     atlas: Option<(u64, Atlas)>,
-    drawings: layout::Drawings,
+    drawings: Drawings,
     written: Option<String>,
 }
 
@@ -52,7 +49,7 @@ struct Heading {
 
 impl Map {
     pub fn new(file: PathBuf, refresh: Option<Duration>) -> Self {
-        Self { file, refresh, atlas: None, drawings: layout::Drawings::new(), written: None }
+        Self { file, refresh, atlas: None, drawings: Drawings::new(), written: None }
     }
 
     /// Writes the page, unless it would show what the last one did.
@@ -104,13 +101,7 @@ fn page(root: &Path, data: &[(&str, String)]) -> String {
 /// A browser that is watching must never read half a page.
 fn write(file: &Path, page: &str) -> io::Result<()> {
     let file = gb_core::platform::real_path(file);
-    if gb_core::folders::history().is_some_and(|home| file.starts_with(gb_core::platform::real_path(&home))) {
-        return gb_core::store::write_whole(&file, page.as_bytes());
-    }
-    let folder = file.parent().unwrap_or(&file);
-    std::fs::create_dir_all(folder)?;
-    let mut unfinished =
-        tempfile::Builder::new().make_in(folder, |path| gb_core::platform::create_shared(path, false))?;
-    unfinished.write_all(page.as_bytes())?;
-    unfinished.persist(&file).map(drop).map_err(|error| error.error)
+    let is_in_history =
+        gb_core::folders::history().is_some_and(|home| file.starts_with(gb_core::platform::real_path(&home)));
+    atomic::write(&file, page.as_bytes(), if is_in_history { Access::Owner } else { Access::Usual })
 }

@@ -19,10 +19,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use self::tool::Offered;
-use crate::dispatch::Entry;
 use crate::failure::Failure;
+use crate::registry::Row;
 
-pub const ABOUT: &str = "Serve the reporting commands as MCP tools, on stdin and stdout";
 const INSTRUCTIONS: &str = "gb reports facts about this repository and its crashes. After a crash, call \
     `last` before running anything again. Before changing a symbol, call `calls`; after a change, `tests` \
     and `check`. No tool runs the project's code or writes into the repository.";
@@ -32,7 +31,7 @@ struct Server {
     tools: Vec<Offered>,
 }
 
-pub fn serve(table: &[Entry]) -> Result<(), Failure> {
+pub fn serve(table: &[Row]) -> Result<(), Failure> {
     let failed = |error: &dyn std::fmt::Display| Failure::new(format!("the MCP server stopped: {error}"));
     let program = std::env::current_exe().map_err(|error| failed(&error))?;
     let server = Server { program, tools: Offered::all(table) };
@@ -54,7 +53,7 @@ pub fn serve(table: &[Entry]) -> Result<(), Failure> {
 }
 
 /// What `tools/list` answers.
-pub fn schemas(table: &[Entry]) -> String {
+pub fn schemas(table: &[Row]) -> String {
     let tools = Vec::from_iter(Offered::all(table).iter().map(Offered::describe));
     format!("{:#}\n", json!(tools))
 }

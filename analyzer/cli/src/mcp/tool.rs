@@ -6,8 +6,8 @@ use clap::{Arg, ArgAction, Command};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
-use crate::dispatch::Entry;
 use crate::operation::Tool;
+use crate::registry::Row;
 
 pub struct Offered {
     pub name: String,
@@ -24,11 +24,11 @@ enum Kind {
 }
 
 impl Offered {
-    pub fn all(table: &[Entry]) -> Vec<Self> {
-        let offered = |entry: &Entry| {
-            let (tool, mut command) = (entry.tool?, (entry.command)());
+    pub fn all(table: &[Row]) -> Vec<Self> {
+        let offered = |row: &Row| {
+            let (tool, mut command) = (row.tool?, (row.command)());
             command.build();
-            Some(Self { name: entry.name.replace(' ', "_"), operation: entry.name, command, tool })
+            Some(Self { name: row.name.replace(' ', "_"), operation: row.name, command, tool })
         };
         table.iter().filter_map(offered).collect()
     }

@@ -8,11 +8,11 @@ use gb_graph::dead::{Candidate, DeadCode, Excuse};
 use gb_graph::{LoadOptions, ModuleGraph};
 use serde::Serialize;
 
-use super::symbols::{unread_files, with_graph};
 use crate::failure::Failure;
-use crate::legacy::Rename;
 use crate::operation::{Operation, Report, Tool};
 use crate::text::{BOLD, DIM, NAME, Text, count};
+use gb_query::load::{unread_files, with_graph};
+use gb_query::renames::Rename;
 
 const SHOWN: usize = 30;
 const NEVER_COVERED: &str = "These are candidates. Methods are not judged, and callers outside this \
@@ -51,7 +51,11 @@ impl Operation for Dead {
     type Report = DeadReport;
 
     fn run(&self) -> Result<DeadReport, Failure> {
-        let options = LoadOptions { include_nested: self.include_nested, ..LoadOptions::default() };
+        let options = LoadOptions {
+            include_nested: self.include_nested,
+            extent: gb_syntax::Extent::Details,
+            ..LoadOptions::default()
+        };
         Ok(with_graph(&self.path, options, |graph| {
             let project = graph.project();
             let file = RuleFile::find(&project.tree, None, self.include_nested);

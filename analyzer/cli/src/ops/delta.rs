@@ -1,15 +1,15 @@
 //! `gb delta`
 
-use gb_change::diff::Side;
-use gb_change::signals::{Pairs, delta};
+use gb_change::signals::delta;
+use gb_query::change::{self, Errors, Subject};
 use serde::Serialize;
 
-use super::changed::{self, Subject};
-use crate::change::ChangeArgs;
+use crate::arguments::ChangeArgs;
+use crate::catalogue::Localised;
 use crate::failure::Failure;
-use crate::legacy::Rename;
 use crate::operation::{Format, Operation, Report, Tool};
 use crate::text::{BOLD, DIM, NAME, Text, count};
+use gb_query::renames::Rename;
 
 /// Show the classic errors that a change introduced; never blocks
 #[derive(clap::Args)]
@@ -25,10 +25,8 @@ pub struct Delta {
 pub struct DeltaReport {
     #[serde(flatten)]
     subject: Subject,
-    files: usize,
     #[serde(flatten)]
-    found: delta::Delta,
-    not_covered: Vec<String>,
+    errors: Errors,
     #[serde(skip)]
     brief: bool,
 }
@@ -39,11 +37,8 @@ impl Operation for Delta {
     type Report = DeltaReport;
 
     fn run(&self) -> Result<DeltaReport, Failure> {
-        let (subject, (files, found, not_covered)) = Subject::examine(&self.change, |diff| {
-            let pairs = Pairs::read(diff, &[&changed::load(diff, Side::After, false)?]);
-            Ok((pairs.count(), delta::Delta::of(&pairs), pairs.gaps))
-        });
-        Ok(DeltaReport { subject, files, found, not_covered, brief: self.brief })
+        let (subject, errors) = change::delta(&self.change.path, &self.change.scope());
+        Ok(DeltaReport { subject, errors, brief: self.brief })
     }
 }
 
@@ -53,7 +48,7 @@ impl DeltaReport {
         let row = |file: &str, line: u32, text: String| (format!("{file}:{line}"), text);
         let remarks =
             |all: &[delta::Remark]| all.iter().map(|it| row(&it.file, it.line, it.what.clone())).collect();
-        let found = &self.found;
+        let found = &self.errors.found;
         let grown = found.grown.iter().map(|it| {
             row(&it.file, it.line, format!("{} gained {} lines, and has {}", it.name, it.grew, it.now))
         });
@@ -98,14 +93,17 @@ impl Report for DeltaReport {
             return;
         }
         let verdict = if sections.is_empty() { ", nothing to report" } else { "" };
-        out.line(format!("delta {range}: {}{verdict}", count(self.files, "source file", "source files")));
+        out.line(format!(
+            "delta {range}: {}{verdict}",
+            count(self.errors.files, "source file", "source files")
+        ));
         for (title, rows) in sections {
             out.end().styled(BOLD, title).end();
             for (place, text) in rows {
                 out.push("  ").styled(NAME, place).push("  ").line(text);
             }
         }
-        self.not_covered.iter().for_each(|gap| _ = out.styled(DIM, gap).end());
+        self.errors.not_covered.iter().for_each(|gap| _ = out.styled(DIM, gap.localised()).end());
     }
 
     fn exit_code(&self, _format: Format) -> u8 {
@@ -113,6 +111,6 @@ impl Report for DeltaReport {
     }
 
     fn notices(&self) -> Vec<String> {
-        self.subject.range_error.iter().cloned().collect()
+        self.subject.range_error.iter().map(Localised::localised).collect()
     }
 }

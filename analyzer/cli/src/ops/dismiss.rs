@@ -1,11 +1,10 @@
-use gb_core::settings::localised;
 use gb_history::History;
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::history::within;
 use crate::operation::{Operation, Report};
 use crate::text::Text;
+use gb_history::within;
 
 /// Set a failure aside until it happens in a new way
 #[derive(clap::Args)]
@@ -34,9 +33,9 @@ impl Operation for Dismiss {
 
     fn run(&self) -> Result<Dismissed, Failure> {
         let history = History::open()?;
-        let entry = super::show::find(&history, &self.id, false)?;
+        let entry = crate::history::find(&history, &self.id, false)?;
         history.set_dismissed(&entry, !self.undo)?;
-        let gb_history::Entry { id, type_name, place, project, .. } = entry;
+        let gb_history::IndexEntry { id, type_name, place, project, .. } = entry;
         Ok(Dismissed { id, type_name, place, project, dismissed: !self.undo })
     }
 }
@@ -45,11 +44,8 @@ impl Report for Dismissed {
     fn text(&self, out: &mut Text) {
         let place = within(self.place.as_deref().unwrap_or("?"), self.project.as_deref());
         let outcome = match self.dismissed {
-            true => localised(
-                "set aside until it happens in a new way; --undo brings it back",
-                "apartado hasta que ocurra de otra manera; --undo lo recupera",
-            ),
-            false => localised("listed again", "vuelve a la lista"),
+            true => tr!("set aside until it happens in a new way; --undo brings it back"),
+            false => tr!("listed again"),
         };
         out.line(format!("{} · {place}: {outcome}", self.type_name));
     }

@@ -1,3 +1,4 @@
+use crate::arguments::Shell;
 use std::collections::BTreeMap;
 
 use gb_arming::{unpack, variable};
@@ -18,15 +19,6 @@ pub struct Env {
     shell: Option<Shell>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Shell {
-    #[value(alias = "bash", alias = "zsh")]
-    Sh,
-    Fish,
-    #[value(alias = "pwsh")]
-    Powershell,
-}
-
 /// Each variable with its new value; null unsets it.
 #[derive(Serialize, schemars::JsonSchema)]
 #[serde(transparent)]
@@ -44,33 +36,6 @@ impl Operation for Env {
         let hooks = if self.off { None } else { Some(unpack::unpack()?) };
         let variables = variable::changes(hooks.as_deref()).into_iter().collect();
         Ok(Exports { variables, shell: self.shell.unwrap_or_else(Shell::usual) })
-    }
-}
-
-impl Shell {
-    pub fn usual() -> Self {
-        match std::env::var("SHELL") {
-            Ok(shell) if shell.ends_with("fish") => Self::Fish,
-            Err(_) if cfg!(windows) => Self::Powershell,
-            _ => Self::Sh,
-        }
-    }
-
-    pub fn assignment(self, name: &str, value: Option<&str>) -> String {
-        match (self, value) {
-            (Self::Sh, None) => format!("unset {name};"),
-            (Self::Sh, Some(value)) => format!("export {name}='{}';", value.replace('\'', r"'\''")),
-            (Self::Fish, None) => format!("set -e {name};"),
-            (Self::Fish, Some(value)) => {
-                format!("set -gx {name} '{}';", value.replace('\\', r"\\").replace('\'', r"\'"))
-            }
-            (Self::Powershell, None) => format!("$env:{name} = $null;"),
-            (Self::Powershell, Some(value)) => {
-                // PowerShell takes typographic quotes for plain ones.
-                let doubled = |it: char| std::iter::repeat_n(it, if "'‘’‚‛".contains(it) { 2 } else { 1 });
-                format!("$env:{name} = '{}';", value.chars().flat_map(doubled).collect::<String>())
-            }
-        }
     }
 }
 

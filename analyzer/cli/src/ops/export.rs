@@ -1,5 +1,5 @@
+use crate::catalogue::Localised;
 use gb_core::record::Record;
-use gb_core::settings::localised;
 use gb_history::{History, Scope, export};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -42,7 +42,7 @@ impl Operation for Export {
             false => self
                 .ids
                 .iter()
-                .map(|id| super::show::find(&history, id, self.all))
+                .map(|id| crate::history::find(&history, id, self.all))
                 .collect::<Result<_, _>>()?,
         };
         let age = |ts: &str| gb_history::time_of(ts).map(|time| Timestamp::now().duration_since(time));
@@ -51,9 +51,7 @@ impl Operation for Export {
         for entry in &entries {
             match history.load(entry) {
                 Ok(stored) => exported.records.push(stored.record.fit_to_leave()),
-                Err(error) => exported
-                    .unreadable
-                    .push(localised(format!("left out: {error}"), format!("omitida: {error}"))),
+                Err(error) => exported.unreadable.push(format!("{}: {}", tr!("left out"), error.localised())),
             }
         }
         Ok(exported)

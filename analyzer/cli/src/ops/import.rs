@@ -2,9 +2,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
 
+use crate::catalogue::Localised;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use gb_core::settings::localised;
-use gb_history::{History, Imported};
+use gb_history::{History, Imported, Refusal};
 
 use crate::failure::Failure;
 use crate::operation::{Format, Operation, Report};
@@ -42,11 +42,7 @@ impl Operation for Import {
                     );
                     history.import(&file.to_string_lossy(), input, checkout.as_deref(), &mut outcome)?;
                 }
-                Err(error) => outcome.refuse(format!(
-                    "{} {}: {error}",
-                    localised("cannot read", "no se puede leer"),
-                    file.display()
-                )),
+                Err(cause) => outcome.refuse(Refusal::Unreadable { file: file.clone(), cause }),
             }
         }
         Ok(outcome)
@@ -56,11 +52,8 @@ impl Operation for Import {
 impl Report for Imported {
     fn text(&self, out: &mut Text) {
         let Self { anchored, already_present: present, refused, .. } = self;
-        let imported = crate::history::captures(self.imported);
-        out.line(localised(
-            format!("Imported {imported}, {anchored} anchored in this checkout; {present} already present, {refused} refused"),
-            format!("Importadas: {imported}; ancladas aquí: {anchored}; ya presentes: {present}; rechazadas: {refused}"),
-        ));
+        let imported = crate::views::captures::captures(self.imported);
+        out.line(tr!("Imported {imported}, {anchored} anchored in this checkout; {present} already present, {refused} refused", imported, anchored, present, refused));
     }
 
     fn exit_code(&self, _format: Format) -> u8 {
@@ -68,6 +61,6 @@ impl Report for Imported {
     }
 
     fn notices(&self) -> Vec<String> {
-        self.problems.clone()
+        self.problems.iter().map(Localised::localised).collect()
     }
 }

@@ -1,11 +1,10 @@
-use gb_core::settings::localised;
-use gb_history::{Entry, History, Scope};
+use gb_history::{History, Scope};
 use jiff::{SignedDuration, Timestamp};
 
-use super::card::Card;
 use crate::age;
 use crate::failure::Failure;
 use crate::operation::{Operation, Tool};
+use gb_query::card::Card;
 
 /// Past this, the newest failure is unlikely to be the one that the reader has just met.
 const OLD: SignedDuration = SignedDuration::from_mins(10);
@@ -31,31 +30,15 @@ impl Operation for Last {
 
     fn run(&self) -> Result<Card, Failure> {
         let history = History::open()?;
-        let entry = newest(&history, &Scope::here(self.all))?;
+        let entry = crate::history::newest(&history, &Scope::here(self.all))?;
         let last_seen = history.last_seen(&entry);
         let age = gb_history::time_of(&last_seen).map(|time| Timestamp::now().duration_since(time));
         if self.since.is_some_and(|since| age.is_none_or(|age| age > since)) {
-            let stale = localised(
-                "no capture is that recent; the last was",
-                "no hay captura tan reciente; la última fue",
-            );
+            let stale = tr!("no capture is that recent; the last was");
             return Err(Failure::new(format!("{stale} {}", age::ago(&last_seen))));
         }
         let mut card = Card::open(&history, &entry, self.full)?;
         card.old_since = age.is_some_and(|age| age > OLD).then_some(last_seen);
         Ok(card)
     }
-}
-
-pub fn newest(history: &History, scope: &Scope) -> Result<Entry, Failure> {
-    if let Some(entry) = history.newest_not_dismissed(scope)? {
-        return Ok(entry);
-    }
-    Err(Failure::new(match history.newest(scope)? {
-        None => super::list::nothing_captured(scope),
-        Some(_) => localised(
-            "every failure here is dismissed; `gb list --dismissed` lists them",
-            "todos los fallos de aquí están apartados; `gb list --dismissed` los enumera",
-        ),
-    }))
 }

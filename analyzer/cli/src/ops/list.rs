@@ -1,16 +1,16 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use gb_core::settings::localised;
 use gb_core::text::shorten;
-use gb_history::{Entry, Group, History, Scope, Stage, is_ephemeral, split_place};
+use gb_history::{Group, History, IndexEntry, Scope, Stage, is_ephemeral, split_place};
 use serde::Serialize;
 
 use crate::age::ago;
 use crate::failure::Failure;
-use crate::history::{short_commit, within};
 use crate::operation::{Operation, Report, Tool};
 use crate::text::{BAD, BOLD, DIM, GOOD, NAME, Text, WARN};
+use crate::views::captures::{nothing_captured, short_commit, stage_name};
+use gb_history::within;
 
 const MESSAGE_WIDTH: usize = 100;
 
@@ -55,8 +55,8 @@ pub struct Listing {
 #[serde(untagged)]
 enum Rows {
     Groups(Vec<Group>),
-    Captures(Vec<Entry>),
-    Arrival(Box<Entry>),
+    Captures(Vec<IndexEntry>),
+    Arrival(Box<IndexEntry>),
 }
 
 impl Operation for List {
@@ -68,9 +68,8 @@ impl Operation for List {
     fn run(&self) -> Result<Listing, Failure> {
         let (history, scope) = (History::open()?, Scope::here(self.all));
         if self.pending && scope.project.is_none() {
-            return Err(Failure::usage(localised(
-                "--pending follows a project's commits, and this folder is in no repository",
-                "--pending sigue los commits de un proyecto, y esta carpeta no está en ningún repositorio",
+            return Err(Failure::usage(tr!(
+                "--pending follows a project's commits, and this folder is in no repository"
             )));
         }
         let mut omitted = Vec::new();
@@ -92,10 +91,7 @@ impl Operation for List {
         }
         let (history, scope) = (History::open()?, Scope::here(self.all));
         let mut follower = history.follow(scope.clone())?;
-        crate::dispatch::notify(localised(
-            "waiting for failures; Ctrl-C stops",
-            "esperando fallos; Ctrl-C termina",
-        ));
+        crate::output::notify(tr!("waiting for failures; Ctrl-C stops"));
         loop {
             crate::history::take_in(&history);
             for entry in follower.arrivals()? {
@@ -123,21 +119,21 @@ impl List {
             omitted.extend((count > 0).then(|| format!("{count} {why}")));
         };
         if !self.ephemeral {
-            let why = localised("ephemeral hidden (--ephemeral)", "efímeros ocultos (--efimeros)");
+            let why = tr!("ephemeral hidden (--ephemeral)");
             omit(&mut groups, why, &mut |group| is_ephemeral(group.place.as_deref()));
         }
         if !self.dismissed {
-            let why = localised("dismissed (--dismissed)", "apartados (--dismissed)");
+            let why = tr!("dismissed (--dismissed)");
             omit(&mut groups, why, &mut |group| group.stage == Stage::Dismissed);
         }
         if self.pending {
             history.follow_commits(&mut groups);
-            omit(&mut groups, localised("quiet", "en silencio"), &mut |group| group.stage == Stage::Quiet);
-            let why = localised("outside the project (--ephemeral)", "fuera del proyecto (--efimeros)");
+            omit(&mut groups, tr!("quiet"), &mut |group| group.stage == Stage::Quiet);
+            let why = tr!("outside the project (--ephemeral)");
             omit(&mut groups, why, &mut |group| !self.ephemeral && lies_outside(group));
         }
         let mut seen = 0;
-        omit(&mut groups, localised("more (-n)", "más (-n)"), &mut |_| {
+        omit(&mut groups, tr!("more (-n)"), &mut |_| {
             seen += 1;
             seen > self.limit
         });
@@ -151,29 +147,6 @@ impl List {
 fn lies_outside(group: &Group) -> bool {
     let place = group.place.as_deref().unwrap_or_default();
     Path::new(split_place(within(place, group.project.as_deref())).0).is_absolute()
-}
-
-pub fn nothing_captured(scope: &Scope) -> &'static str {
-    match scope.project {
-        Some(_) => localised(
-            "no capture in this project; --all looks in every project, and `gb status` says what is armed",
-            "no hay capturas en este proyecto; --all busca en todos, y `gb status` dice qué está armado",
-        ),
-        None => localised(
-            "no capture yet; `gb status` says what is armed",
-            "aún no hay capturas; `gb status` dice qué está armado",
-        ),
-    }
-}
-
-pub fn stage_name(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Captured => localised("captured", "capturada"),
-        Stage::Read => localised("read", "leída"),
-        Stage::Quiet => localised("quiet", "en silencio"),
-        Stage::Back => localised("back", "ha vuelto"),
-        Stage::Dismissed => localised("dismissed", "apartada"),
-    }
 }
 
 impl Report for Listing {
@@ -210,7 +183,7 @@ fn group_row(out: &mut Text, group: &Group, scope: &Scope, shares_its_place: boo
     let caller = group.caller.as_deref().filter(|_| shares_its_place);
     whereabouts(out, group.place.as_deref(), caller, scope, &group.last_ts, &group.last_id);
     if let Some(commit) = &group.touched_by {
-        out.push(format!(" · {} {},", localised("touched by", "tocada por"), short_commit(commit)));
+        out.push(format!(" · {} {},", tr!("touched by"), short_commit(commit)));
     } else {
         out.push(" ·");
     }
@@ -220,11 +193,11 @@ fn group_row(out: &mut Text, group: &Group, scope: &Scope, shares_its_place: boo
         Stage::Quiet => GOOD,
         Stage::Back => BAD,
     };
-    let since = if group.stage == Stage::Quiet { localised(" since", " desde entonces") } else { "" };
+    let since = if group.stage == Stage::Quiet { tr!(" since") } else { "" };
     out.styled(style, format!(" {}{since}", stage_name(group.stage))).end();
 }
 
-fn capture_row(out: &mut Text, entry: &Entry, scope: &Scope) {
+fn capture_row(out: &mut Text, entry: &IndexEntry, scope: &Scope) {
     headline(out, &entry.type_name, &entry.message);
     out.push("  ");
     whereabouts(out, entry.place.as_deref(), None, scope, &entry.ts, &entry.id);
@@ -239,9 +212,9 @@ fn headline(out: &mut Text, type_name: &str, message: &str) {
 
 fn whereabouts(out: &mut Text, place: Option<&str>, caller: Option<&str>, scope: &Scope, ts: &str, id: &str) {
     let project = scope.project.as_deref().and_then(Path::to_str);
-    out.styled(NAME, place.map_or(localised("no place", "sin lugar"), |place| within(place, project)));
+    out.styled(NAME, place.map_or(tr!("no place"), |place| within(place, project)));
     if let Some(caller) = caller {
-        out.push(localised(" from ", " desde ")).styled(NAME, within(caller, project));
+        out.push(tr!(" from ")).styled(NAME, within(caller, project));
     }
     out.push(format!(" · {} · {id}", ago(ts)));
 }

@@ -1,8 +1,10 @@
 //! The table of operations. Each is a module that implements [`crate::operation::Operation`].
+//!
+//! No operation uses another, and `.gb-boundaries` says so. What two need is in `gb-query`, or else in
+//! [`crate::views`] and [`crate::arguments`].
 
-pub mod calls;
-mod card;
-mod changed;
+mod calls;
+
 mod check;
 mod dead;
 mod delta;
@@ -16,22 +18,22 @@ mod graph;
 mod import;
 mod last;
 mod list;
-pub mod memory;
+mod memory;
 mod off;
 mod on;
 mod prune;
-pub mod reference;
+mod reference;
 mod repro;
 mod show;
 mod snap;
 mod status;
-pub mod symbols;
+mod symbols;
 mod sync;
 mod tests;
-mod unpacked;
+
 mod who;
 
-use crate::dispatch::{Entry, Group};
+use crate::registry::{Group, Row};
 
 pub const GROUPS: &[Group] = &[
     Group {
@@ -46,54 +48,54 @@ pub const GROUPS: &[Group] = &[
     },
 ];
 
-pub const TABLE: &[Entry] = &[
-    Entry::of::<on::On>(),
-    Entry::of::<off::Off>(),
-    Entry::of::<env::Env>(),
-    Entry::of::<status::Status>(),
-    Entry::of::<doctor::Doctor>(),
-    Entry::of::<last::Last>(),
-    Entry::of::<list::List>(),
-    Entry::of::<show::Show>(),
-    Entry::of::<snap::Snap>(),
-    Entry::of::<dismiss::Dismiss>(),
-    Entry::of::<repro::Reproduce>(),
-    Entry::of::<prune::Prune>(),
-    Entry::of::<export::Export>(),
-    Entry::of::<import::Import>(),
-    Entry::of::<demo::Demo>(),
-    Entry::of::<check::Check>(),
-    Entry::of::<delta::Delta>(),
-    Entry::of::<graph::Graph>(),
-    Entry::of::<symbols::Symbols>(),
-    Entry::of::<calls::Calls>(),
-    Entry::of::<tests::Tests>(),
-    Entry::of::<dead::Dead>(),
-    Entry::of::<who::Who>(),
-    Entry::of::<sync::Sync>(),
-    Entry::of::<floor::Floor>(),
-    Entry::of::<memory::index::Index>(),
-    Entry::of::<memory::recall::Recall>(),
-    Entry::of::<memory::context::Context>(),
-    Entry::of::<memory::add::Add>(),
-    Entry::of::<memory::show::Show>(),
-    Entry::of::<memory::amend::Vote>(),
-    Entry::of::<memory::amend::Log>(),
-    Entry::of::<memory::amend::Set>(),
-    Entry::of::<memory::index::Backlinks>(),
-    Entry::of::<memory::forget::Forget>(),
-    Entry::of::<memory::new::New>(),
-    Entry::of::<memory::import::Import>(),
-    Entry::of::<memory::questions::Constraints>(),
-    Entry::of::<memory::questions::Ancestry>(),
-    Entry::of::<memory::questions::Outstanding>(),
-    Entry::of::<memory::questions::Frontier>(),
-    Entry::of::<memory::lint::Lint>(),
-    Entry::of::<memory::backup::Create>(),
-    Entry::of::<memory::backup::List>(),
-    Entry::of::<memory::backup::Verify>(),
-    Entry::of::<memory::backup::Restore>(),
-    Entry::of::<reference::Completions>(),
-    Entry::of::<reference::Man>(),
-    Entry::of::<reference::Schemas>(),
+pub const TABLE: &[Row] = &[
+    Row::of::<on::On>(),
+    Row::of::<off::Off>(),
+    Row::of::<env::Env>(),
+    Row::of::<status::Status>(),
+    Row::of::<doctor::Doctor>(),
+    Row::of::<last::Last>(),
+    Row::of::<list::List>(),
+    Row::of::<show::Show>(),
+    Row::of::<snap::Snap>(),
+    Row::of::<dismiss::Dismiss>(),
+    Row::of::<repro::Reproduce>(),
+    Row::of::<prune::Prune>(),
+    Row::of::<export::Export>(),
+    Row::of::<import::Import>(),
+    Row::of::<demo::Demo>(),
+    Row::of::<check::Check>(),
+    Row::of::<delta::Delta>(),
+    Row::of::<graph::Graph>(),
+    Row::of::<symbols::Symbols>(),
+    Row::of::<calls::Calls>(),
+    Row::of::<tests::Tests>(),
+    Row::of::<dead::Dead>(),
+    Row::of::<who::Who>(),
+    Row::of::<sync::Sync>(),
+    Row::of::<floor::Floor>(),
+    Row::of::<memory::index::Index>(),
+    Row::of::<memory::recall::Recall>(),
+    Row::of::<memory::context::Context>(),
+    Row::of::<memory::add::Add>(),
+    Row::of::<memory::show::Show>(),
+    Row::of::<memory::amend::Vote>(),
+    Row::of::<memory::amend::Log>(),
+    Row::of::<memory::amend::Set>(),
+    Row::of::<memory::index::Backlinks>(),
+    Row::of::<memory::forget::Forget>(),
+    Row::of::<memory::new::New>(),
+    Row::of::<memory::import::Import>(),
+    Row::of::<memory::questions::Constraints>(),
+    Row::of::<memory::questions::Ancestry>(),
+    Row::of::<memory::questions::Outstanding>(),
+    Row::of::<memory::questions::Frontier>(),
+    Row::of::<memory::lint::Lint>(),
+    Row::of::<memory::backup::Create>(),
+    Row::of::<memory::backup::List>(),
+    Row::of::<memory::backup::Verify>(),
+    Row::of::<memory::backup::Restore>(),
+    Row::of::<reference::Completions>(),
+    Row::of::<reference::Man>(),
+    Row::of::<reference::Schemas>(),
 ];

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
-use gb_core::settings::localised;
 use serde::Serialize;
 
-use super::on::PythonChoice;
+use crate::arguments::PythonChoice;
 use crate::failure::Failure;
 use crate::operation::{Operation, Report};
 use crate::text::Text;
@@ -34,12 +33,12 @@ impl Operation for Off {
 impl Report for Disarmed {
     fn text(&self, out: &mut Text) {
         let state = match self.removed.is_empty() {
-            true => localised("Capture was already off", "La captura ya estaba desactivada"),
-            false => localised("Capture is off", "Captura desactivada"),
+            true => tr!("Capture was already off"),
+            false => tr!("Capture is off"),
         };
         out.line(format!("{state}: {}", self.interpreter.display()));
         for path in &self.removed {
-            out.line(format!("  {} {}", localised("removed", "borrado"), path.display()));
+            out.line(format!("  {} {}", tr!("removed"), path.display()));
         }
     }
 }

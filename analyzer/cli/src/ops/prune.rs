@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use gb_core::settings::localised;
 use gb_history::{History, Pruned, Pruning, Scope};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -70,11 +69,11 @@ impl Report for PruneReport {
     fn text(&self, out: &mut Text) {
         let Pruned { removed, freed_bytes, kept } = &self.pruned;
         let verb = match self.dry_run {
-            true => localised("Would remove", "Por borrar:"),
-            false => localised("Removed", "Borradas:"),
+            true => tr!("Would remove"),
+            false => tr!("Removed"),
         };
-        let (removed, size) = (crate::history::captures(removed.len()), freed_bytes.div_ceil(1024));
-        let kept = localised(format!("{kept} kept"), format!("quedan {kept}"));
+        let (removed, size) = (crate::views::captures::captures(removed.len()), freed_bytes.div_ceil(1024));
+        let kept = tr!("{kept} kept", kept);
         out.line(format!("{verb} {removed} ({size} KiB); {kept}"));
     }
 }

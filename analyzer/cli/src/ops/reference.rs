@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{GROUPS, TABLE};
-use crate::dispatch::command_line;
 use crate::failure::Failure;
 use crate::operation::{Operation, Report};
+use crate::registry::{command_line, table};
 use crate::text::Text;
 
 const RECORD: &str = "record";
@@ -38,7 +36,7 @@ impl Operation for Completions {
 
     fn run(&self) -> Result<Generated, Failure> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut command_line(TABLE, GROUPS), "gb", &mut script);
+        clap_complete::generate(self.shell, &mut command_line(), "gb", &mut script);
         Ok(Generated { text: String::from_utf8_lossy(&script).into_owned() })
     }
 
@@ -60,7 +58,7 @@ impl Operation for Man {
     type Report = Generated;
 
     fn run(&self) -> Result<Generated, Failure> {
-        let gb = command_line(TABLE, GROUPS).name("gb");
+        let gb = command_line().name("gb");
         let written =
             std::fs::create_dir_all(&self.folder).and_then(|()| clap_mangen::generate_to(gb, &self.folder));
         written
@@ -82,12 +80,12 @@ impl Operation for Schemas {
 
     fn run(&self) -> Result<Generated, Failure> {
         let subject = self.subject.join(" ");
-        let schema = match TABLE.iter().find(|entry| entry.name == subject) {
-            Some(entry) => (entry.schema)(),
+        let schema = match table().iter().find(|row| row.name == subject) {
+            Some(row) => (row.schema)(),
             // What is read, so that the records of every version fit.
             None if subject == RECORD => schemars::schema_for!(gb_core::record::Record),
             None if subject.is_empty() => {
-                let names = [RECORD].into_iter().chain(TABLE.iter().map(|entry| entry.name));
+                let names = [RECORD].into_iter().chain(table().iter().map(|row| row.name));
                 return Ok(Generated { text: names.flat_map(|name| [name, "\n"]).collect() });
             }
             None => {
@@ -98,8 +96,4 @@ impl Operation for Schemas {
         };
         Ok(Generated { text: format!("{:#}\n", schema.as_value()) })
     }
-}
-
-pub fn schema_of<R: JsonSchema>() -> Schema {
-    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<R>()
 }

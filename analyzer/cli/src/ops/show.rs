@@ -1,9 +1,8 @@
-use gb_core::settings::localised;
-use gb_history::{Entry, History, Scope};
+use gb_history::History;
 
-use super::card::Card;
 use crate::failure::Failure;
 use crate::operation::{Operation, Tool};
+use gb_query::card::Card;
 
 /// Show one failure, with its source, its values and its callers
 #[derive(clap::Args)]
@@ -25,15 +24,6 @@ impl Operation for Show {
 
     fn run(&self) -> Result<Card, Failure> {
         let history = History::open()?;
-        Card::open(&history, &find(&history, &self.id, self.all)?, self.full)
+        Ok(Card::open(&history, &crate::history::find(&history, &self.id, self.all)?, self.full)?)
     }
-}
-
-pub fn find(history: &History, id: &str, all: bool) -> Result<Entry, Failure> {
-    history.find(&Scope::here(all), id.trim())?.ok_or_else(|| {
-        Failure::new(localised(
-            format!("no capture has the id `{id}`; `gb list --all` lists them"),
-            format!("ninguna captura tiene el id `{id}`; `gb list --all` las enumera"),
-        ))
-    })
 }

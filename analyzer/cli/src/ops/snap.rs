@@ -1,10 +1,10 @@
 use gb_history::{History, Scope};
 use serde::Serialize;
 
-use super::card::Card;
 use crate::failure::Failure;
 use crate::operation::{Operation, Report};
 use crate::text::Text;
+use gb_query::card::Card;
 
 /// Record a running program and show its card: every thread, what it waits on, and its values
 #[derive(clap::Args)]
@@ -37,16 +37,16 @@ impl Operation for Snap {
         let first = taken.next().transpose().map_err(Failure::new)?;
         let (mut ids, mut missed) = (Vec::from_iter(first.map(|it| it.id)), Vec::new());
         for outcome in taken.take(if self.tree { usize::MAX } else { 0 }) {
-            outcome.map_or_else(|cause| missed.push(cause), |saved| ids.push(saved.id));
+            outcome.map_or_else(|cause| missed.push(cause.to_string()), |saved| ids.push(saved.id));
         }
         let history = History::open()?;
         let card = |id: &String| {
             let entry = history
                 .find(&Scope::here(true), id)?
                 .ok_or_else(|| Failure::new(format!("{id} is not in the history")))?;
-            Card::bare(&history, &entry, self.full)
+            Ok(Card::bare(&history, &entry, self.full)?)
         };
-        Ok(Snapshots { cards: ids.iter().map(card).collect::<Result<_, _>>()?, missed })
+        Ok(Snapshots { cards: ids.iter().map(card).collect::<Result<_, Failure>>()?, missed })
     }
 }
 

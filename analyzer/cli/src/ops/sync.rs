@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use gb_change::worktrees::{Bearing, Debt};
 use gb_graph::LoadOptions;
 
-use super::graph::some_of;
+use crate::age;
 use crate::failure::Failure;
-use crate::legacy::Rename;
 use crate::operation::{Operation, Report, Tool};
+use crate::text::some_of;
 use crate::text::{BOLD, DIM, NAME, Text, WARN, count};
-use crate::{age, project};
+use gb_query::renames::Rename;
 
 const SHOWN: usize = 20;
 
@@ -28,7 +28,7 @@ impl Operation for Sync {
     type Report = Debt;
 
     fn run(&self) -> Result<Debt, Failure> {
-        Ok(match project::load(&self.path, LoadOptions::default()) {
+        Ok(match gb_query::load::project(&self.path, LoadOptions::default()) {
             Ok(project) => Debt::of(&project),
             Err(error) => Debt { reason: error.to_string(), ..Debt::default() },
         })

@@ -1,13 +1,15 @@
 //! Finds the rule file, and any other that its author may believe to be in force.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use gb_workspace::{encoding, files};
 
 use rustc_hash::FxHashSet;
 
 use super::Rules;
 use crate::imports::python;
-use crate::{Tree, paths, text};
+use crate::{Tree, paths};
 
 pub const RULE_FILE: &str = ".gb-boundaries";
 const SEARCHED_DOWN: usize = 2;
@@ -94,9 +96,6 @@ impl RuleFile {
 
 fn read_from_disk(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
-    io::Read::read_to_end(&mut io::Read::take(fs::File::open(path)?, SIZE_LIMIT + 1), &mut bytes)?;
-    if bytes.len() as u64 > SIZE_LIMIT {
-        return Err(crate::tree::too_large(SIZE_LIMIT));
-    }
-    Ok(text::decode(&bytes))
+    files::read_within(path, SIZE_LIMIT, &mut bytes)?;
+    Ok(encoding::text(&bytes).into_owned())
 }

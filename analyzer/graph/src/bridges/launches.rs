@@ -9,8 +9,10 @@ use crate::imports::{Layout, Resolvers, Sources, nearest};
 use crate::{FileId, paths};
 
 /// What may stand before a program without being the program.
-const RUNNERS: &str = "bun bundle dart deno dotnet elixir env exec go java lua luajit node npx php poetry python run ruby \
-    swift ts-node tsx uv cargo";
+const RUNNERS: &[&str] = &[
+    "bun", "bundle", "dart", "deno", "dotnet", "elixir", "env", "exec", "go", "java", "lua", "luajit",
+    "node", "npx", "php", "poetry", "python", "run", "ruby", "swift", "ts-node", "tsx", "uv", "cargo",
+];
 
 type ByName<'a> = FxHashMap<&'a str, Vec<FileId>>;
 
@@ -38,9 +40,7 @@ impl<'a> Launcher<'a> {
         let words: Vec<&str> = command.split(' ').collect();
         let is_runner = |word: &str| {
             let name = paths::name(word).trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
-            word.starts_with('-')
-                || name.is_empty()
-                || RUNNERS.split_whitespace().any(|runner| runner == name)
+            word.starts_with('-') || name.is_empty() || RUNNERS.contains(&name)
         };
         let first = words.iter().position(|word| !is_runner(word))?;
         let (word, before) = (words[first], &words[..first]);

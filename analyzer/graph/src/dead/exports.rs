@@ -1,18 +1,16 @@
 //! What a library offers to code outside the tree, by each language's own rule.
 
-use gb_syntax::{ImportForm, Language::*};
+use gb_syntax::ImportForm;
+use gb_syntax::details::Visibility;
+use gb_syntax::spec::Exports as Rule;
+use gb_workspace::manifests::PackageJson;
 use rustc_hash::FxHashSet;
-use serde_json::Value;
 
-use super::entry_points::{EntryPoints, lies_in};
-use super::mentions::words;
-use super::source::Sources;
+use super::entry_points::EntryPoints;
 use crate::symbols::{SymbolGraph, SymbolId};
 use crate::{File, FileId, Project, paths};
 
-/// The keys of a `package.json` that lead to the files which its users load.
-const PACKAGE_ENTRIES: &[&str] = &["main", "module", "browser", "exports", "bin", "types", "source"];
-const BUILT_FOLDERS: &str = "dist build lib out src esm cjs es";
+const BUILT_FOLDERS: &[&str] = &["dist", "build", "lib", "out", "src", "esm", "cjs", "es"];
 
 pub(super) struct Exports {
     /// The files whose public names can be used from outside.
@@ -20,47 +18,39 @@ pub(super) struct Exports {
 }
 
 impl Exports {
-    pub fn find(project: &Project, sources: &Sources, entry_points: &EntryPoints) -> Self {
-        let entries = package_entries(sources);
-        let is_published = |manifest| sources.named(manifest).next().is_some();
+    pub fn find(project: &Project, entry_points: &EntryPoints) -> Self {
+        let (tree, entries) = (&project.tree, package_entries(project));
+        let published = Vec::from_iter(project.languages().into_iter().filter(|language| {
+            let Rule::Published { manifest, says } = language.spec().declarations.exports else {
+                return false;
+            };
+            let mut manifests = tree.paths().filter(|path| path.ends_with(manifest));
+            manifests.any(|path| tree.text(path).is_ok_and(|text| says(&text)))
+        }));
         let is_open = |id: &FileId| {
             let file = &project[*id];
-            let stem = paths::stem(&file.path);
-            match file.language {
-                Python => stem == "__init__",
-                JavaScript | TypeScript | Tsx => {
-                    let own = unbuilt(&file.tree_path);
-                    let matches = |entry: &String| match entry.split_once('*') {
-                        Some((start, _)) => own.starts_with(start),
-                        None => own == *entry || own.strip_suffix("/index") == Some(entry),
-                    };
-                    unbuilt(&file.path) == "index" || entries.iter().any(matches)
+            let (spec, is_program) = (file.language.spec(), entry_points.has_program(file.language));
+            match spec.declarations.exports {
+                Rule::FolderModules => spec.layout.folder_modules.contains(&paths::stem(&file.path)),
+                Rule::PackageEntries => is_package_entry(file, &entries),
+                Rule::ImportablePackages => {
+                    file.facts.package != "main" && !paths::lies_in(&file.path, &["internal"])
                 }
-                Go => file.facts.package != "main" && !lies_in(&file.path, "internal"),
-                Rust => is_in_library_crate(project, file),
-                Dart => {
-                    lies_in(&file.path, "lib")
-                        && !file.path.contains("lib/src/")
-                        && !entry_points.has_program(Dart)
+                Rule::Below(root) => {
+                    paths::above(&file.tree_path).any(|folder| tree.has_file(&paths::child(folder, root)))
                 }
-                Ruby => is_published(".gemspec"),
-                Lua => is_published(".rockspec"),
-                Php => sources
-                    .named("composer.json")
-                    .any(|it| it.text.contains("\"name\"") && !it.text.contains("\"project\"")),
-                Elixir => project
-                    .file_ids()
-                    .any(|it| project[it].path.ends_with("mix.exs") && sources.of(it).contains("package")),
-                C | Cpp => {
-                    is_header(file) && (lies_in(&file.path, "include") || !entry_points.has_program(C))
+                Rule::LibFolder => {
+                    paths::lies_in(&file.path, &["lib"]) && !file.path.contains("lib/src/") && !is_program
                 }
-                language => !entry_points.has_program(language),
+                Rule::Published { .. } => published.contains(&file.language),
+                Rule::Headers => is_header(file) && (paths::lies_in(&file.path, &["include"]) || !is_program),
+                Rule::UnlessProgram => !is_program,
             }
         };
         let mut open: FxHashSet<FileId> = project.file_ids().filter(is_open).collect();
         let mut pending = Vec::from_iter(open.iter().copied());
         while let Some(id) = pending.pop() {
-            pending.extend(passed_on(project, sources, id).filter(|it| open.insert(*it)));
+            pending.extend(passed_on(&project[id]).filter(|file| open.insert(*file)));
         }
         Self { open }
     }
@@ -69,86 +59,52 @@ impl Exports {
         self.open.contains(&file)
     }
 
-    pub fn holds_symbol(&self, graph: &SymbolGraph, sources: &Sources, id: SymbolId) -> bool {
-        let (name, head) = (graph.name(id), sources.head(graph, id));
-        let says = |keyword: &str| words(&head).any(|word| word.1 == keyword);
-        let language = graph.project()[id.file].language;
-        let is_public = match language {
-            Python | Dart => !name.starts_with('_'),
-            JavaScript | TypeScript | Tsx => says("export") || says("exports"),
-            Go => name.starts_with(char::is_uppercase),
-            Rust => says("pub") && !head.contains("pub("),
-            Java | CSharp | Swift => says("public") || says("open"),
-            Kotlin | Scala => !says("private") && !says("internal"),
-            Elixir => !says("defp") && !says("defmacrop"),
-            Lua => !says("local"),
-            Ruby | Php | C | Cpp => true,
-        };
-        // A default export is imported under any name, and often by a framework.
-        is_public && (self.open.contains(&id.file) || says("default"))
-            || matches!(language, C | Cpp | Rust) && says("extern")
-            || matches!(language, TypeScript | Tsx) && says("declare")
+    pub fn holds_symbol(&self, graph: &SymbolGraph, id: SymbolId) -> bool {
+        let is_header =
+            matches!(graph.project()[id.file].language.spec().declarations.exports, Rule::Headers);
+        match graph.declaration(id).visibility {
+            Visibility::External => true,
+            visibility => self.open.contains(&id.file) && (visibility == Visibility::Public || is_header),
+        }
     }
 }
 
 /// The files all of whose names this one offers as its own.
-fn passed_on<'a>(
-    project: &'a Project,
-    sources: &'a Sources,
-    id: FileId,
-) -> impl Iterator<Item = FileId> + 'a {
-    let file = &project[id];
-    let lines = Vec::from_iter(sources.of(id).lines());
-    let imports = file.facts.imports.iter().zip(&file.resolutions).filter(move |(import, _)| {
-        let line = lines.get((import.line as usize).wrapping_sub(1)).map_or("", |it| it.trim());
-        match file.language {
-            Python => line.contains("import *"),
-            JavaScript | TypeScript | Tsx => {
-                line.starts_with("export *") || line.starts_with("export type *") || line.contains("exports")
-            }
-            Dart => import.exported || import.form == ImportForm::Module,
-            _ => false,
-        }
+fn passed_on(file: &File) -> impl Iterator<Item = FileId> {
+    let by_directive = matches!(file.language.spec().declarations.exports, Rule::LibFolder);
+    let imports = (0..).zip(&file.facts.imports).filter(move |(position, import)| {
+        file.details.reexports.contains(position)
+            || by_directive && (import.exported || import.form == ImportForm::Module)
     });
-    imports.filter_map(|(_, resolution)| resolution.file())
-}
-
-fn is_in_library_crate(project: &Project, file: &File) -> bool {
-    let has_root = |folder| project.tree.has_file(&paths::child(folder, "lib.rs"));
-    paths::upwards(paths::parent(&file.tree_path)).any(has_root)
+    imports.filter_map(|(position, _)| file.resolutions[position as usize].file())
 }
 
 fn is_header(file: &File) -> bool {
     paths::extension(&file.path).starts_with(['h', 'i', 't'])
 }
 
-fn package_entries(sources: &Sources) -> Vec<String> {
-    fn texts<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
-        match value {
-            Value::String(text) => found.push(text),
-            Value::Array(items) => items.iter().for_each(|it| texts(it, found)),
-            Value::Object(map) => map.values().for_each(|it| texts(it, found)),
-            _ => {}
-        }
-    }
+fn is_package_entry(file: &File, entries: &[String]) -> bool {
+    let own = unbuilt(&file.tree_path);
+    let matches = |entry: &String| match entry.split_once('*') {
+        Some((start, _)) => own.starts_with(start),
+        None => own == *entry || own.strip_suffix("/index") == Some(entry),
+    };
+    unbuilt(&file.path) == "index" || entries.iter().any(matches)
+}
+
+fn package_entries(project: &Project) -> Vec<String> {
     let mut entries = Vec::new();
-    for manifest in sources.named("package.json") {
-        let json: Value = serde_json::from_str(&manifest.text).unwrap_or_default();
-        let mut found = Vec::new();
-        PACKAGE_ENTRIES.iter().for_each(|key| texts(&json[key], &mut found));
-        let files = found
-            .into_iter()
-            .chain(["index.js"])
-            .filter_map(|it| paths::join(paths::parent(manifest.path), it));
-        entries.extend(files.map(|path| unbuilt(&path)));
+    for (path, manifest) in PackageJson::all(&project.tree) {
+        let manifest = manifest.unwrap_or_default();
+        let files =
+            manifest.entry_files().into_iter().filter_map(|file| paths::join(paths::parent(path), file));
+        entries.extend(files.map(|file| unbuilt(&file)));
     }
     entries
 }
 
 /// What a source file and the file built from it have in common: `src/a/b.ts` and `dist/a/b.js` are `a/b`.
 fn unbuilt(path: &str) -> String {
-    let parts = paths::without_extension(path)
-        .split('/')
-        .filter(|part| !BUILT_FOLDERS.split(' ').any(|it| it == *part));
+    let parts = paths::without_extension(path).split('/').filter(|part| !BUILT_FOLDERS.contains(part));
     Vec::from_iter(parts).join("/")
 }

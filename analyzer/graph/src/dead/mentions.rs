@@ -15,12 +15,7 @@ const HOLES: &[&str] =
 
 /// Ways to load code by name, beside the imports that the parsers count as computed.
 const LOADERS: &[&str] = &[
-    "import_string",
-    "forName",
-    "require.context",
-    "import.meta.glob",
-    "constantize",
-    "require_relative",
+    "import_string", "forName", "require.context", "import.meta.glob", "constantize", "require_relative",
     "Dir[",
 ];
 
@@ -191,11 +186,7 @@ fn is_letter(character: char) -> bool {
 
 /// A directive such as `//go:linkname` is no comment.
 fn is_comment(line: &str, language: Language) -> bool {
-    let marks: &[&str] = match language {
-        Language::Python | Language::Ruby | Language::Elixir => &["# "],
-        Language::Lua => &["--"],
-        _ => &["// ", "///", "//!", "/** ", "* "],
-    };
+    let marks = language.spec().lexicon.prose_marks;
     let line = line.trim_start();
     marks.iter().any(|mark| line.starts_with(mark)) && !line.contains("@type") && !line.contains("@param")
 }

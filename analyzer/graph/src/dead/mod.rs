@@ -12,7 +12,6 @@ mod source;
 
 use std::collections::BTreeMap;
 
-use gb_syntax::Language;
 use gb_syntax::symbols::{DefKind, Flags};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -66,30 +65,30 @@ pub enum Excuse {
 struct Search<'a> {
     graph: &'a SymbolGraph<'a>,
     calls: Vec<Call>,
-    sources: Sources<'a>,
+
     entry_points: EntryPoints,
     exports: Exports,
     frameworks: Frameworks,
 }
 
 impl DeadCode {
+    /// The project must have been loaded with its details.
     pub fn find(graph: &SymbolGraph, modules: &ModuleGraph) -> Self {
         let sources = Sources::read(graph.project());
-        let entry_points = EntryPoints::find(graph, &sources);
+        let entry_points = EntryPoints::find(graph);
         let search = Search {
             graph,
             calls: graph.census(true).calls,
-            exports: Exports::find(graph.project(), &sources, &entry_points),
+            exports: Exports::find(graph.project(), &entry_points),
             frameworks: Frameworks::find(graph),
             entry_points,
-            sources,
         };
         let users = search.users();
         let is_unused = |id: &SymbolId| users.get(id).into_iter().flatten().all(|it| graph.is_test(*it));
         let unused = Vec::from_iter(graph.symbols().filter(|id| search.is_judged(*id)).filter(is_unused));
         let loose = orphans::unreached(modules, &search.calls);
         let names = unused.iter().map(|id| graph.name(*id));
-        let mentions = Mentions::find(&search.sources, names, orphans::spellings(modules, &loose));
+        let mentions = Mentions::find(&sources, names, orphans::spellings(modules, &loose));
 
         let mut dead = Self::default();
         let mut excused: FxHashSet<FileId> = FxHashSet::default();
@@ -134,7 +133,7 @@ impl Search<'_> {
         let stands_free = graph.owner(id).is_some_and(|owner| graph.kind(owner) == SymbolKind::Module);
         let is_whole = graph.project()[id.file].facts.problem.is_none();
         let has_body = match def.kind {
-            DefKind::Function => !def.flags.has(Flags::ABSTRACT | Flags::METHOD),
+            DefKind::Function => !def.flags.intersects(Flags::ABSTRACT | Flags::METHOD),
             kind => kind == DefKind::Class && !self.has_other_names(id),
         };
         let is_test = graph.is_test(id)
@@ -142,15 +141,11 @@ impl Search<'_> {
         has_body && stands_free && is_whole && !is_test && mentions::is_word(graph.name(id))
     }
 
-    /// In C, a type is used through its enumerators, or through what its last line declares: `} name_t;`.
+    /// In C, a type is used through its enumerators, or through the name that a `typedef` around it gives.
     fn has_other_names(&self, id: SymbolId) -> bool {
-        if !matches!(self.graph.project()[id.file].language, Language::C | Language::Cpp) {
-            return false;
-        }
-        let last =
-            self.sources.of(id.file).lines().nth(self.graph.def(id).end as usize - 1).unwrap_or_default();
-        let declares = last.rsplit('}').next().is_some_and(|rest| !rest.trim_start().starts_with(';'));
-        declares || mentions::words(&self.sources.head(self.graph, id)).any(|word| word.1 == "enum")
+        let declaration = self.graph.declaration(id);
+        self.graph.project()[id.file].language.spec().declarations.has_macros
+            && (declaration.is_enum || declaration.declares_more)
     }
 
     /// Who calls, names or extends each symbol from outside it. Using a member uses its class.
@@ -161,7 +156,7 @@ impl Search<'_> {
         let is_telling = |call: &&Call| {
             call.reach != Reach::Possible(Doubt::UnknownReceiver)
                 || graph.kind(call.callee) != SymbolKind::Method
-                || graph.def(call.callee).flags.has(Flags::STATIC)
+                || graph.def(call.callee).flags.intersects(Flags::STATIC)
         };
         let calls = self
             .calls
@@ -185,8 +180,9 @@ impl Search<'_> {
         let defined = graph.project().file_ids().flat_map(|file| {
             let facts = &graph.project()[file].symbols;
             // A prototype in a header offers its function to others, so it counts as naming it.
-            let bodies =
-                facts.def_ids().filter(|it| !facts.def(*it).flags.has(Flags::ABSTRACT | Flags::HIDDEN));
+            let bodies = facts
+                .def_ids()
+                .filter(|it| !facts.def(*it).flags.intersects(Flags::ABSTRACT | Flags::HIDDEN));
             bodies.map(move |it| {
                 (file, facts.def(it).line, facts.label(it).path.rsplit('.').next().unwrap_or(""))
             })
@@ -217,10 +213,10 @@ impl Search<'_> {
     fn excuse(&self, id: SymbolId) -> Option<Excuse> {
         if self.entry_points.holds_symbol(self.graph, id) {
             Some(Excuse::EntryPoint)
-        } else if self.exports.holds_symbol(self.graph, &self.sources, id) {
+        } else if self.exports.holds_symbol(self.graph, id) {
             Some(Excuse::Exported)
         } else {
-            self.frameworks.know(self.graph, &self.sources, id).then_some(Excuse::Registered)
+            self.frameworks.know(self.graph, id).then_some(Excuse::Registered)
         }
     }
 }

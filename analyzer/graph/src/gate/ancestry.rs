@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tree::git;
 use crate::{File, FileId, Origin, Project, paths};
 
 pub(super) fn predecessors(now: &Project, before: &Project) -> Vec<Option<FileId>> {
@@ -16,9 +15,7 @@ pub(super) fn predecessors(now: &Project, before: &Project) -> Vec<Option<FileId
     // Each way gives a file of today and a file of the baseline a mark; one match is a move.
     type Mark<'m> = &'m dyn Fn(&Project, &File) -> String;
     let ways: [Mark; 4] = [
-        &|project, file| {
-            format!("{:?} {}", crate::imports::family_of(file.language), project[file.module].name)
-        },
+        &|project, file| format!("{:?} {}", file.language.family(), project[file.module].name),
         &|_, file| format!("{} {}", file.content_hash, paths::name(&file.path)),
         &|_, file| renamed.get(&file.tree_path).unwrap_or(&file.tree_path).clone(),
         &|_, file| file.content_hash.to_string(),
@@ -37,13 +34,12 @@ pub(super) fn predecessors(now: &Project, before: &Project) -> Vec<Option<FileId
 
 /// From today's path to the baseline's, for the moves that git recognises in spite of edits.
 fn renames(now: &Project, before: &Project) -> FxHashMap<String, String> {
-    let (Some(repository), Origin::Commit(revision)) = (now.tree.repository(), before.tree.origin()) else {
+    let (Some(git), Origin::Commit(revision)) = (now.tree.git(), before.tree.origin()) else {
         return FxHashMap::default();
     };
     let mut arguments = vec!["diff-index", "-M", "--diff-filter=R", "--name-status", "-z"];
     arguments.extend((*now.tree.origin() == Origin::Index).then_some("--cached"));
     arguments.extend(["--end-of-options", revision, "--"]);
-    let output = git::run(repository, &arguments).unwrap_or_default();
-    let fields: Vec<_> = output.split(|&byte| byte == 0).map(String::from_utf8_lossy).collect();
+    let fields = git.records(&arguments).unwrap_or_default();
     fields.chunks_exact(3).map(|record| (record[2].to_string(), record[1].to_string())).collect()
 }

@@ -1,24 +1,20 @@
-//! The verdict: every fault as a sentence with its place, and whether it blocks.
+//! The verdict: every fault with its place, and whether it blocks.
 
 use std::collections::BTreeSet;
 
-use gb_core::settings::localised;
 use serde::Serialize;
 
-use super::{Baseline, Review};
+use super::{Baseline, Fault, Review};
+use crate::Cycle;
 use crate::boundaries::Crossings;
-use crate::{Cycle, EdgeKind};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub struct Finding {
     pub check: Check,
-    pub message: String,
+    pub message: Fault,
     pub file: Option<String>,
     pub line: Option<u32>,
     pub blocks: bool,
-    /// The way round, when the finding is a cycle.
-    #[serde(skip)]
-    pub cycle: Option<Cycle>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
@@ -33,9 +29,14 @@ pub enum Check {
 }
 
 impl Finding {
-    pub fn new(check: Check, message: String, place: Option<(&str, u32)>) -> Self {
+    /// The way round, when the finding is a cycle.
+    pub fn cycle(&self) -> Option<&Cycle> {
+        if let Fault::Cycle(cycle) = &self.message { Some(cycle) } else { None }
+    }
+
+    pub fn new(check: Check, message: Fault, place: Option<(&str, u32)>) -> Self {
         let (file, line) = place.map(|(file, line)| (file.to_owned(), line)).unzip();
-        Self { check, message, file, line, blocks: true, cycle: None }
+        Self { check, message, file, line, blocks: true }
     }
 }
 
@@ -53,9 +54,9 @@ impl Review<'_> {
             findings.push(Finding { blocks, ..of_cycle(as_new.unwrap_or(cycle)) });
         }
         let blocking: Option<BTreeSet<String>> =
-            new.map(|it| of_crossings(&it.crossings).map(|finding| finding.message).collect());
+            new.map(|it| of_crossings(&it.crossings).map(|finding| finding.message.to_string()).collect());
         findings.extend(of_crossings(&self.crossings).map(|finding| Finding {
-            blocks: blocking.as_ref().is_none_or(|messages| messages.contains(&finding.message)),
+            blocks: blocking.as_ref().is_none_or(|messages| messages.contains(&finding.message.to_string())),
             ..finding
         }));
         findings.sort_by_key(|finding| (!finding.blocks, finding.check));
@@ -66,7 +67,7 @@ impl Review<'_> {
     fn faults_of_setup(&self) -> Vec<Finding> {
         let file = self.rule_file;
         let broken = |message, line: Option<u32>| {
-            Finding::new(Check::BrokenRule, message, line.map(|it| (&*file.shown, it)))
+            Finding::new(Check::BrokenRule, Fault::Setup(message), line.map(|it| (&*file.shown, it)))
         };
         let mut findings = Vec::new();
         if self.graph.project.files.is_empty() {
@@ -74,7 +75,7 @@ impl Review<'_> {
                 "no source file was read from {}, so nothing was checked",
                 self.graph.project.tree.origin()
             );
-            findings.push(Finding::new(Check::NothingRead, message, None));
+            findings.push(Finding::new(Check::NothingRead, Fault::Setup(message), None));
         }
         findings.extend(file.error.clone().map(|error| broken(error, None)));
         findings.extend(file.elsewhere.as_ref().map(|other| {
@@ -113,65 +114,25 @@ impl Review<'_> {
 }
 
 fn of_cycle(cycle: &Cycle) -> Finding {
-    let names: Vec<&str> = cycle.round.iter().chain(cycle.round.first()).map(String::as_str).collect();
-    let round = match names.len() {
-        ..=8 => names.join(" -> "),
-        length => format!(
-            "{} -> ... ({} {}) -> {}",
-            names[..6].join(" -> "),
-            length - 7,
-            localised("more", "más"),
-            names[0]
-        ),
-    };
-    let between = if cycle.unit == "file" {
-        String::new()
-    } else {
-        localised(format!(" between {}s", cycle.unit), format!(" (por {})", cycle.unit))
-    };
-    let tangle = match cycle.modules.len() {
-        modules if modules > cycle.path.len() && cycle.unit == "file" => localised(
-            format!(", in a tangle of {modules} modules"),
-            format!(", en una maraña de {modules} módulos"),
-        ),
-        _ => String::new(),
-    };
-    let place = cycle.path.first().map(|step| (&*step.file, step.line));
-    Finding {
-        cycle: Some(cycle.clone()),
-        ..Finding::new(
-            Check::Cycle,
-            format!("{}{between}: {round}{tangle}", localised("cycle", "ciclo")),
-            place,
-        )
-    }
+    Finding::new(
+        Check::Cycle,
+        Fault::Cycle(cycle.clone()),
+        cycle.path.first().map(|step| (&*step.file, step.line)),
+    )
 }
 
 fn of_crossings(crossings: &Crossings) -> impl Iterator<Item = Finding> {
-    let (calls, against) = localised(("calls", "against"), ("llama a", "contra"));
-    let (and, offers) = localised(("and", "offers only"), ("y", "solo ofrece"));
-    let imports = crossings.imports.iter().map(move |it| {
-        let verb = match it.kind {
-            EdgeKind::Implicit => localised("uses", "usa"),
-            EdgeKind::Declared => localised("is declared to use", "declara usar"),
-            _ => localised("imports", "importa"),
-        };
-        let message = format!("{} {verb} {}, {against} {}", it.importer, it.imported, it.rule);
-        Finding::new(Check::ForbiddenImport, message, Some((&it.file, it.line)))
-    });
-    let forbidden_calls = crossings.calls.iter().map(move |it| {
-        let message = format!("{} {calls} {}, {against} {}", it.caller, it.callee, it.rule);
-        Finding::new(Check::ForbiddenCall, message, Some((&it.file, it.line)))
-    });
-    let surfaces = crossings.surfaces.iter().map(move |it| {
-        let message = format!(
-            "{} {calls} {}, {and} {} {offers} {}",
-            it.caller,
-            it.callee,
-            it.module,
-            it.public.join(", ")
-        );
-        Finding::new(Check::PrivateCall, message, Some((&it.file, it.line)))
-    });
-    imports.chain(forbidden_calls).chain(surfaces)
+    let imports = crossings
+        .imports
+        .iter()
+        .map(|it| Finding::new(Check::ForbiddenImport, Fault::Import(it.clone()), Some((&it.file, it.line))));
+    let calls = crossings
+        .calls
+        .iter()
+        .map(|it| Finding::new(Check::ForbiddenCall, Fault::Call(it.clone()), Some((&it.file, it.line))));
+    let surfaces = crossings
+        .surfaces
+        .iter()
+        .map(|it| Finding::new(Check::PrivateCall, Fault::Surface(it.clone()), Some((&it.file, it.line))));
+    imports.chain(calls).chain(surfaces)
 }

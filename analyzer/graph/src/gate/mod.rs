@@ -1,9 +1,11 @@
 //! Judges a project: its cycles and crossings, what is new among them, and what blocks a commit.
 
 mod ancestry;
+mod fault;
 mod findings;
 mod ratchet;
 
+pub use fault::Fault;
 pub use findings::{Check, Finding};
 pub use ratchet::{Novelty, UnruledEdge};
 

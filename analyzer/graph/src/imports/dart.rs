@@ -3,9 +3,10 @@
 use gb_syntax::{Import, ImportForm, Language};
 use rustc_hash::FxHashMap;
 
-use super::manifests::yaml_list;
 use super::{ImportResolver, Layout, Resolution, Sources};
 use crate::{FileId, paths};
+use gb_workspace::manifests::{self, fields, items};
+use serde_json::Value;
 
 pub(super) struct Dart {
     /// By the folder of each pubspec, the packages that it finds in the tree, and their folders.
@@ -19,19 +20,21 @@ impl Dart {
         let mut shared = Vec::new();
         let has_melos = tree.named("melos.yaml").next().is_some();
         for path in tree.named("pubspec.yaml") {
-            let (home, text) = (paths::parent(path), layout.text(tree, path).unwrap_or_default());
-            let Some(name) = yaml_list(&text, "name").first().copied() else {
+            let Some(pubspec) = layout.read(tree, path, manifests::yaml) else { continue };
+            let home = paths::parent(path);
+            let Some(name) = pubspec["name"].as_str() else {
                 layout.report(tree, path, "it has no `name`");
                 continue;
             };
             let overrides = tree.text(&paths::child(home, "pubspec_overrides.yaml")).unwrap_or_default();
+            let overrides = manifests::yaml(&overrides).unwrap_or_default();
             let mut packages: FxHashMap<_, _> =
-                path_dependencies(&text, home).chain(path_dependencies(&overrides, home)).collect();
+                path_dependencies(&pubspec, home).chain(path_dependencies(&overrides, home)).collect();
             packages.insert(name.into(), home.into());
             visible.insert(home.into(), packages);
             if has_melos
-                || yaml_list(&text, "resolution") == ["workspace"]
-                || !yaml_list(&text, "workspace").is_empty()
+                || pubspec["resolution"] == "workspace"
+                || items(&pubspec["workspace"]).next().is_some()
             {
                 shared.push((name.to_owned(), home));
             }
@@ -78,17 +81,9 @@ impl ImportResolver for Dart {
     }
 }
 
-/// Each `name:` that is followed by a `path:`, on its line or below it.
-fn path_dependencies<'a>(text: &'a str, home: &'a str) -> impl Iterator<Item = (String, String)> + 'a {
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    let entries = lines.flat_map(|line| line.split(['{', '}'])).filter_map(|entry| entry.split_once(':'));
-    let mut above = "";
-    entries.filter_map(move |(key, value)| {
-        let (key, value) = (key.trim(), value.trim().trim_matches(['"', '\'']));
-        if value.is_empty() {
-            above = key;
-        }
-        (key == "path" && !value.is_empty() && above != "git")
-            .then(|| Some((above.to_owned(), paths::join(home, value)?)))?
-    })
+/// Each package that is taken from a folder, with that folder.
+fn path_dependencies(pubspec: &Value, home: &str) -> impl Iterator<Item = (String, String)> {
+    let lists = ["dependencies", "dev_dependencies", "dependency_overrides"].into_iter();
+    let all = lists.flat_map(|list| fields(&pubspec[list]));
+    all.filter_map(|(name, source)| Some((name.clone(), paths::join(home, source["path"].as_str()?)?)))
 }

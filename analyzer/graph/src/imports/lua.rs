@@ -10,18 +10,7 @@ use crate::{FileId, paths};
 const USUAL_ROOTS: [&str; 4] = ["", "lua", "src", "lib"];
 /// Loaded before any search.
 const BUILT_IN: [&str; 13] = [
-    "bit",
-    "bit32",
-    "coroutine",
-    "debug",
-    "ffi",
-    "io",
-    "jit",
-    "math",
-    "os",
-    "package",
-    "string",
-    "table",
+    "bit", "bit32", "coroutine", "debug", "ffi", "io", "jit", "math", "os", "package", "string", "table",
     "utf8",
 ];
 

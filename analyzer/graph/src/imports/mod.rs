@@ -147,17 +147,6 @@ impl Layout {
     }
 }
 
-/// The languages that import each other's files are a family, named after its first.
-pub(crate) fn family_of(language: Language) -> Language {
-    use Language::*;
-    match language {
-        TypeScript | Tsx => JavaScript,
-        Kotlin | Scala => Java,
-        Cpp => C,
-        other => other,
-    }
-}
-
 fn resolver_for(language: Language, sources: Sources, layout: &mut Layout) -> Box<dyn ImportResolver> {
     use Language::*;
     match language {
@@ -166,7 +155,7 @@ fn resolver_for(language: Language, sources: Sources, layout: &mut Layout) -> Bo
         Go => Box::new(go::Go::new(sources, layout)),
         Rust => Box::new(rust::Rust::new(sources, layout)),
         Java | Kotlin | Scala | CSharp => {
-            Box::new(namespaces::Namespaces::new(sources, layout, family_of(language)))
+            Box::new(namespaces::Namespaces::new(sources, layout, language.family()))
         }
         C | Cpp => Box::new(c::Includes::new(sources, layout)),
         Swift => Box::new(swift::Swift::new(sources, layout)),
@@ -187,7 +176,7 @@ impl Resolvers {
         let mut resolvers = BTreeMap::new();
         for file in &*files {
             let build = || resolver_for(file.language, Sources { tree, files }, &mut layout);
-            resolvers.entry(family_of(file.language)).or_insert_with(build);
+            resolvers.entry(file.language.family()).or_insert_with(build);
         }
         for (id, package) in (0..).zip(&layout.packages) {
             for file in &package.files {
@@ -199,6 +188,6 @@ impl Resolvers {
 
     /// The resolver of a language that some file is written in.
     pub fn of(&self, language: Language) -> &dyn ImportResolver {
-        &*self.0[&family_of(language)]
+        &*self.0[&language.family()]
     }
 }

@@ -6,7 +6,7 @@ use gb_syntax::{Import, ImportForm, Language, Mention};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::{Declarations, enclosing, head, nearest, qualified, split_last};
-use super::{ImportResolver, Layout, Resolution, Sources, Uses, family_of};
+use super::{ImportResolver, Layout, Resolution, Sources, Uses};
 use crate::{FileId, PackageId, paths};
 
 pub(super) struct Namespaces {
@@ -20,7 +20,7 @@ impl Namespaces {
     pub fn new(sources: Sources, layout: &mut Layout, family: Language) -> Self {
         let mut declarations = Declarations::default();
         let mut members: BTreeMap<&str, Vec<FileId>> = BTreeMap::new();
-        for (id, file) in sources.of(|language| family_of(language) == family) {
+        for (id, file) in sources.of(|language| language.family() == family) {
             file.facts.declares.iter().for_each(|name| declarations.add(name, id));
             let namespaces = file.facts.declares.iter().map(|name| split_last(name).0);
             for namespace in namespaces.chain([file.facts.package.as_str()]) {

@@ -3,9 +3,9 @@
 use gb_syntax::{Import, ImportForm, Language};
 
 use super::declarations::{Declarations, nearest, split_last};
-use super::manifests::{fields, strings};
 use super::{ImportResolver, Layout, Resolution, Sources, Uses};
 use crate::{FileId, paths};
+use gb_workspace::manifests::{self, fields, strings};
 
 pub(super) struct Php {
     /// In lower case, since PHP ignores it.
@@ -30,7 +30,8 @@ impl Php {
         }
         let mut autoload = Vec::new();
         for path in sources.tree.named("composer.json").filter(|path| !path.contains("vendor/")) {
-            let (home, manifest) = (paths::parent(path), layout.json(sources.tree, path).unwrap_or_default());
+            let (home, manifest) =
+                (paths::parent(path), layout.read(sources.tree, path, manifests::json).unwrap_or_default());
             for (section, standard) in
                 ["autoload", "autoload-dev"].into_iter().flat_map(|it| [(it, "psr-4"), (it, "psr-0")])
             {

@@ -8,9 +8,13 @@ use super::{ImportResolver, Layout, Resolution, Sources, Uses};
 use crate::{FileId, paths};
 
 /// A file that reopens one of these adds to it, and is not where it comes from.
-const CORE: &str = "Array BasicObject Class Comparable Data Date DateTime Dir Enumerable Enumerator Exception FalseClass File \
-    Float Hash IO Integer JSON Kernel Logger Math Method Module NilClass Numeric Object Pathname Proc Process Range \
-    Regexp Set StandardError String StringIO Struct Symbol Thread Time TrueClass URI Minitest RSpec Rails Gem Rake";
+const CORE: &[&str] = &[
+    "Array", "BasicObject", "Class", "Comparable", "Data", "Date", "DateTime", "Dir", "Enumerable",
+    "Enumerator", "Exception", "FalseClass", "File", "Float", "Hash", "IO", "Integer", "JSON", "Kernel",
+    "Logger", "Math", "Method", "Module", "NilClass", "Numeric", "Object", "Pathname", "Proc", "Process",
+    "Range", "Regexp", "Set", "StandardError", "String", "StringIO", "Struct", "Symbol", "Thread", "Time",
+    "TrueClass", "URI", "Minitest", "RSpec", "Rails", "Gem", "Rake",
+];
 const USUAL_LOAD_PATHS: [&str; 3] = ["lib", "spec", "test"];
 
 pub(super) struct Ruby {
@@ -55,7 +59,7 @@ impl Ruby {
             files.retain(|&file| plain(paths::stem(sources.path(file))) == stem);
         }
         match nearest(sources, user, &files)[..] {
-            [only] if !CORE.split_whitespace().any(|core| core == name) => Some(only),
+            [only] if !CORE.contains(&name) => Some(only),
             _ => None,
         }
     }

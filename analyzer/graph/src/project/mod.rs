@@ -4,51 +4,49 @@ mod machine_made;
 mod naming;
 mod reading;
 mod selection;
-mod test_files;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
+
 use std::ops::Index;
 use std::path::{Path, PathBuf};
 
-use gb_syntax::{Import, ImportFacts, ImportForm, ImportKind, Language, SymbolFacts};
+use gb_syntax::{Details, Extent, Import, ImportFacts, ImportForm, ImportKind, Language, SymbolFacts};
+use gb_workspace::{Conventions, TreeError};
 use rayon::prelude::*;
 
 pub use reading::SIZE_LIMIT;
-pub use selection::{SkipReason, Skipped};
-pub use test_files::is_test as is_test_path;
+pub use selection::Skipped;
 
-use crate::imports::{Resolvers, Sources, family_of};
-use crate::{Bridge, Edge, Origin, Resolution, Tree, bridges, edges};
+use crate::imports::{Resolvers, Sources};
+use crate::{Bridge, Edge, Origin, Resolution, Tree, bridges, edges, paths};
 
 #[derive(Default, Clone)]
 pub struct LoadOptions<'a> {
     pub origin: Origin,
     pub include_nested: bool,
-    /// Whether to fill [`File::symbols`]. The module graph does without them.
-    pub symbols: bool,
+    /// How much of each file is read. The module graph needs only the imports.
+    pub extent: Extent,
+    /// For a tree that will not be looked at again.
+    pub skips_cache: bool,
     pub progress: Option<&'a dyn Progress>,
 }
 
+/// Told of a load as it goes.
 pub trait Progress: Sync {
     fn begin(&self, files: usize);
     fn file_read(&self);
+    fn end(&self);
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum LoadError {
-    #[error("{}", describe_root(path, cause))]
-    Root { path: PathBuf, cause: io::Error },
-    #[error("{0}")]
-    Git(String),
+/// Lists the files at `root`, knowing which of them are source and which mark a package.
+pub fn open_tree(root: &Path, origin: &Origin, include_nested: bool) -> Result<Tree, TreeError> {
+    let is_source = |path: &str| Language::of_path(path).is_some();
+    Tree::open(root, origin, include_nested, &Conventions { is_source, manifests: Language::manifests() })
 }
 
-fn describe_root(path: &Path, cause: &io::Error) -> String {
-    match cause.kind() {
-        io::ErrorKind::NotFound => format!("{} does not exist", path.display()),
-        io::ErrorKind::NotADirectory => format!("{} is a file; name the folder to look at", path.display()),
-        _ => format!("cannot read {}: {cause}", path.display()),
-    }
+/// Whether a file is test code, by the conventions of its language.
+pub fn is_test_path(path: &str, language: Language) -> bool {
+    (language.spec().tests.is_test_path)(path)
 }
 
 pub struct Project {
@@ -65,6 +63,8 @@ pub struct Project {
     pub bridges: Vec<Bridge>,
     pub skipped: Vec<Skipped>,
     pub tree: Tree,
+    /// How much of each file was read.
+    pub extent: Extent,
     manifest_errors: BTreeMap<String, String>,
     resolvers: Resolvers,
 }
@@ -79,12 +79,13 @@ pub struct File {
     pub is_test: bool,
     pub facts: ImportFacts,
     pub symbols: SymbolFacts,
+    pub details: Details,
     /// One for each of `facts.imports`.
     pub resolutions: Vec<Resolution>,
     /// Equal for files of equal content and language.
     pub content_hash: u128,
     /// From the tree's base, which may lie above the root.
-    pub(crate) tree_path: String,
+    pub tree_path: String,
 }
 
 /// The files that share a dotted name. Mostly one; `a.c` and `a.h` are two.
@@ -127,8 +128,8 @@ ids! {
 }
 
 impl Project {
-    pub fn load(root: &Path, options: &LoadOptions) -> Result<Self, LoadError> {
-        Ok(Self::of_tree(Tree::open(root, &options.origin, options.include_nested)?, options))
+    pub fn load(root: &Path, options: &LoadOptions) -> Result<Self, TreeError> {
+        Ok(Self::of_tree(open_tree(root, &options.origin, options.include_nested)?, options))
     }
 
     pub fn of_tree(tree: Tree, options: &LoadOptions) -> Self {
@@ -157,6 +158,7 @@ impl Project {
             bridges,
             skipped,
             tree,
+            extent: options.extent,
             manifest_errors: layout.errors,
             resolvers,
         }
@@ -168,6 +170,14 @@ impl Project {
 
     pub fn file_at(&self, path: &str) -> Option<FileId> {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| FileId(at as u32))
+    }
+
+    /// Every file below the root, source or not, by its path from there.
+    pub fn all_paths(&self) -> Vec<&str> {
+        if self.tree.repository().is_none() {
+            return self.files.iter().map(|file| file.path.as_str()).collect();
+        }
+        self.tree.paths().filter_map(|path| paths::below(self.tree.root_folder(), path)).collect()
     }
 
     pub fn module_named(&self, name: &str) -> Option<ModuleId> {
@@ -191,11 +201,11 @@ impl Project {
     /// Drops the symbols of the languages that none of these files can call or be called from,
     /// which spares linking them. With no file, nothing is dropped.
     pub fn focus_on(&mut self, files: &[FileId]) {
-        let kept: BTreeSet<Language> = files.iter().map(|&file| family_of(self[file].language)).collect();
+        let kept: BTreeSet<Language> = files.iter().map(|&file| self[file].language.family()).collect();
         if kept.is_empty() {
             return;
         }
-        self.files.par_iter_mut().filter(|file| !kept.contains(&family_of(file.language))).for_each(|file| {
+        self.files.par_iter_mut().filter(|file| !kept.contains(&file.language.family())).for_each(|file| {
             let too_deep = std::mem::take(&mut file.symbols).too_deep;
             file.symbols.too_deep = too_deep;
         });
@@ -218,7 +228,7 @@ impl Project {
                 sentences.push(sentence.to_string());
             }
         }
-        if self.languages().into_iter().map(family_of).collect::<BTreeSet<_>>().len() > 1 {
+        if self.languages().into_iter().map(Language::family).collect::<BTreeSet<_>>().len() > 1 {
             let between = "Between languages: HTTP, queues and shared files are never linked; declare them with => in .gb-boundaries.";
             sentences.push(between.into());
         }

@@ -31,10 +31,7 @@ pub(super) fn assign(files: &mut [File]) -> Vec<Module> {
 
 pub(super) fn dotted(path: &str, language: Language) -> String {
     let path = paths::without_extension(path.strip_prefix("src/").unwrap_or(path));
-    let speaks_for_its_folder = match language {
-        Language::Python => paths::name(path) == "__init__",
-        _ => matches!(paths::name(path), "index" | "mod"),
-    };
+    let speaks_for_its_folder = language.spec().layout.folder_modules.contains(&paths::name(path));
     let folder = paths::parent(path);
     if speaks_for_its_folder && !folder.is_empty() { folder } else { path }.replace('/', ".")
 }

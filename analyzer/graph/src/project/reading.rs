@@ -3,11 +3,11 @@
 use std::io;
 
 use bitcode::{Decode, Encode};
-use gb_syntax::{Facts, ImportFacts, Language, Problem, SymbolFacts};
+use gb_syntax::{Details, Extent, Facts, FileKind, ImportFacts, Problem, SymbolFacts};
 use rayon::prelude::*;
 
 use super::selection::Candidate;
-use super::{machine_made, test_files};
+use super::{is_test_path, machine_made};
 use crate::cache::{self, Key, Log};
 use crate::{File, LoadOptions, ModuleId, SkipReason, Skipped, Tree};
 
@@ -20,9 +20,22 @@ pub(super) fn read(
     options: &LoadOptions,
     skipped: &mut Vec<Skipped>,
 ) -> Vec<File> {
-    let open = |kind, is_needed: bool| is_needed.then(|| Log::open(tree, kind));
-    let (imports, symbols) = rayon::join(|| Log::open(tree, "imports"), || open("symbols", options.symbols));
-    let reader = Reader { tree, imports, symbols, blobs: open("blobs", !tree.is_disk()) };
+    let extent = options.extent;
+    let open = |kind, is_needed: bool| {
+        is_needed.then(|| if options.skips_cache { Log::default() } else { Log::open(tree.root(), kind) })
+    };
+    // References make the symbols several times larger, so a log without them is kept apart.
+    let symbol_log = if extent == Extent::Uses { "uses" } else { "symbols" };
+    let (imports, (symbols, details)) = rayon::join(
+        || open("imports", true).unwrap_or_default(),
+        || {
+            rayon::join(
+                || open(symbol_log, extent >= Extent::Symbols),
+                || open("details", extent >= Extent::Details),
+            )
+        },
+    );
+    let reader = Reader { tree, extent, imports, symbols, details, blobs: open("blobs", !tree.is_disk()) };
     options.progress.inspect(|progress| progress.begin(candidates.len()));
     let outcomes: Vec<_> = candidates
         .par_iter()
@@ -33,14 +46,20 @@ pub(super) fn read(
             outcome
         })
         .collect();
-    [Some(reader.imports), reader.symbols, reader.blobs].into_par_iter().flatten().for_each(Log::save);
+    options.progress.inspect(|progress| progress.end());
+    [Some(reader.imports), reader.symbols, reader.details, reader.blobs]
+        .into_par_iter()
+        .flatten()
+        .for_each(Log::save);
     outcomes.into_iter().filter_map(|outcome| outcome.map_err(|it| skipped.push(it)).ok()).collect()
 }
 
 struct Reader<'a> {
     tree: &'a Tree,
+    extent: Extent,
     imports: Log,
     symbols: Option<Log>,
+    details: Option<Log>,
     /// From git's name for a content to its [`Digest`], which spares unpacking it again.
     blobs: Option<Log>,
 }
@@ -53,7 +72,7 @@ struct Digest {
 
 impl Reader<'_> {
     fn file(&self, candidate: &Candidate, buffer: &mut Vec<u8>) -> Result<File, Skipped> {
-        let Candidate { entry, language, .. } = *candidate;
+        let (entry, language) = (candidate.entry, candidate.kind.language);
         let path = self.tree.shown(&entry.path);
         let (content_hash, facts) = match self.facts(candidate, buffer) {
             Ok(Ok(found)) => found,
@@ -64,13 +83,14 @@ impl Reader<'_> {
             Err(error) => (0, unread(format!("cannot be read: {error}"))),
         };
         Ok(File {
-            is_test: test_files::is_test(&path, language),
+            is_test: is_test_path(&path, language),
             path,
             language,
             module: ModuleId::default(),
             package: None,
             facts: facts.imports,
             symbols: facts.symbols,
+            details: facts.details,
             resolutions: Vec::new(),
             content_hash,
             tree_path: entry.path.clone(),
@@ -82,15 +102,15 @@ impl Reader<'_> {
         candidate: &Candidate,
         buffer: &mut Vec<u8>,
     ) -> io::Result<Result<(Key, Facts), SkipReason>> {
-        let Candidate { entry, language, is_hand_written } = *candidate;
-        let blob = self.blobs.as_ref().zip(entry.blob.as_ref().map(|it| cache::key(it.as_bytes(), language)));
+        let Candidate { entry, kind, is_hand_written } = *candidate;
+        let blob = self.blobs.as_ref().zip(entry.blob.as_ref().map(|it| cache::key(it.as_bytes(), kind)));
         let known: Option<Digest> = blob.and_then(|(log, key)| bitcode::decode(&log.get(key)?).ok());
         let digest = match known {
             Some(digest) => digest,
             None => {
                 self.tree.read_into(entry, SIZE_LIMIT, buffer)?;
-                let machine_made = machine_made::recognise(buffer, language);
-                let digest = Digest { key: cache::key(buffer, language), machine_made };
+                let machine_made = machine_made::recognise(buffer, kind.language);
+                let digest = Digest { key: cache::key(buffer, kind), machine_made };
                 blob.inspect(|(log, key)| log.put(*key, &bitcode::encode(&digest)));
                 digest
             }
@@ -104,7 +124,7 @@ impl Reader<'_> {
         if known.is_some() {
             self.tree.read_into(entry, SIZE_LIMIT, buffer)?;
         }
-        Ok(Ok((digest.key, self.parse(digest.key, language, buffer))))
+        Ok(Ok((digest.key, self.parse(digest.key, kind, buffer))))
     }
 
     fn cached(&self, key: Key) -> Option<Facts> {
@@ -112,19 +132,19 @@ impl Reader<'_> {
             Some(log) => SymbolFacts::from_bytes(&log.get(key)?)?,
             None => SymbolFacts::default(),
         };
-        Some(Facts { imports: ImportFacts::from_bytes(&self.imports.get(key)?)?, symbols })
+        let details = match &self.details {
+            Some(log) => Details::from_bytes(&log.get(key)?)?,
+            None => Details::default(),
+        };
+        Some(Facts { imports: ImportFacts::from_bytes(&self.imports.get(key)?)?, symbols, details })
     }
 
-    fn parse(&self, key: Key, language: Language, bytes: &[u8]) -> Facts {
-        let parsed = std::panic::catch_unwind(|| match self.symbols {
-            Some(_) => gb_syntax::read(language, bytes),
-            None => Facts { imports: gb_syntax::read_imports(language, bytes), ..Facts::default() },
-        });
+    fn parse(&self, key: Key, kind: FileKind, bytes: &[u8]) -> Facts {
+        let parsed = std::panic::catch_unwind(|| gb_syntax::read(kind, bytes, self.extent));
         let Ok(facts) = parsed else { return unread("gb's parser failed on this file".into()) };
-        if self.imports.get(key).is_none() {
-            self.imports.put(key, &facts.imports.to_bytes());
-        }
-        self.symbols.as_ref().inspect(|log| log.put(key, &facts.symbols.to_bytes()));
+        self.imports.put_new(key, || facts.imports.to_bytes());
+        self.symbols.as_ref().inspect(|log| log.put_new(key, || facts.symbols.to_bytes()));
+        self.details.as_ref().inspect(|log| log.put_new(key, || facts.details.to_bytes()));
         facts
     }
 }

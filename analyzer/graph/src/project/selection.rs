@@ -3,14 +3,15 @@
 
 use std::collections::BTreeSet;
 
-use bitcode::{Decode, Encode};
-use gb_syntax::Language;
+use gb_syntax::spec::Folders;
+use gb_syntax::{FileKind, Language};
+use gb_workspace::{SkipReason, TreeFile};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::imports::python;
-use crate::tree::Entry;
+
 use crate::{Tree, paths};
 
 /// Below one of these, `build` or `target` is somebody's package and not a tool's output.
@@ -23,28 +24,10 @@ pub struct Skipped {
     pub reason: SkipReason,
 }
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Encode, Decode, schemars::JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum SkipReason {
-    NestedProject,
-    TooLarge,
-    Unreadable,
-    NameNotUnicode,
-    NotAFile,
-    Link,
-    Generated,
-    Minified,
-    Vendored,
-    BuildOutput,
-    Environment,
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a> {
-    pub entry: &'a Entry,
-    pub language: Language,
+    pub entry: &'a TreeFile,
+    pub kind: FileKind,
     /// `.gitattributes` says so, whatever the file looks like.
     pub is_hand_written: bool,
 }
@@ -53,10 +36,11 @@ pub(super) fn select(tree: &Tree, include_nested: bool) -> (Vec<Candidate<'_>>, 
     let nested = if include_nested { FxHashSet::default() } else { python::nested_projects(tree) };
     let selection = Selection { tree, nested, marks: Marks::read(tree) };
     let mut skipped: BTreeSet<(&str, SkipReason)> =
-        tree.left_out.iter().map(|(path, reason)| (path.as_str(), *reason)).collect();
+        tree.left_out().iter().map(|(path, reason)| (path.as_str(), *reason)).collect();
     let mut candidates = Vec::new();
     for entry in tree.inside(tree.root_folder()) {
-        let Some(language) = Language::of_path(&entry.path) else { continue };
+        let Some(kind) = FileKind::of_path(&entry.path) else { continue };
+        let language = kind.language;
         let marked = selection.marks.of(&entry.path);
         let is_hand_written = marked == Some(None);
         let left_out = selection.nested_project(&entry.path, language).or_else(|| match marked {
@@ -65,7 +49,7 @@ pub(super) fn select(tree: &Tree, include_nested: bool) -> (Vec<Candidate<'_>>, 
         });
         match left_out {
             Some(left_out) => drop(skipped.insert(left_out)),
-            None => candidates.push(Candidate { entry, language, is_hand_written }),
+            None => candidates.push(Candidate { entry, kind, is_hand_written }),
         }
     }
     (
@@ -100,27 +84,27 @@ impl<'a> Selection<'a> {
     }
 
     fn folder_reason(&self, folder: &str, language: Language) -> Option<SkipReason> {
-        use Language::*;
-        let is_python = language == Python;
+        let folders = language.spec().layout.folders;
+        let mark = if let Folders::MarkedBy(file) = folders { Some(file) } else { None };
         let above = paths::parent(folder);
         let is_package = || {
             let inside_project = paths::upwards(above).take_while(|it| !self.holds_manifest(it));
             inside_project.map(paths::name).any(|name| SOURCE_ROOTS.contains(&name))
-                || is_python && self.tree.has_file(&paths::child(folder, "__init__.py"))
+                || mark.is_some_and(|file| self.tree.has_file(&paths::child(folder, file)))
         };
-        let names_packages_by_folder = matches!(language, Java | Kotlin | Scala | CSharp | Rust);
+
         match paths::name(folder) {
-            "vendor" | "thirdparty" if names_packages_by_folder && is_package() => None,
+            "vendor" | "thirdparty" if folders == Folders::NamePackages && is_package() => None,
             "_vendor" | "vendored" | "third_party" | "third-party" | "thirdparty" | "3rdparty" => {
                 Some(SkipReason::Vendored)
             }
             "build" | "dist" if !is_package() => Some(SkipReason::BuildOutput),
-            "venv" if is_python && !is_package() => Some(SkipReason::Environment),
-            _ if is_python => None,
+            "venv" if language == Language::Python && !is_package() => Some(SkipReason::Environment),
+            _ if mark.is_some() => None,
             "vendor" => Some(SkipReason::Vendored),
             "deps" | "Pods" | "bower_components" if !is_package() => Some(SkipReason::Vendored),
             "coverage" | "out" | "target" | "_build" if !is_package() => Some(SkipReason::BuildOutput),
-            "obj" if !is_package() || language == CSharp => Some(SkipReason::BuildOutput),
+            "obj" if !is_package() || language == Language::CSharp => Some(SkipReason::BuildOutput),
             // Elsewhere `bin` holds the entry points.
             "bin" if self.holds(above, |name| name.ends_with("proj") || name == ".classpath") => {
                 Some(SkipReason::BuildOutput)
@@ -130,9 +114,10 @@ impl<'a> Selection<'a> {
     }
 
     fn holds_manifest(&self, folder: &str) -> bool {
-        let manifests =
-            ["package.json", "pyproject.toml", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"];
-        manifests.iter().any(|name| self.tree.has_file(&paths::child(folder, name)))
+        Language::manifests()
+            .iter()
+            .filter(|name| !matches!(**name, "go.mod" | "setup.py"))
+            .any(|name| self.tree.has_file(&paths::child(folder, name)))
     }
 
     fn holds(&self, folder: &str, wanted: impl Fn(&str) -> bool) -> bool {

@@ -51,7 +51,7 @@ impl<'a> Resolver<'a> {
                     };
                     let is_named = |it: &Ref| self.def(*it).name == name || index.is_renamed(name);
                     if let Some(passed) =
-                        passed.filter(|it| is_named(it) && !self.def(*it).flags.has(Flags::HIDDEN))
+                        passed.filter(|it| is_named(it) && !self.def(*it).flags.intersects(Flags::HIDDEN))
                     {
                         let (caller, callee) = (def.beside(call.caller), self.symbol(passed));
                         visit.links.push(Link {

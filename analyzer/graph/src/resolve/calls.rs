@@ -81,9 +81,9 @@ impl<'a> Resolver<'a> {
         let mut defs = self.choose(function, arguments);
         // Of a function's signatures, the one with the body is the vaguest.
         if !self.tables(arguments.file).compiled
-            && defs.iter().any(|it| self.def(*it).flags.has(Flags::ABSTRACT))
+            && defs.iter().any(|it| self.def(*it).flags.intersects(Flags::ABSTRACT))
         {
-            defs.retain(|it| self.def(*it).flags.has(Flags::ABSTRACT));
+            defs.retain(|it| self.def(*it).flags.intersects(Flags::ABSTRACT));
         }
         if defs.is_empty() {
             return Value::Unknown;
@@ -100,12 +100,12 @@ impl<'a> Resolver<'a> {
         }
         let arguments = self.after_receiver(def, &function.receiver, arguments);
         let mut result = self.evaluate(def.file, it.value);
-        if !it.flags.has(Flags::DECLARED) {
+        if !it.flags.intersects(Flags::DECLARED) {
             result = Value::join(
                 result.options().iter().map(|option| self.passed_through(def, option, arguments)),
             );
             // What an override returns, or a decorator in its place, is not written here.
-            let is_replaced = it.flags.has(Flags::DECORATED) && !it.flags.has(Flags::GETTER)
+            let is_replaced = it.flags.intersects(Flags::DECORATED) && !it.flags.intersects(Flags::GETTER)
                 || function.dispatch.is_some_and(|dispatch| {
                     matches!(dispatch, Dispatch::Below(_))
                         && !self.overriding(def.file, dispatch, function.name).is_empty()
@@ -131,7 +131,7 @@ impl<'a> Resolver<'a> {
         };
         def.kind == DefKind::Function
             && def.name.is_capitalised()
-            && !def.flags.has(Flags::METHOD | Flags::DECLARED)
+            && !def.flags.intersects(Flags::METHOD | Flags::DECLARED)
             && has_members()
     }
 
@@ -140,8 +140,9 @@ impl<'a> Resolver<'a> {
         let Value::Given(given) = result else { return result.clone() };
         let receives =
             |position: &usize| self.parameter_for(def, arguments, *position) == Some(given.index as usize);
-        let is_variadic =
-            || self.facts(def.file).parameters(def.def)[given.index as usize].flags.has(Flags::VARIADIC);
+        let is_variadic = || {
+            self.facts(def.file).parameters(def.def)[given.index as usize].flags.intersects(Flags::VARIADIC)
+        };
         match (0..arguments.list.len()).find(receives) {
             Some(position) if given.function == def && given.value.is_unknown() && !is_variadic() => {
                 self.evaluate(arguments.file, arguments.list[position])
@@ -213,7 +214,7 @@ impl<'a> Resolver<'a> {
             return Value::Unknown;
         };
         let parameter = self.facts(def.file).parameters(def.def)[index];
-        if !parameter.flags.has(Flags::DECLARED) {
+        if !parameter.flags.intersects(Flags::DECLARED) {
             return Value::Unknown;
         }
         let declared = self.evaluate(def.file, parameter.value);
@@ -255,7 +256,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn expected_result(&mut self, function: Ref) -> Value {
         let def = self.def(function);
-        if def.flags.has(Flags::DECLARED) {
+        if def.flags.intersects(Flags::DECLARED) {
             return self.evaluate(function.file, def.value);
         }
         let expected = self.evaluate(function.file, def.expected);

@@ -25,7 +25,7 @@ impl<'a> Resolver<'a> {
                 || self.accepts(def, self.after_receiver(def, &function.receiver, visit.arguments));
             if wanted(flags)
                 && fits
-                && !flags.has(Flags::HIDDEN | Flags::ABSTRACT)
+                && !flags.intersects(Flags::HIDDEN | Flags::ABSTRACT)
                 && !function.defs.contains(&def)
             {
                 visit.link(self.symbol(def), Reach::Possible(Doubt::Override));
@@ -37,7 +37,8 @@ impl<'a> Resolver<'a> {
     pub(super) fn link_stored(&mut self, visit: &mut Visit<'_, 'a>, field: Name) {
         let mut found = Vec::new();
         for (file, binding) in self.index.members_named(visit.caller.file, field) {
-            if binding.flags.has(Flags::STORED) && self.is_in_sight(visit.caller.file, Ref::top(file)) {
+            if binding.flags.intersects(Flags::STORED) && self.is_in_sight(visit.caller.file, Ref::top(file))
+            {
                 self.restart();
                 self.functions_of(file, binding, &mut found);
             }
@@ -78,8 +79,8 @@ impl<'a> Resolver<'a> {
         for &def in &self.namesakes(file, name).functions {
             let holder = self.def(self.index.class_of(def.beside(self.def(def).parent)));
             let is_blanket = self.tables(file).inheritance == Inheritance::Traits
-                && holder.flags.has(Flags::INTERFACE)
-                && !self.def(def).flags.has(Flags::ABSTRACT);
+                && holder.flags.intersects(Flags::INTERFACE)
+                && !self.def(def).flags.intersects(Flags::ABSTRACT);
             if (holder.kind == DefKind::Extension || is_blanket)
                 && self.accepts(def, visit.arguments)
                 && self.is_in_sight(file, def)

@@ -9,7 +9,7 @@ use super::overloads::Arguments;
 use super::value::{Foreign, Value};
 use crate::FileId;
 
-const FUNCTIONS: Name = Name::of(Rule::FUNCTIONS);
+const FUNCTIONS: Name = Name::of(Rule::FUNCTIONS[0]);
 
 fn first(value: &Value) -> Value {
     value.arguments().first().cloned().unwrap_or(Value::Unknown)

@@ -38,7 +38,7 @@ impl Resolver<'_> {
             Dispatch::Library(name) => Base::Library(name),
         };
         let structural = match dispatch {
-            Dispatch::Below(class) if self.def(class).flags.has(Flags::STRUCTURAL) => Some(class),
+            Dispatch::Below(class) if self.def(class).flags.intersects(Flags::STRUCTURAL) => Some(class),
             _ => None,
         };
         if structural.is_none() && self.index.hierarchy.heirs(root).is_empty() {
@@ -103,14 +103,15 @@ impl Resolver<'_> {
         let lineage = self.lineage(interface);
         let members =
             lineage.iter().filter_map(Value::class).flat_map(|it| self.facts(it.file).members(it.def));
-        let required = members
-            .filter(|it| !it.flags.has(Flags::OPTIONAL) && ![Name::BASE, Name::CALL].contains(&it.name));
+        let required = members.filter(|it| {
+            !it.flags.intersects(Flags::OPTIONAL) && ![Name::BASE, Name::CALL].contains(&it.name)
+        });
         required.map(|it| it.name).collect()
     }
 
     /// Whether a class, or one that inherits from it, has all of an interface's members.
     fn conforms(&mut self, class: Ref, names: &[Name]) -> bool {
-        if self.def(class).flags.has(Flags::INTERFACE) {
+        if self.def(class).flags.intersects(Flags::INTERFACE) {
             return false;
         }
         let family = self.family(Base::Class(class));
@@ -132,7 +133,7 @@ impl Resolver<'_> {
             return found.push(method);
         }
         let is_alias = self.index.written_name(file, binding.value).is_some() && binding.space != Space::Type;
-        if is_alias && !binding.flags.has(Flags::FIELD) {
+        if is_alias && !binding.flags.intersects(Flags::FIELD) {
             for option in self.evaluate(file, binding.value).options() {
                 found.extend(if let Value::Function(it) = option { &it.defs[..] } else { &[] });
             }
@@ -151,8 +152,9 @@ impl Resolver<'_> {
             self.functions_of(file, binding, &mut functions);
             has_fields |= functions.len() == before;
         }
-        functions
-            .retain(|it| self.def(*it).kind == DefKind::Function && !self.def(*it).flags.has(Flags::HIDDEN));
+        functions.retain(|it| {
+            self.def(*it).kind == DefKind::Function && !self.def(*it).flags.intersects(Flags::HIDDEN)
+        });
         functions.sort_unstable();
         functions.dedup();
         self.namesakes.entry(key).insert_entry(Rc::new(Namesakes { functions, has_fields })).get().clone()

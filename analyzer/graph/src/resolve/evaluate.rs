@@ -181,7 +181,8 @@ impl Resolver<'_> {
             return Value::join(options);
         };
         let (first, name) = (self.symbol(defs[0]), self.def(defs[0]).name);
-        let is_overload = |it: &Ref| !self.def(*it).flags.has(Flags::HIDDEN) && self.symbol(*it) == first;
+        let is_overload =
+            |it: &Ref| !self.def(*it).flags.intersects(Flags::HIDDEN) && self.symbol(*it) == first;
         if !self.tables(first.file).overloads && !defs.iter().all(is_overload) {
             return Value::join(options);
         }
@@ -196,17 +197,17 @@ impl Resolver<'_> {
     fn parameter(&mut self, function: Ref, index: u32) -> Value {
         let parameter = self.facts(function.file).parameters(function.def)[index as usize];
         let written = self.evaluate(function.file, parameter.value);
-        let value = match parameter.flags.has(Flags::DECLARED) {
+        let value = match parameter.flags.intersects(Flags::DECLARED) {
             true => written,
             false => Value::join(
                 [self.expected_parameter(function, index), written]
                     .into_iter()
-                    .take(if parameter.flags.has(Flags::OPTIONAL) { 2 } else { 1 }),
+                    .take(if parameter.flags.intersects(Flags::OPTIONAL) { 2 } else { 1 }),
             ),
         };
         let given = |value: &Value| match value {
             Value::Library(..) | Value::Nothing => value.clone(),
-            Value::Object(it) if !self.def(it.class).flags.has(Flags::INTERFACE) => value.widened(),
+            Value::Object(it) if !self.def(it.class).flags.intersects(Flags::INTERFACE) => value.widened(),
             _ => Value::Given(Rc::new(Given { function, index, value: value.bare().clone() })),
         };
         Value::join(value.options().iter().map(given))
@@ -237,7 +238,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn has_body(&self, value: &Value) -> bool {
-        matches!(value, Value::Function(it) if it.defs.iter().any(|def| !self.def(*def).flags.has(Flags::ABSTRACT)))
+        matches!(value, Value::Function(it) if it.defs.iter().any(|def| !self.def(*def).flags.intersects(Flags::ABSTRACT)))
     }
 
     pub(super) fn library_value(&self, file: FileId, name: Name, arguments: &[Value]) -> Value {

@@ -24,7 +24,7 @@ impl Resolver<'_> {
             }
             Value::Either(options) => {
                 // Types of one name may differ in how many parameters they have.
-                let mut takes_them = |it: &&Value| match it {
+                let mut takes_them = |argument: &&Value| match argument {
                     Value::Type(inner) => inner
                         .class()
                         .is_some_and(|it| self.own_instance(it).arguments().len() == arguments.len()),
@@ -132,7 +132,7 @@ impl Resolver<'_> {
             Value::Either(parts) | Value::Both(parts) => parts.iter().any(|it| self.is_generic(it)),
             Value::Function(it) => {
                 self.is_generic(&it.receiver)
-                    || it.defs.iter().any(|def| self.def(*def).flags.has(Flags::HIDDEN))
+                    || it.defs.iter().any(|def| self.def(*def).flags.intersects(Flags::HIDDEN))
             }
             other => other.arguments().iter().any(|it| self.is_generic(it)),
         }
@@ -195,7 +195,7 @@ impl Resolver<'_> {
         self.lineage(interface).iter().filter_map(Value::class).find_map(|class| {
             let methods = self.facts(class.file).members(class.def).iter();
             let mut methods = methods.filter_map(|it| self.method_of(class.file, it)).map(|it| self.def(it));
-            methods.find(|it| it.flags.has(Flags::ABSTRACT)).map(|it| it.name)
+            methods.find(|it| it.flags.intersects(Flags::ABSTRACT)).map(|it| it.name)
         })
     }
 }

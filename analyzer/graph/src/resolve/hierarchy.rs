@@ -93,7 +93,7 @@ impl Hierarchy {
                 let (file, name) = (&index.project[part.file], index.facts(part.file).label(part.def).path);
                 let stem = paths::stem(&file.path).replace('_', "");
                 let is_home = name.rsplit('.').next().is_some_and(|name| name.eq_ignore_ascii_case(&stem));
-                (index.def(*part).flags.has(Flags::HIDDEN), file.is_test, !is_home)
+                (index.def(*part).flags.intersects(Flags::HIDDEN), file.is_test, !is_home)
             });
             parts[1..].iter().for_each(|part| index.hierarchy.add_part(*part, Base::Class(parts[0])));
         }
@@ -254,8 +254,9 @@ impl Resolver<'_> {
             }
         }
         ancestors.reverse();
-        ancestors
-            .sort_by_key(|it| it.class().is_some_and(|class| self.def(class).flags.has(Flags::INTERFACE)));
+        ancestors.sort_by_key(|it| {
+            it.class().is_some_and(|class| self.def(class).flags.intersects(Flags::INTERFACE))
+        });
         ancestors
     }
 

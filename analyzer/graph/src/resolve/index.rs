@@ -20,7 +20,7 @@ pub(crate) struct Index<'a> {
     /// For each file, the namespace that its own are counted from.
     roots: Vec<Name>,
     /// The members of types under their family and name, and those of namespaces under theirs. Sorted.
-    entries: Vec<Entry>,
+    entries: Vec<KeyedBinding>,
     namespaces: FxHashSet<Namespace>,
     /// The files and folders of packages, by their path without an extension.
     places: FxHashMap<Name, Option<FileId>>,
@@ -42,7 +42,7 @@ struct Indirect {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct KeyedBinding {
     key: Name,
     file: FileId,
     binding: u32,
@@ -69,10 +69,7 @@ impl<'a> Index<'a> {
     /// Enough to list and name symbols, and not to resolve a call.
     pub fn unlinked(project: &'a Project) -> Self {
         let mut tables: Vec<Option<Tables>> = Language::ALL.iter().map(|_| None).collect();
-        project
-            .languages()
-            .into_iter()
-            .for_each(|it| tables[it as usize] = Some(Tables::new(it.semantics())));
+        project.languages().into_iter().for_each(|it| tables[it as usize] = Some(Tables::new(it)));
         Self {
             project,
             tables,
@@ -106,7 +103,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn list_entries(&self) -> Vec<Entry> {
+    fn list_entries(&self) -> Vec<KeyedBinding> {
         let files = (0..self.project.files.len() as u32).into_par_iter().map(FileId);
         let per_file = files.flat_map_iter(|file| {
             let (facts, members) = (self.facts(file), self.all_members(file));
@@ -115,7 +112,7 @@ impl<'a> Index<'a> {
             named.filter_map(move |(binding, it)| {
                 let scope = facts.def(it.scope);
                 let holder = match scope.kind {
-                    DefKind::File | DefKind::Namespace if it.flags.has(Flags::PRIVATE) => return None,
+                    DefKind::File | DefKind::Namespace if it.flags.intersects(Flags::PRIVATE) => return None,
                     DefKind::File | DefKind::Namespace => self.namespace(file, scope.namespace?),
                     // Most literals inside functions are data.
                     DefKind::Object if scope.symbol != DefId::FILE && !is_symbol(facts, it.value) => {
@@ -123,10 +120,10 @@ impl<'a> Index<'a> {
                     }
                     _ => members,
                 };
-                Some(Entry { key: holder.entry(it.name), file, binding })
+                Some(KeyedBinding { key: holder.entry(it.name), file, binding })
             })
         });
-        let mut entries: Vec<Entry> = per_file.collect();
+        let mut entries: Vec<KeyedBinding> = per_file.collect();
         entries.par_sort_unstable();
         entries
     }
@@ -141,7 +138,7 @@ impl<'a> Index<'a> {
                     .written_name(file, binding.value)
                     .filter(|it| ![binding.name, Name::ANONYMOUS].contains(it));
                 found.aliases.extend(other.map(|other| (other, binding.name)));
-                if other.is_some() && !binding.flags.has(Flags::FIELD) {
+                if other.is_some() && !binding.flags.intersects(Flags::FIELD) {
                     found.renamed.insert(binding.name);
                 } else if !self.is_inert(file, binding) {
                     found.computed.insert(binding.name);
@@ -158,11 +155,11 @@ impl<'a> Index<'a> {
         match self.facts(file).expr(binding.value) {
             Expr::Def(def) => {
                 let def = self.facts(file).def(def);
-                def.name == binding.name && !def.flags.has(Flags::GETTER | Flags::HIDDEN)
+                def.name == binding.name && !def.flags.intersects(Flags::GETTER | Flags::HIDDEN)
             }
             Expr::Nothing | Expr::Unknown | Expr::Library { .. } => true,
             _ => {
-                !binding.flags.has(Flags::FIELD)
+                !binding.flags.intersects(Flags::FIELD)
                     && self.written_name(file, binding.value) == Some(binding.name)
             }
         }
@@ -173,7 +170,7 @@ impl<'a> Index<'a> {
         for namespace in &facts.namespaces {
             self.namespaces.insert(self.namespace(file, *namespace));
         }
-        for binding in facts.bindings.iter().filter(|it| it.flags.has(Flags::SUBMODULE)) {
+        for binding in facts.bindings.iter().filter(|it| it.flags.intersects(Flags::SUBMODULE)) {
             if let Expr::Import(import) = facts.expr(binding.value)
                 && let Some(child) = source.resolutions[import as usize].file().filter(|child| *child != file)
             {
@@ -293,12 +290,12 @@ impl<'a> Index<'a> {
     /// Whether a function runs under names that are not its own, as `C()` runs a constructor.
     pub fn is_called_namelessly(&self, function: Ref) -> bool {
         let (def, tables) = (self.def(function), self.tables(function.file));
-        def.flags.has(Flags::CONSTRUCTOR) || tables.call_operator.contains(&def.name)
+        def.flags.intersects(Flags::CONSTRUCTOR) || tables.call_operator.contains(&def.name)
     }
 }
 
 fn is_symbol(facts: &SymbolFacts, value: ExprId) -> bool {
-    matches!(facts.expr(value), Expr::Def(def) if !facts.def(def).flags.has(Flags::HIDDEN))
+    matches!(facts.expr(value), Expr::Def(def) if !facts.def(def).flags.intersects(Flags::HIDDEN))
 }
 
 pub(super) fn place(path: &str) -> Name {

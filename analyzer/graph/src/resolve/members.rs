@@ -34,12 +34,16 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn read(&mut self, member: Value) -> Value {
         match &member {
-            Value::Function(it) if it.defs.iter().any(|def| self.def(*def).flags.has(Flags::GETTER)) => {
-                if matches!(it.receiver, Value::Type(_)) && !self.def(it.defs[0]).flags.has(Flags::STATIC) {
+            Value::Function(it)
+                if it.defs.iter().any(|def| self.def(*def).flags.intersects(Flags::GETTER)) =>
+            {
+                if matches!(it.receiver, Value::Type(_))
+                    && !self.def(it.defs[0]).flags.intersects(Flags::STATIC)
+                {
                     return Value::Unknown;
                 }
                 let mut getter = super::value::Function::clone(it);
-                getter.defs.retain(|def| self.def(*def).flags.has(Flags::GETTER));
+                getter.defs.retain(|def| self.def(*def).flags.intersects(Flags::GETTER));
                 self.function_result(&getter, self.no_arguments(getter.defs[0].file)).widened()
             }
             Value::Either(options) => Value::join(options.iter().map(|it| self.read(it.clone()))),
@@ -137,7 +141,7 @@ impl<'a> Resolver<'a> {
                 found.map(Value::join)
             }
             Value::Object(object) => {
-                let is_interface = self.def(object.class).flags.has(Flags::INTERFACE);
+                let is_interface = self.def(object.class).flags.intersects(Flags::INTERFACE);
                 let inherits = self.tables(object.class.file).inheritance == Inheritance::Linearised;
                 let dispatch =
                     (is_interface || inherits && !object.exact).then_some(Dispatch::Below(object.class));
@@ -197,7 +201,7 @@ impl<'a> Resolver<'a> {
                 Value::Type(_) => Flags::INSTANCE_ONLY,
                 _ => Flags::TYPE_ONLY,
             };
-            found.retain(|it| !is_apart(it) && !it.1.flags.has(other_side));
+            found.retain(|it| !is_apart(it) && !it.1.flags.intersects(other_side));
             values.extend((found.len() >= MAX_BINDINGS).then_some(Value::Unknown));
             keep_best(&mut found, search.space);
             let Some(&(holder, _)) = found.first() else {
@@ -205,7 +209,7 @@ impl<'a> Resolver<'a> {
                 continue;
             };
             let tables = self.tables(holder.file);
-            may_be_hidden &= !tables.compiled && !self.def(holder).flags.has(Flags::INTERFACE);
+            may_be_hidden &= !tables.compiled && !self.def(holder).flags.intersects(Flags::INTERFACE);
             if tables.inheritance == Inheritance::Traits {
                 self.prefer_inherent(&mut found);
             }
@@ -218,25 +222,26 @@ impl<'a> Resolver<'a> {
                     None => {}
                 }
             }
-            let only_assigned =
-                found.iter().all(|(_, it)| it.flags.has(Flags::FIELD) && !it.flags.has(Flags::DECLARED));
+            let only_assigned = found
+                .iter()
+                .all(|(_, it)| it.flags.intersects(Flags::FIELD) && !it.flags.intersects(Flags::DECLARED));
             let is_constructor = search.name == Name::NEW;
             if !(only_assigned || tables.overloads && values.is_empty() && !is_constructor) {
                 break;
             }
         }
         if let Some(&first) = methods.first() {
-            if methods.iter().any(|it| self.def(*it).flags.has(Flags::GETTER | Flags::SETTER)) {
+            if methods.iter().any(|it| self.def(*it).flags.intersects(Flags::GETTER | Flags::SETTER)) {
                 values.clear();
             }
-            let is_final = methods.iter().all(|it| self.def(*it).flags.has(Flags::FINAL));
+            let is_final = methods.iter().all(|it| self.def(*it).flags.intersects(Flags::FINAL));
             let dispatch = search.dispatch.filter(|_| !is_final).map(|dispatch| {
                 match self.tables(first.file).inheritance {
                     Inheritance::Traits => Dispatch::Below(first.beside(self.def(first).parent)),
                     _ => dispatch,
                 }
             });
-            let embedded = self.def(first.beside(self.def(first).parent)).flags.has(Flags::INTERFACE)
+            let embedded = self.def(first.beside(self.def(first).parent)).flags.intersects(Flags::INTERFACE)
                 && self.tables(first.file).inheritance == Inheritance::Embedded;
             let dispatch =
                 dispatch.or(embedded.then(|| Dispatch::Below(first.beside(self.def(first).parent))));
@@ -280,12 +285,12 @@ impl<'a> Resolver<'a> {
     /// What subclasses put in the place of a field whose type nobody declared.
     fn overriding_fields(&mut self, dispatch: Dispatch, name: Name) -> Vec<Value> {
         let Dispatch::Below(class) = dispatch else { return Vec::new() };
-        if self.tables(class.file).compiled || self.def(class).flags.has(Flags::INTERFACE) {
+        if self.tables(class.file).compiled || self.def(class).flags.intersects(Flags::INTERFACE) {
             return Vec::new();
         }
         let members = self.overriding(class.file, dispatch, name);
         let mut values = Vec::new();
-        for member in members.iter().filter(|it| !it.binding.flags.has(Flags::DECLARED)) {
+        for member in members.iter().filter(|it| !it.binding.flags.intersects(Flags::DECLARED)) {
             if values.len() > 16 {
                 return vec![Value::Unknown];
             }

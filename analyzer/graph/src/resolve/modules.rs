@@ -72,7 +72,7 @@ impl Resolver<'_> {
         let (project, tables) = (self.index.project, self.tables(file));
         let source = &project[file];
         if tables.packages == Packages::Built {
-            let is_named = |it: &Resolution| match it {
+            let is_named = |resolution: &Resolution| match resolution {
                 Resolution::Package(package) => {
                     project[*package].files.iter().any(|it| Name::of(&project[*it].facts.package) == name)
                 }

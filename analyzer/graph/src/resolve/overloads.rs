@@ -40,7 +40,7 @@ impl<'a> Resolver<'a> {
     ) -> Arguments<'a> {
         let is_unbound = matches!(receiver, Value::Type(_) | Value::Nothing);
         match arguments.list {
-            [_, list @ ..] if is_unbound && self.def(def).flags.has(Flags::TAKES_RECEIVER) => {
+            [_, list @ ..] if is_unbound && self.def(def).flags.intersects(Flags::TAKES_RECEIVER) => {
                 Arguments { list, ..arguments }
             }
             _ => arguments,
@@ -52,18 +52,19 @@ impl<'a> Resolver<'a> {
         let (facts, parameters) = (self.facts(arguments.file), self.facts(def.file).parameters(def.def));
         if let Expr::Keyword { name, .. } = facts.expr(arguments.list[position]) {
             let rest = || {
-                parameters
-                    .iter()
-                    .rposition(|it| it.flags.has(Flags::VARIADIC) && it.flags.has(Flags::KEYWORD))
+                parameters.iter().rposition(|it| {
+                    it.flags.intersects(Flags::VARIADIC) && it.flags.intersects(Flags::KEYWORD)
+                })
             };
             return parameters.iter().position(|it| it.name == name).or_else(rest);
         }
         if arguments.is_open && arguments.list[..=position].iter().any(|it| facts.expr(*it) == Expr::Spread) {
             return None;
         }
-        let mut positional = parameters.iter().enumerate().filter(|(_, it)| !it.flags.has(Flags::KEYWORD));
+        let mut positional =
+            parameters.iter().enumerate().filter(|(_, it)| !it.flags.intersects(Flags::KEYWORD));
         positional
-            .find(|(index, it)| *index == position || it.flags.has(Flags::VARIADIC))
+            .find(|(index, it)| *index == position || it.flags.intersects(Flags::VARIADIC))
             .map(|(index, _)| index)
     }
 
@@ -71,13 +72,13 @@ impl<'a> Resolver<'a> {
     pub(super) fn accepts(&self, def: Ref, arguments: Arguments) -> bool {
         let (facts, parameters) = (self.facts(arguments.file), self.facts(def.file).parameters(def.def));
         let required =
-            parameters.iter().filter(|it| !it.flags.has(Flags::OPTIONAL | Flags::VARIADIC)).count();
+            parameters.iter().filter(|it| !it.flags.intersects(Flags::OPTIONAL | Flags::VARIADIC)).count();
         let fits = |position: usize| {
             facts.expr(arguments.list[position]) == Expr::Spread
                 || self.parameter_for(def, arguments, position).is_some()
                 || arguments.is_open && !matches!(facts.expr(arguments.list[position]), Expr::Keyword { .. })
         };
-        self.def(def).flags.has(Flags::DECORATED)
+        self.def(def).flags.intersects(Flags::DECORATED)
             || (arguments.is_open || arguments.list.len() >= required) && (0..arguments.list.len()).all(fits)
     }
 
@@ -109,7 +110,7 @@ impl<'a> Resolver<'a> {
     /// Whether a method of one class has the parameters of a method of another.
     pub(super) fn overrides(&mut self, method: Ref, inherited: Ref) -> bool {
         let holder = |it: Ref| self.index.class_of(it.beside(self.def(it).parent));
-        self.def(method).flags.has(Flags::METHOD)
+        self.def(method).flags.intersects(Flags::METHOD)
             && holder(method) != holder(inherited)
             && self.same_parameters(method, inherited)
     }
@@ -129,7 +130,7 @@ impl<'a> Resolver<'a> {
 
     fn score(&mut self, def: Ref, arguments: Arguments) -> i32 {
         let parameters = self.facts(def.file).parameters(def.def);
-        let mut score = -i32::from(parameters.iter().any(|it| it.flags.has(Flags::VARIADIC)));
+        let mut score = -i32::from(parameters.iter().any(|it| it.flags.intersects(Flags::VARIADIC)));
         for (position, &argument) in arguments.list.iter().enumerate() {
             let Some(index) = self.parameter_for(def, arguments, position) else { continue };
             let (declared, actual) =
@@ -148,7 +149,7 @@ impl<'a> Resolver<'a> {
             (Value::Object(wanted), Value::Object(_)) => {
                 match self.seen_as(actual, Base::Class(wanted.class)) {
                     Some(_) => 4,
-                    None if self.def(wanted.class).flags.has(Flags::STRUCTURAL) => 0,
+                    None if self.def(wanted.class).flags.intersects(Flags::STRUCTURAL) => 0,
                     None => MISMATCH,
                 }
             }
@@ -162,7 +163,7 @@ impl<'a> Resolver<'a> {
             }
             (Value::Object(_), Value::Library(name, _)) if *name != Name::ANONYMOUS => MISMATCH,
             (Value::Object(wanted), Value::Function(_))
-                if !self.def(wanted.class).flags.has(Flags::INTERFACE) =>
+                if !self.def(wanted.class).flags.intersects(Flags::INTERFACE) =>
             {
                 MISMATCH
             }

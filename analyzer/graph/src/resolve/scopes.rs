@@ -22,7 +22,8 @@ impl<'a> Resolver<'a> {
         let (file, tables) = (from.file, self.tables(from.file));
         let facts = self.facts(file);
         let outwards = |at: &DefId| {
-            (*at != DefId::FILE && !facts.def(*at).flags.has(Flags::SEALED)).then(|| facts.def(*at).parent)
+            (*at != DefId::FILE && !facts.def(*at).flags.intersects(Flags::SEALED))
+                .then(|| facts.def(*at).parent)
         };
         let is_common = tables.implicit_this
             && space == Space::Function
@@ -98,7 +99,7 @@ impl<'a> Resolver<'a> {
         });
         in_class
             .flatten()
-            .or_else(|| in_files.find_map(|it| it.filter(|it| matches!(it, Value::Function(_)))))
+            .or_else(|| in_files.find_map(|found| found.filter(|it| matches!(it, Value::Function(_)))))
             .unwrap_or(Value::Unknown)
     }
 
@@ -117,7 +118,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn in_scope(&mut self, asker: FileId, scope: Ref, name: Name, space: Space) -> Option<Value> {
         let own = self.facts(scope.file).bound(scope.def, name);
         let shared = self.def(scope).namespace.map(|path| self.index.namespace(scope.file, path));
-        let is_private = |it: &&Binding| shared.is_none() || it.flags.has(Flags::PRIVATE);
+        let is_private = |it: &&Binding| shared.is_none() || it.flags.intersects(Flags::PRIVATE);
         let own: Vec<_> = own.iter().filter(is_private).map(|it| (scope.file, it)).collect();
         self.bound_value(own, space)
             .or_else(|| self.in_namespace(asker, shared?, name, space))
@@ -181,7 +182,7 @@ impl<'a> Resolver<'a> {
         keep_best(&mut bindings, space);
         let values = bindings.iter().map(|(file, it)| (self.evaluate(*file, it.value), it.flags));
         let values: Vec<Value> = values
-            .filter(|(value, flags)| !(value.is_unknown() && flags.has(Flags::IMPORTED)))
+            .filter(|(value, flags)| !(value.is_unknown() && flags.intersects(Flags::IMPORTED)))
             .map(|(it, _)| it)
             .collect();
         (!values.is_empty()).then(|| self.overloaded(values))
@@ -195,7 +196,7 @@ pub(super) fn keep_best<T>(bindings: &mut Vec<(T, &Binding)>, space: Space) {
     } else {
         bindings.retain(|(_, it)| it.space.serves(space));
     }
-    if bindings.iter().any(|(_, it)| it.flags.has(Flags::DECLARED)) {
-        bindings.retain(|(_, it)| it.flags.has(Flags::DECLARED));
+    if bindings.iter().any(|(_, it)| it.flags.intersects(Flags::DECLARED)) {
+        bindings.retain(|(_, it)| it.flags.intersects(Flags::DECLARED));
     }
 }

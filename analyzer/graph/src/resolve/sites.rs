@@ -143,9 +143,10 @@ impl<'a> Resolver<'a> {
                 Value::Function(function) => {
                     let is_run = |def: &&Ref| {
                         let flags = self.def(**def).flags;
-                        flags.has(wanted)
-                            && !flags.has(Flags::HIDDEN)
-                            && (flags.has(Flags::STATIC) || !matches!(function.receiver, Value::Type(_)))
+                        flags.intersects(wanted)
+                            && !flags.intersects(Flags::HIDDEN)
+                            && (flags.intersects(Flags::STATIC)
+                                || !matches!(function.receiver, Value::Type(_)))
                     };
                     function
                         .defs
@@ -154,11 +155,11 @@ impl<'a> Resolver<'a> {
                         .take(1)
                         .for_each(|def| visit.link(self.symbol(*def), reach));
                     if function.defs.is_empty() || function.defs.iter().any(|def| is_run(&def)) {
-                        self.link_overrides(visit, function, |flags| flags.has(wanted));
+                        self.link_overrides(visit, function, |flags| flags.intersects(wanted));
                     }
                 }
                 Value::AnyMember(name) if visit.kind != SiteKind::Implicit => {
-                    self.link_namesakes(visit, *name, |flags| flags.has(wanted));
+                    self.link_namesakes(visit, *name, |flags| flags.intersects(wanted));
                 }
                 _ => {}
             }
@@ -169,7 +170,7 @@ impl<'a> Resolver<'a> {
     fn mention(&mut self, visit: &mut Visit<'_, 'a>, value: &Value, written: Option<Name>) {
         let is_named = |name| written.is_none_or(|it| it == name || self.index.is_renamed(it));
         let is_handed_on = visit.kind == SiteKind::Value;
-        let is_plain = |flags: Flags| !flags.has(Flags::GETTER | Flags::SETTER | Flags::HIDDEN);
+        let is_plain = |flags: Flags| !flags.intersects(Flags::GETTER | Flags::SETTER | Flags::HIDDEN);
         for option in value.options() {
             match option {
                 Value::Function(function) if is_handed_on => {
@@ -226,7 +227,7 @@ impl<'a> Resolver<'a> {
                             dispatch,
                         };
                         this.link_overrides(visit, &method, |flags| {
-                            !flags.has(Flags::GETTER | Flags::SETTER)
+                            !flags.intersects(Flags::GETTER | Flags::SETTER)
                         });
                         this.link_library_extensions(visit, foreign.name);
                     }
@@ -238,7 +239,9 @@ impl<'a> Resolver<'a> {
                 }
                 Value::AnyMember(name) => {
                     if visit.kind == SiteKind::Call || WITH_BLOCK.contains(name) {
-                        this.link_namesakes(visit, *name, |flags| !flags.has(Flags::GETTER | Flags::SETTER));
+                        this.link_namesakes(visit, *name, |flags| {
+                            !flags.intersects(Flags::GETTER | Flags::SETTER)
+                        });
                     }
                     Outcome::Unresolved(Unresolved::UnknownReceiver)
                 }
@@ -295,9 +298,9 @@ impl<'a> Resolver<'a> {
         };
         for (position, &def) in defs.iter().enumerate() {
             let (flags, symbol) = (self.def(def).flags, self.symbol(def));
-            if flags.has(Flags::HIDDEN) && flags.has(Flags::ABSTRACT) {
+            if flags.intersects(Flags::HIDDEN) && flags.intersects(Flags::ABSTRACT) {
                 outcome = Outcome::Unresolved(Unresolved::Dynamic);
-            } else if flags.has(Flags::HIDDEN) {
+            } else if flags.intersects(Flags::HIDDEN) {
                 if symbol != visit.caller && self.def(symbol).kind == DefKind::Function {
                     visit.link(symbol, Reach::Possible(Doubt::Closure));
                 }
@@ -308,7 +311,7 @@ impl<'a> Resolver<'a> {
             }
             self.link_callbacks(visit, def, self.after_receiver(def, &function.receiver, visit.arguments));
         }
-        self.link_overrides(visit, function, |flags| !flags.has(Flags::GETTER | Flags::SETTER));
+        self.link_overrides(visit, function, |flags| !flags.intersects(Flags::GETTER | Flags::SETTER));
         outcome
     }
 
@@ -318,7 +321,7 @@ impl<'a> Resolver<'a> {
             let is_library = matches!(made, Value::Library(..));
             return Outcome::Unresolved(if is_library { Unresolved::External } else { Unresolved::Dynamic });
         };
-        if !self.def(class).flags.has(Flags::HIDDEN) {
+        if !self.def(class).flags.intersects(Flags::HIDDEN) {
             visit.link(self.symbol(class), reach);
         }
         for constructor in self.constructors(visit.arguments.file, &made) {

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use gb_syntax::Language;
 use gb_syntax::symbols::{Name, Semantics, Yields};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,12 +27,13 @@ pub(super) struct Tables {
     rules: FxHashMap<Name, Vec<(Vec<Name>, Yields)>>,
 }
 
-fn names(words: &str) -> impl Iterator<Item = Name> {
-    words.split_ascii_whitespace().map(Name::of)
+fn names(words: &[&str]) -> impl Iterator<Item = Name> {
+    words.iter().copied().map(Name::of)
 }
 
 impl Tables {
-    pub fn new(semantics: &'static Semantics) -> Self {
+    pub fn new(language: Language) -> Self {
+        let semantics = language.semantics();
         let mut rules: FxHashMap<Name, Vec<_>> = FxHashMap::default();
         for rule in semantics.library {
             for method in names(rule.methods) {
@@ -40,7 +42,7 @@ impl Tables {
         }
         Self {
             semantics,
-            family: Name::of(semantics.family),
+            family: Name::of(language.family().id()),
             constructors: names(semantics.constructors).chain([Name::NEW]).collect(),
             call_operator: names(semantics.call_operator).chain([Name::CALL]).collect(),
             iterator: names(semantics.iterator).collect(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gb_syntax::symbols::{Site, SiteKind};
 use rustc_hash::FxHashSet;
 
-use super::sieve::Sieve;
+use super::site_filter::SiteFilter;
 use super::{Reach, SymbolGraph, SymbolId, Unresolved};
 use crate::FileId;
 use crate::resolve::{Link, Outcome, Ref, Resolver};
@@ -106,8 +106,8 @@ impl SymbolGraph<'_> {
     /// Every call of these symbols, one for each line.
     pub fn callers(&self, of: &[SymbolId]) -> Vec<Call> {
         let wanted: FxHashSet<SymbolId> = of.iter().copied().collect();
-        let sieve = Sieve::new(&self.index, &Vec::from_iter(of.iter().map(|it| Ref::from(*it))));
-        self.select(|_| true, |file, site| sieve.passes(file, site), |call| wanted.contains(&call.callee))
+        let filter = SiteFilter::new(&self.index, &Vec::from_iter(of.iter().map(|it| Ref::from(*it))));
+        self.select(|_| true, |file, site| filter.passes(file, site), |call| wanted.contains(&call.callee))
     }
 
     /// Every call that these symbols make, one for each line.
@@ -116,10 +116,10 @@ impl SymbolGraph<'_> {
         let files: FxHashSet<FileId> = of.iter().map(|it| it.file).collect();
         let mut resolver = Resolver::new(&self.index);
         let receivers: Vec<Ref> = of.iter().flat_map(|it| resolver.takes_callbacks((*it).into())).collect();
-        let sieve = (!receivers.is_empty()).then(|| Sieve::new(&self.index, &receivers));
+        let filter = (!receivers.is_empty()).then(|| SiteFilter::new(&self.index, &receivers));
         let is_relevant = |file, site: &Site| {
             wanted.contains(&self.symbol(Ref { file, def: site.owner }))
-                || sieve.as_ref().is_some_and(|it| it.passes(file, site))
+                || filter.as_ref().is_some_and(|it| it.passes(file, site))
         };
         self.select(
             |file| !receivers.is_empty() || files.contains(&file),

@@ -3,9 +3,11 @@
 mod broken;
 mod links;
 mod search;
-mod sieve;
+mod site_filter;
 
-use gb_syntax::symbols::{Def, DefId, DefKind, Flags, Label};
+use gb_syntax::Span;
+use gb_syntax::details::{Declaration, Decorator};
+use gb_syntax::symbols::{Def, DefId, DefKind, Flags, Label, Name};
 use serde::Serialize;
 
 pub use broken::BrokenImport;
@@ -110,7 +112,7 @@ impl<'a> SymbolGraph<'a> {
         match def.kind {
             DefKind::File | DefKind::Namespace => SymbolKind::Module,
             DefKind::Class | DefKind::Extension | DefKind::Object => SymbolKind::Class,
-            DefKind::Function if def.flags.has(Flags::METHOD) && self.label(id).path.contains('.') => {
+            DefKind::Function if def.flags.intersects(Flags::METHOD) && self.label(id).path.contains('.') => {
                 SymbolKind::Method
             }
             DefKind::Function => SymbolKind::Function,
@@ -122,7 +124,7 @@ impl<'a> SymbolGraph<'a> {
         let first = self.label(id);
         let labels = || self.definitions(id).map(|def| self.index.facts(id.file).label(def));
         let doc = labels().map(|it| it.doc).find(|doc| !doc.is_empty()).unwrap_or_default();
-        let is_accessor = self.def(id).flags.has(Flags::GETTER | Flags::SETTER);
+        let is_accessor = self.def(id).flags.intersects(Flags::GETTER | Flags::SETTER);
         let is_one_function = !is_accessor && !self.project()[id.file].language.semantics().overloads;
         let signature = labels().last().filter(|_| is_one_function).unwrap_or(first).signature;
         Label { doc, signature, ..first }
@@ -138,18 +140,42 @@ impl<'a> SymbolGraph<'a> {
         self.definitions(id).map(|def| (facts.def(def).first_line, facts.def(def).end))
     }
 
+    /// Of its first definition. The project must have been loaded with its details.
+    pub fn declaration(&self, id: SymbolId) -> Declaration {
+        self.project()[id.file].details.declaration(id.def)
+    }
+
+    /// Of all its definitions. The project must have been loaded with its details.
+    pub fn decorators(&self, id: SymbolId) -> impl Iterator<Item = &'a Decorator> + use<'a> {
+        let details = &self.project()[id.file].details;
+        self.definitions(id).flat_map(|def| details.decorators(def))
+    }
+
+    /// The body of each of its definitions. The project must have been loaded with its details.
+    pub fn bodies(&self, id: SymbolId) -> impl Iterator<Item = Span> + use<'a> {
+        let details = &self.project()[id.file].details;
+        self.definitions(id).filter_map(|def| details.declaration(def).body)
+    }
+
+    /// Whether the class itself binds a name, whatever its bases do.
+    pub fn has_own_member(&self, class: SymbolId, name: &str) -> bool {
+        self.definitions(class).any(|def| !self.index.facts(class.file).bound(def, Name::of(name)).is_empty())
+    }
+
     pub fn is_test(&self, id: SymbolId) -> bool {
-        self.project()[id.file].is_test || self.def(id).flags.has(Flags::TEST)
+        self.project()[id.file].is_test || self.def(id).flags.intersects(Flags::TEST)
     }
 
     /// A class that exists to be extended, and is no mere interface.
     pub fn is_abstract(&self, id: SymbolId) -> bool {
         let def = self.def(id);
-        def.kind == DefKind::Class && def.flags.has(Flags::ABSTRACT) && !def.flags.has(Flags::INTERFACE)
+        def.kind == DefKind::Class
+            && def.flags.intersects(Flags::ABSTRACT)
+            && !def.flags.intersects(Flags::INTERFACE)
     }
 
     pub fn is_constructor(&self, id: SymbolId) -> bool {
-        self.def(id).flags.has(Flags::CONSTRUCTOR)
+        self.def(id).flags.intersects(Flags::CONSTRUCTOR)
     }
 
     /// The class that a method belongs to, which may be in another file, or else the symbol around it.
@@ -160,7 +186,7 @@ impl<'a> SymbolGraph<'a> {
 
     /// Each class with each of the project's classes that it extends or implements.
     pub fn extends(&self) -> Vec<(SymbolId, SymbolId)> {
-        let is_symbol = |it: &&Ref| !self.index.def(**it).flags.has(Flags::HIDDEN);
+        let is_symbol = |it: &&Ref| !self.index.def(**it).flags.intersects(Flags::HIDDEN);
         let pairs = self.symbols().filter(|it| it.def != DefId::FILE).flat_map(|class| {
             self.index
                 .bases(class.into())
@@ -181,9 +207,11 @@ impl<'a> SymbolGraph<'a> {
 
     fn definitions(&self, id: SymbolId) -> impl Iterator<Item = DefId> + use<'a> {
         let facts = self.index.facts(id.file);
-        let count = if facts.def(id.def).flags.has(Flags::REDEFINED) { usize::MAX } else { 1 };
+        let count = if facts.def(id.def).flags.intersects(Flags::REDEFINED) { usize::MAX } else { 1 };
         let later = facts.def_ids().skip(id.def.0 as usize).take(count);
-        later.filter(move |def| facts.def(*def).symbol == id.def && !facts.def(*def).flags.has(Flags::HIDDEN))
+        later.filter(move |def| {
+            facts.def(*def).symbol == id.def && !facts.def(*def).flags.intersects(Flags::HIDDEN)
+        })
     }
 
     fn symbol(&self, at: Ref) -> SymbolId {
@@ -192,7 +220,7 @@ impl<'a> SymbolGraph<'a> {
 
     /// How many bases a class names, the libraries' too.
     pub(crate) fn bases_written(&self, class: SymbolId) -> usize {
-        self.index.facts(class.file).bound(class.def, gb_syntax::symbols::Name::BASE).len()
+        self.index.facts(class.file).bound(class.def, Name::BASE).len()
     }
 
     pub(crate) fn def(&self, id: SymbolId) -> &'a Def {

@@ -8,17 +8,8 @@ use super::{Call, Gaps, Repro, Runner, integer, is_identifier, manifests, quoted
 
 const HELPERS: &str = include_str!("helpers.java.in");
 const COLLECTIONS: [&str; 11] = [
-    "ArrayDeque",
-    "ArrayList",
-    "HashMap",
-    "HashSet",
-    "LinkedHashMap",
-    "LinkedHashSet",
-    "LinkedList",
-    "PriorityQueue",
-    "TreeMap",
-    "TreeSet",
-    "Vector",
+    "ArrayDeque", "ArrayList", "HashMap", "HashSet", "LinkedHashMap", "LinkedHashSet", "LinkedList",
+    "PriorityQueue", "TreeMap", "TreeSet", "Vector",
 ];
 
 pub fn write(call: &Call) -> Option<Repro> {

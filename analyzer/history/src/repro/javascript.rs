@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use gb_core::source::SourceFile;
 use gb_core::value::{Kind, Value};
 use gb_syntax::{Binding, JsModule, js_module};
+use gb_workspace::manifests::PackageJson;
 
-use super::{Call, Gaps, Repro, Runner, integer, is_identifier, manifests, quoted};
+use super::{Call, Gaps, Repro, Runner, integer, is_identifier, quoted};
 
 const MODULES_SEARCHED: usize = 60;
 const ENDINGS: [&str; 9] = ["", ".ts", ".tsx", ".js", ".jsx", ".cjs", ".mjs", "/index.ts", "/index.js"];
@@ -31,7 +32,7 @@ pub fn write(call: &Call) -> Option<Repro> {
     let ran = call.frame.function.as_deref()?.rsplit('.').next()?;
     (ran == name
         || (name.starts_with("exports[")
-            && own.functions.iter().all(|it| it.path.last().is_none_or(|it| it != ran))
+            && own.functions.iter().all(|function| function.path.last().is_none_or(|it| it != ran))
             && has_all(call, &function.parameters))
         || (name == "default" && has_all(call, &function.parameters)))
     .then_some(())?;
@@ -84,9 +85,13 @@ pub fn write(call: &Call) -> Option<Repro> {
         format!("await {invocation}")
     };
 
-    let uses_jest = manifests(call.file, &["package.json"])
-        .find_map(|(_, it)| ["\"vitest\"", "\"jest\""].iter().position(|name| it.text().contains(name)))
-        == Some(1);
+    let uses_jest = call
+        .file
+        .ancestors()
+        .skip(1)
+        .filter_map(PackageJson::in_folder)
+        .find_map(|manifest| ["vitest", "jest"].into_iter().find(|runner| manifest.uses(runner)))
+        == Some("jest");
     let title = function
         .path
         .iter()

@@ -7,13 +7,28 @@ mod python;
 use std::path::{Path, PathBuf};
 
 use gb_core::record::{Frame, Record};
-use gb_core::settings::localised;
 use gb_core::source::SourceFile;
 use gb_core::text::{prefix, printable};
 use gb_core::value::{Kind, Value};
 use serde::Serialize;
 
+use crate::today::line_today;
+
 const CALLERS_TRIED: usize = 12;
+
+/// Why no test can be written for a capture.
+#[derive(Debug, thiserror::Error)]
+pub enum NoTest {
+    #[error("it is a snapshot, in which nothing failed")]
+    Snapshot,
+    #[error("tests are written for Python, JavaScript, TypeScript and Java, and this one is {0}")]
+    Language(String),
+    /// With the reason that the hook gave.
+    #[error("this capture has no value trees; {}", .0.as_deref().unwrap_or("it may be one of galaxy-brain 0.7"))]
+    NoValues(Option<String>),
+    #[error("it failed outside any function that a test can call, or that function is gone")]
+    NoFunction,
+}
 
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Repro {
@@ -38,9 +53,6 @@ pub enum Runner {
     Junit,
 }
 
-/// Says where a frame's line stands in the file as it is now.
-pub type LineToday<'a> = &'a dyn Fn(&SourceFile, &Frame) -> Option<u32>;
-
 /// A frame in today's code.
 struct Call<'a> {
     record: &'a Record,
@@ -48,31 +60,19 @@ struct Call<'a> {
     file: &'a Path,
     source: SourceFile,
     line: u32,
-    line_today: LineToday<'a>,
+
     /// It only led to the function that failed.
     is_a_caller: bool,
 }
 
 /// The best first: the innermost function whose arguments are all known, else the innermost. Never empty.
-pub fn write(record: &Record, line_today: LineToday) -> Result<Vec<Repro>, String> {
+pub fn write(record: &Record) -> Result<Vec<Repro>, NoTest> {
     let write = match record.language.as_str() {
-        _ if !record.threads.is_empty() => {
-            return Err(localised(
-                "it is a snapshot, in which nothing failed",
-                "es una instantánea, y nada falló en ella",
-            )
-            .to_owned());
-        }
+        _ if !record.threads.is_empty() => return Err(NoTest::Snapshot),
         "python" => python::write,
         "js" | "ts" | "tsx" => javascript::write,
         "java" => java::write,
-        other => {
-            let known = localised(
-                "tests are written for Python, JavaScript, TypeScript and Java, and this one is",
-                "solo se escriben tests para Python, JavaScript, TypeScript y Java, y este es de",
-            );
-            return Err(format!("{known} {other}"));
-        }
+        other => return Err(NoTest::Language(other.into())),
     };
     let failure = &record.failure;
     let stacks =
@@ -80,9 +80,7 @@ pub fn write(record: &Record, line_today: LineToday) -> Result<Vec<Repro>, Strin
     let own =
         Vec::from_iter(stacks.flat_map(|frames| frames.iter().rev()).filter(|frame| frame.values.is_some()));
     if own.is_empty() {
-        let reason = localised("it may be one of galaxy-brain 0.7", "quizá sea de galaxy-brain 0.7");
-        let lack = localised("this capture has no value trees", "esta captura no tiene árboles de valores");
-        return Err(format!("{lack}; {}", record.values_missing.as_deref().unwrap_or(reason)));
+        return Err(NoTest::NoValues(record.values_missing.clone()));
     }
     let mut tests: Vec<Repro> = Vec::new();
     for frame in own.into_iter().take(CALLERS_TRIED) {
@@ -95,20 +93,13 @@ pub fn write(record: &Record, line_today: LineToday) -> Result<Vec<Repro>, Strin
                 file,
                 line: line_today(&source, frame)?,
                 source,
-                line_today,
                 is_a_caller: !tests.is_empty(),
             })
         };
         tests.extend(call().and_then(|call| write(&call)));
     }
     tests.sort_by_key(|test| !test.gaps.is_empty());
-    Some(tests).filter(|tests| !tests.is_empty()).ok_or_else(|| {
-        localised(
-            "it failed outside any function that a test can call, or that function is gone",
-            "falló fuera de toda función a la que pueda llamar un test, o esa función ya no existe",
-        )
-        .to_owned()
-    })
+    Some(tests).filter(|tests| !tests.is_empty()).ok_or(NoTest::NoFunction)
 }
 
 impl Call<'_> {

@@ -3,10 +3,11 @@
 mod archive;
 mod restore;
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use gb_core::platform;
+use gb_workspace::atomic::{Access, AtomicFile};
 use serde::Serialize;
 
 pub use restore::{Conflicts, Restored, restore};
@@ -28,7 +29,7 @@ pub struct Backup {
 
 /// Not in the history's folder, which people delete.
 pub fn folder() -> Result<PathBuf, Error> {
-    Ok(gb_core::folders::data().ok_or(Error::NoHome)?.join("backups"))
+    Ok(gb_workspace::folders::data().ok_or(Error::NoHome)?.join("backups"))
 }
 
 /// Each top folder of an archive, and where it lives.
@@ -62,13 +63,10 @@ pub fn create(project: &Project, to: Option<&Path>) -> Result<Backup, Error> {
         }
     }
     let has_intent = sources.iter().any(|(name, _)| name.starts_with("intent"));
-    let parent = path.parent().unwrap_or(&path);
-    let written = platform::create_private_folder(parent).and_then(|()| {
-        let unfinished = tempfile::NamedTempFile::new_in(parent)?;
-        let manifest =
-            archive::write(unfinished.as_file(), &sources, has_intent.then(|| project.identity()))?;
-        unfinished.persist_noclobber(&path)?;
-        Ok(manifest)
+    let taken = || io::Error::new(io::ErrorKind::AlreadyExists, "File exists");
+    let written = AtomicFile::create(&path, Access::Owner).and_then(|new| {
+        let manifest = archive::write(&new.file, &sources, has_intent.then(|| project.identity()))?;
+        if path.symlink_metadata().is_ok() { Err(taken()) } else { new.commit().map(|()| manifest) }
     });
     Ok(Backup::of(written.map_err(Error::on("write", &path))?, &path))
 }

@@ -8,7 +8,7 @@ use gb_core::store::write_whole;
 use serde::Serialize;
 
 use super::{archive, parts};
-use crate::shelf::CONTENTS;
+use crate::folder::CONTENTS;
 use crate::writer::Writer;
 use crate::{Error, Memory, Project};
 
@@ -94,7 +94,7 @@ pub fn restore(
 
 /// The saved lines that the live log lacks, by their ids, and then the live log.
 fn merged(saved: &[u8], live: &[u8]) -> Vec<u8> {
-    let id = |line: &[u8]| Some(serde_json::from_slice::<gb_core::store::Entry>(line).ok()?.id);
+    let id = |line: &[u8]| Some(serde_json::from_slice::<gb_core::store::IndexEntry>(line).ok()?.id);
     let known: HashSet<String> = live.split(|byte| *byte == b'\n').filter_map(id).collect();
     let missing =
         saved.split(|byte| *byte == b'\n').filter(|line| id(line).is_some_and(|id| !known.contains(&id)));

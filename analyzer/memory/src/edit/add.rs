@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Draft, Saved};
+use crate::folder::CONTENTS;
 use crate::note::{Kind, Note, Summary};
-use crate::shelf::CONTENTS;
 use crate::writer::Writer;
 use crate::{Error, Memory, Project, vault_folder};
 

@@ -12,8 +12,8 @@ use serde::Serialize;
 pub use amend::Amendment;
 pub use draft::Draft;
 
+use crate::folder::{self, CONTENTS};
 use crate::note::Summary;
-use crate::shelf::{self, CONTENTS};
 use crate::writer::Writer;
 use crate::{Error, Memory, NoteId, Project};
 
@@ -55,7 +55,7 @@ impl Memory {
         let (writer, memory, id) = Self::locked_at(project, name)?;
         let path = memory.path(id);
         std::fs::remove_file(&path).map_err(Error::on("remove", &path))?;
-        shelf::discard_snapshot(memory.folder_of(id));
+        folder::discard_snapshot(memory.folder_of(id));
         if memory.is_in_vault(id) {
             memory.write_contents(&writer, Some(id), None)?;
         }

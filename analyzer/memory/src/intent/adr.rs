@@ -153,7 +153,7 @@ fn plain_lines(adr: &Note) -> Vec<String> {
     // Templates list every status in a comment.
     let mut parts = adr.body.split("<!--");
     let shown = String::from_iter(
-        parts.next().into_iter().chain(parts.map(|it| it.split_once("-->").map_or(it, |it| it.1))),
+        parts.next().into_iter().chain(parts.map(|part| part.split_once("-->").map_or(part, |it| it.1))),
     );
     for line in shown.lines().map(|line| line.trim().replace(char::is_whitespace, " ")) {
         let underlines = |mark| line.len() > 1 && line.chars().all(|it| it == mark);

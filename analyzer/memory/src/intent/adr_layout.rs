@@ -11,7 +11,7 @@ const FOLDERS: &[&str] = &["adr", "adrs", "decisions", "architecture-decisions"]
 pub(super) fn record_files(project: &Project, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let chosen = gb_core::platform::read_regular_file(&project.root.join(".adr-dir"), 4096).ok();
     let chosen =
-        chosen.and_then(|it| project.relative(&project.root.join(gb_core::source::decode(it).trim())));
+        chosen.and_then(|it| project.relative(&project.root.join(gb_workspace::encoding::text(&it).trim())));
     let usual = PARENTS.iter().flat_map(|parent| FOLDERS.iter().map(move |name| format!("{parent}{name}")));
     let usual = usual.chain(chosen.filter(|it| !it.is_empty())).map(|it| project.root.join(it));
     let usual = Vec::from_iter(usual.filter(|it| it.is_dir()));
@@ -59,7 +59,7 @@ fn is_front_page(name: &str) -> bool {
 pub(super) fn first_number(text: &str) -> Option<u32> {
     let from = &text[text.find(|it: char| it.is_ascii_digit())?..];
     let is_date =
-        from.get(..10).is_some_and(|it| it.parse::<jiff::civil::Date>().is_ok_and(|it| it.year() > 1900));
+        from.get(..10).is_some_and(|text| text.parse::<jiff::civil::Date>().is_ok_and(|it| it.year() > 1900));
     let number = from.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok();
     number.filter(|number| *number < 10_000 && !is_date)
 }

@@ -3,11 +3,11 @@
 
 #[derive(Debug, Default, Clone, PartialEq)]
 pub struct Header {
-    entries: Vec<Entry>,
+    fields: Vec<Field>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-struct Entry {
+struct Field {
     /// In lower case, with `_` between words. Empty for a comment.
     key: String,
     /// Its first line, and those that continue it.
@@ -18,19 +18,19 @@ impl Header {
     pub fn parse(text: &str) -> Self {
         let indent = |line: &str| line.len() - line.trim_start().len();
         let margin = text.lines().find(|line| !line.trim().is_empty()).map_or(0, indent);
-        let mut entries: Vec<Entry> = Vec::new();
+        let mut fields: Vec<Field> = Vec::new();
         for line in text.lines() {
             let opens = indent(line) <= margin && !line.trim_start().starts_with(['-', '#']);
-            match (line.split_once(':').filter(|_| opens), entries.last_mut()) {
+            match (line.split_once(':').filter(|_| opens), fields.last_mut()) {
                 (Some((key, _)), _) => {
                     let key = unquoted(key.trim()).to_lowercase().replace(['-', ' '], "_");
-                    entries.push(Entry { key, lines: vec![line.trim_start().to_owned()] });
+                    fields.push(Field { key, lines: vec![line.trim_start().to_owned()] });
                 }
                 (None, Some(last)) => last.lines.push(line.to_owned()),
-                (None, None) => entries.push(Entry { key: String::new(), lines: vec![line.to_owned()] }),
+                (None, None) => fields.push(Field { key: String::new(), lines: vec![line.to_owned()] }),
             }
         }
-        Self { entries }
+        Self { fields }
     }
 
     /// Empty when the key is absent.
@@ -78,22 +78,22 @@ impl Header {
     }
 
     pub fn remove(&mut self, key: &str) {
-        self.entries.retain(|entry| entry.key != key);
+        self.fields.retain(|field| field.key != key);
     }
 
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().flat_map(|entry| &entry.lines).map(String::as_str)
+        self.fields.iter().flat_map(|field| &field.lines).map(String::as_str)
     }
 
     fn set(&mut self, key: &str, value: String) {
-        let entry = Entry { key: key.to_owned(), lines: vec![format!("{key}: {value}")] };
-        let place = self.entries.iter().position(|it| it.key == key);
+        let field = Field { key: key.to_owned(), lines: vec![format!("{key}: {value}")] };
+        let place = self.fields.iter().position(|it| it.key == key);
         self.remove(key);
-        self.entries.insert(place.unwrap_or(self.entries.len()), entry);
+        self.fields.insert(place.unwrap_or(self.fields.len()), field);
     }
 
     fn value(&self, key: &str) -> Option<(&str, Vec<&str>)> {
-        let (first, rest) = self.entries.iter().rfind(|entry| entry.key == key)?.lines.split_first()?;
+        let (first, rest) = self.fields.iter().rfind(|field| field.key == key)?.lines.split_first()?;
         let rest =
             rest.iter().map(|line| line.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'));
         Some((first.split_once(':')?.1.trim(), rest.collect()))
@@ -153,13 +153,8 @@ mod tests {
     #[test]
     fn every_spelling_of_a_list_reads_alike() {
         for text in [
-            "tags: [a, b c]",
-            "Tags: a, b c",
-            "TAGS : [\"a\", 'b c']",
-            "tags:\n  - a\n  - \"b c\"",
-            "tags:\n- a\n# why\n- b c",
-            "tags: \"a, b c\"",
-            "  tags: [a,\n    b c]",
+            "tags: [a, b c]", "Tags: a, b c", "TAGS : [\"a\", 'b c']", "tags:\n  - a\n  - \"b c\"",
+            "tags:\n- a\n# why\n- b c", "tags: \"a, b c\"", "  tags: [a,\n    b c]",
         ] {
             assert_eq!(Header::parse(text).list("tags"), ["a", "b c"], "{text}");
         }

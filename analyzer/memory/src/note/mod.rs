@@ -29,7 +29,8 @@ pub struct Note {
 
 impl Note {
     pub fn read(path: &Path) -> std::io::Result<Self> {
-        let text = gb_core::source::decode(gb_core::platform::read_regular_file(path, LARGEST_NOTE)?);
+        let text = gb_workspace::encoding::text(&gb_core::platform::read_regular_file(path, LARGEST_NOTE)?)
+            .into_owned();
         if text.contains('\0') {
             return Err(std::io::Error::other("it is not text"));
         }
@@ -37,8 +38,8 @@ impl Note {
     }
 
     pub fn parse(text: &str) -> Self {
-        let text = gb_core::source::with_unix_lines(text.trim_start_matches('\u{feff}').to_owned());
-        let (mut note, mut rest) = (Self::default(), text.as_str());
+        let text = gb_workspace::encoding::with_unix_lines(text.trim_start_matches('\u{feff}').into());
+        let (mut note, mut rest) = (Self::default(), &*text);
         let (first, below) = text.trim_start().split_once('\n').unwrap_or((text.trim_start(), ""));
         if first.trim_end() == "---" {
             match line_spans(below).find(|(_, line)| matches!(line.trim_end(), "---" | "...")) {

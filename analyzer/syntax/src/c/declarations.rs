@@ -153,7 +153,7 @@ fn function_named(r: &mut Reader, node: Node, header: Node, last: Node) {
         r.read(node.field("body").or(node.child("try_statement")));
     });
     if is_constructor {
-        r.out.bind(r.out.scope(), Name::NEW, function, Space::Function, Flags::NONE);
+        r.out.bind(r.out.scope(), Name::NEW, function, Space::Function, Flags::empty());
     } else if !is_generated {
         r.define(&name, function, Space::Function, privacy(r, node));
     }
@@ -247,7 +247,7 @@ fn type_definition(r: &mut Reader, node: Node) {
         if tag.map(Node::text) == declarator.name.map(Node::text) {
             // The name is the struct's already. Where its fields are hidden, this is all that users see of it.
             if written.is_some_and(|it| it.field("body").is_none()) {
-                r.class(r.definition(DefKind::Class, node, declarator.name, Flags::NONE), |_, _| {});
+                r.class(r.definition(DefKind::Class, node, declarator.name, Flags::empty()), |_, _| {});
             }
         } else if !is_anonymous || declarator.name != first {
             let target = declared_type(r, base, &declarator);
@@ -285,8 +285,8 @@ fn variables(r: &mut Reader, node: Node) {
 
 fn is_construction(declarator: &Declarator) -> bool {
     let mut arguments = declarator.function.into_iter().flat_map(|it| it.within("parameters"));
-    arguments.next().is_some_and(|it| {
-        it.field("declarator").is_none() && it.first().is_some_and(|it| it.is("type_identifier"))
+    arguments.next().is_some_and(|list| {
+        list.field("declarator").is_none() && list.first().is_some_and(|it| it.is("type_identifier"))
     })
 }
 

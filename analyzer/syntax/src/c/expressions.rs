@@ -18,7 +18,8 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
             let (scopes, name) = split(node.field("field")?);
             // `this->Base::f()` names the class itself.
             if scopes.is_empty() {
-                r.out.member(of, &*spelling(name), usage.space())
+                let member = r.out.member(of, &*spelling(name), usage.space());
+                r.out.refer(member, name.range())
             } else {
                 path(r, node.field("field")?, usage.space())
             }

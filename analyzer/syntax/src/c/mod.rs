@@ -5,20 +5,19 @@ mod declarations;
 mod declarators;
 mod expressions;
 mod preprocessor;
+pub(crate) mod spec;
 mod tokens;
 mod types;
 
-use crate::Facts;
 use crate::grammar::{Grammar, Node, Reader, Usage, without_conditionals};
-use crate::language::{Extent, Syntax};
-use crate::outline::Landmarks;
+use crate::parser::{Parsed, Parser, Request};
 use crate::source::Source;
 use crate::symbols::{DefId, ExprId, Name, Rule, Semantics, Yields};
 
 /// A `.h` file may hold either language.
-pub(crate) struct C;
+struct EitherGrammar;
 
-pub(crate) static CPP: Grammar = Grammar {
+static CPP: Grammar = Grammar {
     language: || tree_sitter_cpp::LANGUAGE.into(),
     semantics: &SEMANTICS,
     visit,
@@ -26,11 +25,7 @@ pub(crate) static CPP: Grammar = Grammar {
     begin,
     mend,
     blocks: &[
-        "compound_statement",
-        "for_statement",
-        "for_range_loop",
-        "if_statement",
-        "catch_clause",
+        "compound_statement", "for_statement", "for_range_loop", "if_statement", "catch_clause",
         "template_declaration",
     ],
     separator: "::",
@@ -48,33 +43,39 @@ pub(crate) static CPP: Grammar = Grammar {
 
 static PLAIN_C: Grammar = Grammar { language: || tree_sitter_c::LANGUAGE.into(), ..CPP };
 
-const MAPS: &str = "map unordered_map multimap flat_hash_map";
+const MAPS: &[&str] = &["map", "unordered_map", "multimap", "flat_hash_map"];
 
 static SEMANTICS: Semantics = Semantics {
-    family: "c",
     method_values: true,
     capitalises_functions: true,
-    call_operator: "operator()",
-    iterator: "begin",
-    index_operator: "operator[]",
-    dereference: "operator->",
-    builtins: "static_cast dynamic_cast const_cast reinterpret_cast assert offsetof va_start va_end va_arg va_copy",
-    transparent: "unique_ptr shared_ptr optional reference_wrapper",
+    call_operator: &["operator()"],
+    iterator: &["begin"],
+    index_operator: &["operator[]"],
+    dereference: &["operator->"],
+    builtins: &[
+        "static_cast", "dynamic_cast", "const_cast", "reinterpret_cast", "assert", "offsetof", "va_start",
+        "va_end", "va_arg", "va_copy",
+    ],
+    transparent: &["unique_ptr", "shared_ptr", "optional", "reference_wrapper"],
     maps: MAPS,
     library: &[
-        Rule::new(Rule::FUNCTIONS, "move forward ref cref addressof", Yields::Argument),
-        Rule::new("<object>", "get value release lock", Yields::Same),
-        Rule::new("<object>", "reset has_value", Yields::Plain),
-        Rule::new("<tuple> pair", "first", Yields::First),
-        Rule::new("<tuple> pair", "second", Yields::Last),
-        Rule::new(MAPS, "at", Yields::Last),
-        Rule::new("", "front back top at begin rbegin cbegin find data load lock", Yields::Element),
-        Rule::new("", "size empty length c_str", Yields::Plain),
+        Rule::new(Rule::FUNCTIONS, &["move", "forward", "ref", "cref", "addressof"], Yields::Argument),
+        Rule::new(&["<object>"], &["get", "value", "release", "lock"], Yields::Same),
+        Rule::new(&["<object>"], &["reset", "has_value"], Yields::Plain),
+        Rule::new(&["<tuple>", "pair"], &["first"], Yields::First),
+        Rule::new(&["<tuple>", "pair"], &["second"], Yields::Last),
+        Rule::new(MAPS, &["at"], Yields::Last),
+        Rule::new(
+            &[],
+            &["front", "back", "top", "at", "begin", "rbegin", "cbegin", "find", "data", "load", "lock"],
+            Yields::Element,
+        ),
+        Rule::new(&[], &["size", "empty", "length", "c_str"], Yields::Plain),
     ],
     ..Semantics::STATIC
 };
 
-impl C {
+impl EitherGrammar {
     fn grammar(source: &Source) -> &'static Grammar {
         let opens = |line: &str, word: &str| {
             line.strip_prefix(word).is_some_and(|rest| rest.starts_with([' ', '<']) && !rest.ends_with('.'))
@@ -89,13 +90,9 @@ impl C {
     }
 }
 
-impl Syntax for C {
-    fn read(&self, source: &Source, extent: Extent) -> Facts {
-        Self::grammar(source).read(source, extent)
-    }
-
-    fn landmarks(&self, source: &Source) -> Landmarks {
-        Self::grammar(source).landmarks(source)
+impl Parser for EitherGrammar {
+    fn parse(&self, source: &Source, request: Request) -> Parsed {
+        Self::grammar(source).parse(source, request)
     }
 
     fn semantics(&self) -> &'static Semantics {

@@ -3,7 +3,7 @@
 use super::declarations::{parameters, record};
 use super::declarators::{Declarator, spelling, split};
 use crate::grammar::{Node, Reader};
-use crate::symbols::{Expr, ExprId, Flags, Space};
+use crate::symbols::{Expr, ExprId, Flags, Space, Walk};
 
 pub(super) fn type_(r: &mut Reader, node: Node) -> ExprId {
     match node.kind() {
@@ -14,7 +14,7 @@ pub(super) fn type_(r: &mut Reader, node: Node) -> ExprId {
         | "template_type" => path(r, node, Space::Type),
         "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier" => {
             match node.field("body") {
-                Some(_) => record(r, node, node, node.field("name")),
+                Some(_) => r.as_code(|r| record(r, node, node, node.field("name"))),
                 None => r.type_(node.field("name")),
             }
         }
@@ -24,7 +24,7 @@ pub(super) fn type_(r: &mut Reader, node: Node) -> ExprId {
         }
         "dependent_type" => r.type_(node.first()),
         "decltype" => {
-            let value = r.read(node.first());
+            let value = r.as_code(|r| r.read(node.first()));
             r.out.type_of(value)
         }
         "primitive_type" | "sized_type_specifier" if node.text() != "void" => r.library_type(node.text(), []),
@@ -54,6 +54,7 @@ pub(super) fn path(r: &mut Reader, node: Node, space: Space) -> ExprId {
         Some(holder) => r.out.member(holder, &*name, space),
         None => r.out.name(&*name, space),
     };
+    r.out.refer(named, last.range());
     match last.parent().filter(|it| it.is("template_type")) {
         Some(template) => r.applied(named, template.within("arguments")),
         None => named,
@@ -63,11 +64,12 @@ pub(super) fn path(r: &mut Reader, node: Node, space: Space) -> ExprId {
 /// The innermost of some nested scopes, if there are any.
 pub(super) fn scoped(r: &mut Reader, mut holder: Option<ExprId>, scopes: &[Node]) -> Option<ExprId> {
     for scope in scopes {
-        let name = scope.field("name").unwrap_or(*scope).text();
+        let name = scope.field("name").unwrap_or(*scope);
         let named = match holder {
-            Some(holder) => r.out.member(holder, name, Space::Type),
-            None => r.out.name(name, Space::Type),
+            Some(holder) => r.out.member(holder, name.text(), Space::Type),
+            None => r.out.name(name.text(), Space::Type),
         };
+        r.out.refer(named, name.range());
         holder = Some(r.applied(named, scope.within("arguments")));
     }
     holder

@@ -55,7 +55,7 @@ fn using(r: &mut Reader, node: Node) {
         Some(alias) => {
             r.define(alias.text(), source, Space::Any, Flags::PRIVATE.when(!exported) | Flags::IMPORTED)
         }
-        None if exported => r.out.bind(r.out.scope(), Name::SHARED_GLOB, source, Space::Any, Flags::NONE),
+        None if exported => r.out.bind(r.out.scope(), Name::SHARED_GLOB, source, Space::Any, Flags::empty()),
         None => r.glob(source),
     }
 }
@@ -81,13 +81,13 @@ fn named_type(r: &mut Reader, node: Node) {
                 parameters(r, node.field("parameters"));
                 r.result(node.field("type"));
             });
-            r.out.bind(class, Name::CALL, call, Space::Function, Flags::NONE);
-            return r.out.bind(class, "Invoke", call, Space::Function, Flags::NONE);
+            r.out.bind(class, Name::CALL, call, Space::Function, Flags::empty());
+            return r.out.bind(class, "Invoke", call, Space::Function, Flags::empty());
         }
         primary_constructor(r, node);
         r.children(node.field("body"));
     });
-    r.define(node.field_text("name"), class, Space::Any, Flags::NONE);
+    r.define(node.field_text("name"), class, Space::Any, Flags::empty());
 }
 
 /// Its parameters can be used all through the class.
@@ -102,7 +102,7 @@ fn primary_constructor(r: &mut Reader, class: Node) {
     r.generated_constructor(&parameters, list);
     let passed = class
         .inside("base_list")
-        .find_map(|it| it.child("argument_list").or(Some(it).filter(|it| it.is("argument_list"))));
+        .find_map(|child| child.child("argument_list").or(Some(child).filter(|it| it.is("argument_list"))));
     if let Some(passed) = passed {
         let arguments: Vec<ExprId> = r.values(passed.children());
         r.delegate(true, &arguments, passed);

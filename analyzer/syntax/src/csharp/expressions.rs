@@ -45,7 +45,9 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
         "implicit_object_creation_expression" => creation(r, node, ExprId::UNKNOWN),
         "lambda_expression" | "anonymous_method_expression" => r.lambda(node, |r, _| {
             match node.fields("parameters").last() {
-                Some(only) if only.is("implicit_parameter") => _ = r.parameter(Some(only), None, Flags::NONE),
+                Some(only) if only.is("implicit_parameter") => {
+                    _ = r.parameter(Some(only), None, Flags::empty())
+                }
                 list => parameters(r, list),
             }
             match node.last() {

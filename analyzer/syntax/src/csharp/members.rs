@@ -27,7 +27,7 @@ pub(super) fn has_modifier(node: Node, modifier: &str) -> bool {
 
 /// What only a subclass or an implementation can replace is not final.
 fn member_flags(r: &Reader, node: Node) -> Flags {
-    let in_interface = r.out.def(r.out.current()).flags.has(Flags::INTERFACE);
+    let in_interface = r.out.def(r.out.current()).flags.intersects(Flags::INTERFACE);
     let is_virtual =
         in_interface || ["virtual", "abstract", "override"].iter().any(|it| has_modifier(node, it));
     let mut attributes = node.children_of("attribute_list").flat_map(Node::children);
@@ -79,11 +79,16 @@ fn method(r: &mut Reader, node: Node) {
     });
     match is_constructor {
         true if has_modifier(node, "static") => {}
-        true => r.out.bind(r.out.scope(), Name::NEW, function, Space::Function, Flags::NONE),
-        false => r.define(&name, function, Space::Function, Flags::NONE),
+        true => r.out.bind(r.out.scope(), Name::NEW, function, Space::Function, Flags::empty()),
+        false => r.define(&name, function, Space::Function, Flags::empty()),
     }
     if is_extension {
-        r.extension("", node, |_| extended, |r, _| r.define(&name, function, Space::Function, Flags::NONE));
+        r.extension(
+            "",
+            node,
+            |_| extended,
+            |r, _| r.define(&name, function, Space::Function, Flags::empty()),
+        );
     }
 }
 
@@ -114,7 +119,10 @@ fn property(r: &mut Reader, node: Node) {
     node.children_of("attribute_list")
         .chain(node.field("value").filter(|_| arrow.is_none()))
         .for_each(|it| _ = r.value(it));
-    if arrow.is_none() && flags.has(Flags::FINAL) && accessors.iter().all(|it| it.field("body").is_none()) {
+    if arrow.is_none()
+        && flags.intersects(Flags::FINAL)
+        && accessors.iter().all(|it| it.field("body").is_none())
+    {
         return r.define(name, declared, Space::Value, Flags::DECLARED);
     }
     let signature = r.signature(node.field("parameters"), node.field("type"));
@@ -125,7 +133,7 @@ fn property(r: &mut Reader, node: Node) {
         let flags = flags
             | kind.when(!is_indexer)
             | Flags::ABSTRACT
-                .when(body.is_none() && !has_modifier(node, "override") && !flags.has(Flags::FINAL));
+                .when(body.is_none() && !has_modifier(node, "override") && !flags.intersects(Flags::FINAL));
         let named_at = node.field("name").or(node.field("parameters"));
         let definition = Definition {
             name,
@@ -140,7 +148,7 @@ fn property(r: &mut Reader, node: Node) {
             r.out.declare_result(declared);
             r.read(body);
         });
-        r.define(name, function, if is_indexer { Space::Function } else { Space::Value }, Flags::NONE);
+        r.define(name, function, if is_indexer { Space::Function } else { Space::Value }, Flags::empty());
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<()> {
                 let target = r.type_(node.last().filter(|_| node.has("=")));
                 r.out.alias(target, &parameters)
             });
-            r.alias(node, node.child("type_identifier"), target, Flags::NONE);
+            r.alias(node, node.child("type_identifier"), target, Flags::empty());
         }
         "enum_entry" => {
             let this = r.out.this();
@@ -66,7 +66,7 @@ fn class(r: &mut Reader, node: Node) {
         }
         r.children(node.field("body"));
     });
-    r.define(name.map_or("", Node::text), class, Space::Any, Flags::NONE);
+    r.define(name.map_or("", Node::text), class, Space::Any, Flags::empty());
 }
 
 fn variables<'t>(r: &mut Reader, node: Node, declarators: impl Iterator<Item = Node<'t>>) {

@@ -18,7 +18,7 @@ pub(super) fn begin(r: &mut Reader, root: Node) {
         r.out.bind(imports, Name::GLOB, library_imports, Space::Any, Flags::PRIVATE);
     } else {
         let scope = r.out.add(Expr::Def(imports));
-        r.out.bind(DefId::FILE, IMPORTS, scope, Space::Any, Flags::NONE);
+        r.out.bind(DefId::FILE, IMPORTS, scope, Space::Any, Flags::empty());
     }
     let mut globs = Vec::new();
     for directive in root.children().filter(|it| matches!(it.kind(), "import_or_export" | "part_directive")) {

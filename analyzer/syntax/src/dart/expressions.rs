@@ -8,6 +8,7 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
     Some(match node.kind() {
         "identifier" | "identifier_dollar_escaped" => {
             let name = r.out.name(node.text(), usage.space());
+            r.out.refer(name, node.range());
             r.used(name, node, usage)
         }
         "this" => r.out.this(),

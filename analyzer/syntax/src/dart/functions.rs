@@ -48,7 +48,7 @@ pub(super) fn declare(r: &mut Reader, node: Node, signature: Node) {
     });
     match name {
         Some(name) if is_constructor && (signature.fields("name").count() == 1 || name.text() == "new") => {
-            r.out.bind(r.out.current(), Name::NEW, function, Space::Function, Flags::NONE);
+            r.out.bind(r.out.current(), Name::NEW, function, Space::Function, Flags::empty());
         }
         // A named constructor may share its name with a field.
         Some(name) => r.define(name.text(), function, Space::Value, Flags::TYPE_ONLY.when(is_constructor)),
@@ -59,7 +59,7 @@ pub(super) fn declare(r: &mut Reader, node: Node, signature: Node) {
 pub(super) fn parameters(r: &mut Reader, owner: Node) {
     for entry in owner.inside("formal_parameter_list") {
         if entry.is("formal_parameter") {
-            parameter(r, entry, Flags::NONE);
+            parameter(r, entry, Flags::empty());
             continue;
         }
         for inner in entry.children() {

@@ -4,12 +4,13 @@ mod declarations;
 mod directives;
 mod expressions;
 mod functions;
+pub(crate) mod spec;
 mod types;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::symbols::{ExprId, Packages, Rule, Semantics, Yields};
 
-pub(crate) static DART: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_dart::LANGUAGE.into(),
     semantics: &SEMANTICS,
     visit,
@@ -17,11 +18,7 @@ pub(crate) static DART: Grammar = Grammar {
     begin: directives::begin,
     mend: |_| None,
     blocks: &[
-        "block",
-        "for_statement",
-        "for_element",
-        "switch_statement_case",
-        "switch_expression_case",
+        "block", "for_statement", "for_element", "switch_statement_case", "switch_expression_case",
         "try_statement",
     ],
     separator: ".",
@@ -36,31 +33,40 @@ pub(crate) static DART: Grammar = Grammar {
 };
 
 static SEMANTICS: Semantics = Semantics {
-    family: "dart",
     packages: Packages::Built,
     overloads: false,
     method_values: true,
     accessors: true,
-    call_operator: "call",
-    index_operator: "[]",
-    builtins: "print identical assert bool double int num String List Map Set Iterable Future Stream Duration DateTime \
-        Object Exception StateError ArgumentError",
-    transparent: "FutureOr",
-    wrappers: "Future",
-    maps: "Map HashMap LinkedHashMap SplayTreeMap",
-    top_types: "dynamic Object Function",
-    open_interfaces: "Comparable Iterator Sink Exception",
+    call_operator: &["call"],
+    index_operator: &["[]"],
+    builtins: &[
+        "print", "identical", "assert", "bool", "double", "int", "num", "String", "List", "Map", "Set",
+        "Iterable", "Future", "Stream", "Duration", "DateTime", "Object", "Exception", "StateError",
+        "ArgumentError",
+    ],
+    transparent: &["FutureOr"],
+    wrappers: &["Future"],
+    maps: &["Map", "HashMap", "LinkedHashMap", "SplayTreeMap"],
+    top_types: &["dynamic", "Object", "Function"],
+    open_interfaces: &["Comparable", "Iterator", "Sink", "Exception"],
     library: &[
-        Rule::new("", "where toList toSet reversed skip take sublist forEach any every", Yields::Same),
         Rule::new(
-            "",
-            "first last single firstOrNull lastOrNull firstWhere lastWhere removeLast removeAt elementAt",
+            &[],
+            &["where", "toList", "toSet", "reversed", "skip", "take", "sublist", "forEach", "any", "every"],
+            Yields::Same,
+        ),
+        Rule::new(
+            &[],
+            &[
+                "first", "last", "single", "firstOrNull", "lastOrNull", "firstWhere", "lastWhere",
+                "removeLast", "removeAt", "elementAt",
+            ],
             Yields::Element,
         ),
-        Rule::new("", "map", Yields::Mapped),
-        Rule::new("", "values", Yields::Values),
-        Rule::new("", "keys", Yields::Keys),
-        Rule::new("<object>", "toString hashCode runtimeType", Yields::Plain),
+        Rule::new(&[], &["map"], Yields::Mapped),
+        Rule::new(&[], &["values"], Yields::Values),
+        Rule::new(&[], &["keys"], Yields::Keys),
+        Rule::new(&["<object>"], &["toString", "hashCode", "runtimeType"], Yields::Plain),
     ],
     ..Semantics::STATIC
 };

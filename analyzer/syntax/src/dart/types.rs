@@ -7,7 +7,10 @@ pub(super) fn type_(r: &mut Reader, node: Node) -> ExprId {
     match node.kind() {
         "type" if node.has("type_identifier") => {
             let mut names = node.children_of("type_identifier");
-            let first = names.next().map_or(ExprId::UNKNOWN, |it| r.out.name(it.text(), Space::Type));
+            let first = names.next().map_or(ExprId::UNKNOWN, |name| {
+                let first = r.out.name(name.text(), Space::Type);
+                r.out.refer(first, name.range())
+            });
             let named = names.fold(first, |of, name| r.out.member(of, name.text(), Space::Any));
             r.applied(named, node.inside("type_arguments"))
         }

@@ -37,7 +37,7 @@ pub(super) fn module(r: &mut Reader, call: Node, keyword: &str) -> Option<()> {
         body(r, call);
     });
     let name = std::mem::replace(&mut r.scope, outer);
-    r.out.bind(DefId::FILE, name.as_str(), class, Space::Type, Flags::NONE);
+    r.out.bind(DefId::FILE, name.as_str(), class, Space::Type, Flags::empty());
     r.imports.facts.declares.push(name);
     Some(())
 }
@@ -99,7 +99,7 @@ pub(super) fn function(r: &mut Reader, call: Node, keyword: &str) -> Option<()> 
     let written = arguments(call).next()?;
     let is_guarded = written.field_text("operator") == "when";
     let head = if is_guarded { written.field("left")? } else { written };
-    let in_protocol = r.out.def(r.out.scope()).flags.has(Flags::INTERFACE);
+    let in_protocol = r.out.def(r.out.scope()).flags.intersects(Flags::INTERFACE);
     define(r, call, head, Flags::ABSTRACT.when(in_protocol), |r| {
         r.read(written.field("right").filter(|_| is_guarded));
         let result = match option(call, "to").filter(|_| keyword == "defdelegate") {
@@ -137,14 +137,14 @@ fn define(r: &mut Reader, node: Node, head: Node, flags: Flags, read: impl FnOnc
             r.read(parameter.field("right").filter(|_| has_default));
             let pattern = parameter.field("left").filter(|_| has_default).unwrap_or(parameter);
             let given = r.parameter(None, None, Flags::OPTIONAL.when(has_default));
-            if !flags.has(Flags::ABSTRACT) {
+            if !flags.intersects(Flags::ABSTRACT) {
                 bind_pattern(r, pattern, if has_default { ExprId::UNKNOWN } else { given });
             }
         }
         read(r);
     });
     name.into_iter()
-        .for_each(|name| r.out.bind(r.out.scope(), name.text(), function, Space::Function, Flags::NONE));
+        .for_each(|name| r.out.bind(r.out.scope(), name.text(), function, Space::Function, Flags::empty()));
 }
 
 /// ExUnit names the function of `test "adds"` `test adds`.

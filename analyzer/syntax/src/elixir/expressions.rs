@@ -6,28 +6,17 @@ use crate::symbols::{Expr, ExprId, Flags, SiteKind, Space};
 
 /// Written as calls, and no more a function than `if` is elsewhere.
 const CONTROL: [&str; 16] = [
-    "case",
-    "cond",
-    "if",
-    "unless",
-    "with",
-    "for",
-    "try",
-    "receive",
-    "quote",
-    "unquote",
-    "unquote_splicing",
-    "defstruct",
-    "defexception",
-    "defoverridable",
-    "super",
-    "describe",
+    "case", "cond", "if", "unless", "with", "for", "try", "receive", "quote", "unquote", "unquote_splicing",
+    "defstruct", "defexception", "defoverridable", "super", "describe",
 ];
 
 pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
     Some(match (node.kind(), node.field_text("operator")) {
         ("identifier", _) if r.out.sees(node.text()) => r.out.name(node.text(), Space::Value),
-        ("alias" | "identifier" | "dot", _) => definitions::named_module(r, node)?,
+        ("alias" | "identifier" | "dot", _) => {
+            let module = definitions::named_module(r, node)?;
+            r.out.refer(module, node.range())
+        }
         ("call", _) => call(r, node, None),
         ("unary_operator", "@") => definitions::module_attribute(r, node)?,
         ("unary_operator", "&") => capture(r, node.field("operand")?),

@@ -3,11 +3,12 @@
 mod definitions;
 mod directives;
 mod expressions;
+pub(crate) mod spec;
 
 use crate::grammar::{Grammar, Node};
 use crate::symbols::{Packages, Semantics};
 
-pub(crate) static ELIXIR: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_elixir::LANGUAGE.into(),
     semantics: &SEMANTICS,
     visit: |r, node, _| expressions::visit(r, node),
@@ -27,14 +28,17 @@ pub(crate) static ELIXIR: Grammar = Grammar {
 };
 
 static SEMANTICS: Semantics = Semantics {
-    family: "elixir",
     packages: Packages::Declared,
     method_values: true,
     separate_methods: true,
-    builtins: "abs apply binary_part byte_size div elem exit get_in hd inspect is_atom is_binary is_boolean is_float \
-        is_function is_integer is_list is_map is_map_key is_nil is_number is_pid is_struct is_tuple length make_ref \
-        map_size match? max min put_elem put_in raise rem reraise round self send spawn struct struct! then throw tl \
-        to_charlist to_string trunc tuple_size update_in",
+    builtins: &[
+        "abs", "apply", "binary_part", "byte_size", "div", "elem", "exit", "get_in", "hd", "inspect",
+        "is_atom", "is_binary", "is_boolean", "is_float", "is_function", "is_integer", "is_list", "is_map",
+        "is_map_key", "is_nil", "is_number", "is_pid", "is_struct", "is_tuple", "length", "make_ref",
+        "map_size", "match?", "max", "min", "put_elem", "put_in", "raise", "rem", "reraise", "round", "self",
+        "send", "spawn", "struct", "struct!", "then", "throw", "tl", "to_charlist", "to_string", "trunc",
+        "tuple_size", "update_in",
+    ],
     ..Semantics::STATIC
 };
 

@@ -17,7 +17,7 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<()> {
             let function = function(r, node);
             // Neither can be named, and a package may have many.
             if !matches!(node.field_text("name"), "init" | "_") {
-                r.define(node.field_text("name"), function, Space::Value, Flags::NONE);
+                r.define(node.field_text("name"), function, Space::Value, Flags::empty());
             }
         }
         "method_declaration" => method(r, node),
@@ -28,7 +28,7 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<()> {
                 let target = r.type_(node.field("type"));
                 r.out.alias(target, &parameters)
             });
-            r.alias(commented(node), node.field("name"), target, Flags::NONE);
+            r.alias(commented(node), node.field("name"), target, Flags::empty());
         }
         "var_spec" | "const_spec" => variables(r, node),
         _ => return None,
@@ -114,7 +114,7 @@ fn method(r: &mut Reader, node: Node) {
     };
     r.extension(name.map_or("", Node::text), node, subject, |r, _| {
         let method = function(r, node);
-        r.define(node.field_text("name"), method, Space::Value, Flags::NONE);
+        r.define(node.field_text("name"), method, Space::Value, Flags::empty());
     });
 }
 
@@ -132,12 +132,12 @@ fn named_type(r: &mut Reader, node: Node) {
                 }
                 Some(signature) if signature.is("function_type") => {
                     let call = function(r, signature);
-                    r.out.bind(class, Name::CALL, call, Space::Function, Flags::NONE);
+                    r.out.bind(class, Name::CALL, call, Space::Function, Flags::empty());
                 }
                 underlying => r.bases(class, underlying),
             }
         });
-    r.define(node.field_text("name"), class, Space::Any, Flags::NONE);
+    r.define(node.field_text("name"), class, Space::Any, Flags::empty());
 }
 
 fn variables(r: &mut Reader, node: Node) {
@@ -151,7 +151,12 @@ fn variables(r: &mut Reader, node: Node) {
         } else if name.text() != "_" {
             // Any file of the package may assign another function to it.
             let fixed = value.map(|value| r.out.of_same_type(value));
-            r.define(name.text(), declared.or(fixed).unwrap_or(ExprId::UNKNOWN), Space::Value, Flags::NONE);
+            r.define(
+                name.text(),
+                declared.or(fixed).unwrap_or(ExprId::UNKNOWN),
+                Space::Value,
+                Flags::empty(),
+            );
         }
     }
 }

@@ -2,12 +2,13 @@
 
 mod declarations;
 mod expressions;
+pub(crate) mod spec;
 mod types;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::symbols::{DefId, ExprId, Inheritance, Name, Packages, Rule, Semantics, Yields};
 
-pub(crate) static GO: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_go::LANGUAGE.into(),
     semantics: &SEMANTICS,
     visit,
@@ -15,14 +16,8 @@ pub(crate) static GO: Grammar = Grammar {
     begin: |r, _| r.out.def_mut(DefId::FILE).namespace = Some(Name::ROOT),
     mend: |_| None,
     blocks: &[
-        "block",
-        "if_statement",
-        "for_statement",
-        "expression_switch_statement",
-        "type_switch_statement",
-        "expression_case",
-        "default_case",
-        "communication_case",
+        "block", "if_statement", "for_statement", "expression_switch_statement", "type_switch_statement",
+        "expression_case", "default_case", "communication_case",
     ],
     separator: ".",
     import_blind_spots: &[
@@ -36,7 +31,6 @@ pub(crate) static GO: Grammar = Grammar {
 };
 
 static SEMANTICS: Semantics = Semantics {
-    family: "go",
     packages: Packages::Built,
     inheritance: Inheritance::Embedded,
     implicit_this: false,
@@ -44,18 +38,24 @@ static SEMANTICS: Semantics = Semantics {
     method_values: true,
     maps_yield_pairs: false,
     capitalises_functions: true,
-    builtins: "append cap clear close complex copy delete imag len make max min new panic print println real \
-        recover bool byte complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string uint \
-        uint8 uint16 uint32 uint64 uintptr any",
-    top_types: "any",
-    open_interfaces: "error Error Stringer Reader Writer Closer Seeker ReadCloser WriteCloser ReadWriter ReadSeeker \
-        ReadWriteCloser ReaderAt ReaderFrom WriterTo StringWriter Handler ResponseWriter RoundTripper Flusher \
-        Conn Listener Addr Context Interface Marshaler Unmarshaler TextMarshaler TextUnmarshaler FS FileInfo \
-        DirEntry Hash Locker Value Type Node Expr Object",
+    builtins: &[
+        "append", "cap", "clear", "close", "complex", "copy", "delete", "imag", "len", "make", "max", "min",
+        "new", "panic", "print", "println", "real", "recover", "bool", "byte", "complex64", "complex128",
+        "error", "float32", "float64", "int", "int8", "int16", "int32", "int64", "rune", "string", "uint",
+        "uint8", "uint16", "uint32", "uint64", "uintptr", "any",
+    ],
+    top_types: &["any"],
+    open_interfaces: &[
+        "error", "Error", "Stringer", "Reader", "Writer", "Closer", "Seeker", "ReadCloser", "WriteCloser",
+        "ReadWriter", "ReadSeeker", "ReadWriteCloser", "ReaderAt", "ReaderFrom", "WriterTo", "StringWriter",
+        "Handler", "ResponseWriter", "RoundTripper", "Flusher", "Conn", "Listener", "Addr", "Context",
+        "Interface", "Marshaler", "Unmarshaler", "TextMarshaler", "TextUnmarshaler", "FS", "FileInfo",
+        "DirEntry", "Hash", "Locker", "Value", "Type", "Node", "Expr", "Object",
+    ],
     library: &[
-        Rule::new(Rule::FUNCTIONS, "append Clone Compact Delete Insert", Yields::Same),
-        Rule::new("Pointer", "Load Swap", Yields::First),
-        Rule::new("", "Load Get Value Interface LoadOrStore", Yields::Unknown),
+        Rule::new(Rule::FUNCTIONS, &["append", "Clone", "Compact", "Delete", "Insert"], Yields::Same),
+        Rule::new(&["Pointer"], &["Load", "Swap"], Yields::First),
+        Rule::new(&[], &["Load", "Get", "Value", "Interface", "LoadOrStore"], Yields::Unknown),
     ],
     ..Semantics::STATIC
 };

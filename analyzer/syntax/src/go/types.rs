@@ -58,6 +58,6 @@ pub(super) fn members(r: &mut Reader, class: DefId, body: Node) {
     r.bases(class, body.children_of("type_elem"));
     for method in body.children_of("method_elem") {
         let function = function(r, method);
-        r.define(method.field_text("name"), function, Space::Value, Flags::NONE);
+        r.define(method.field_text("name"), function, Space::Value, Flags::empty());
     }
 }

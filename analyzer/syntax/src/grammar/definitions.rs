@@ -30,7 +30,7 @@ impl Reader<'_> {
                     if space == Space::Value { Space::Function } else { space },
                 );
             }
-            DefKind::File | DefKind::Namespace if !flags.has(Flags::IMPORTED) => self.declare(name),
+            DefKind::File | DefKind::Namespace if !flags.intersects(Flags::IMPORTED) => self.declare(name),
             _ => {}
         }
         self.out.bind(scope, name, value, space, flags);
@@ -157,7 +157,7 @@ impl Reader<'_> {
     /// A symbol for a name that only stands for another type.
     pub fn alias(&mut self, node: Node, name: Option<Node>, target: ExprId, flags: Flags) {
         let Some(name) = name else { return };
-        self.out.open(self.definition(DefKind::Class, node, Some(name), Flags::NONE));
+        self.out.open(self.definition(DefKind::Class, node, Some(name), Flags::empty()));
         self.out.close();
         self.define(name.text(), target, Space::Any, flags);
     }
@@ -200,7 +200,7 @@ impl Reader<'_> {
                 this.out.parameter(name, declared, flags | Flags::DECLARED);
             }
         });
-        self.out.bind(self.out.current(), Name::NEW, constructor, Space::Function, Flags::NONE);
+        self.out.bind(self.out.current(), Name::NEW, constructor, Space::Function, Flags::empty());
     }
 
     /// Reads a function. `read` declares its parameters and result, and reads its body.
@@ -221,7 +221,7 @@ impl Reader<'_> {
             this.out.parameter(Name::ANONYMOUS, ExprId::UNKNOWN, Flags::VARIADIC);
             this.out.declare_result(result);
         });
-        self.out.bind(self.out.current(), name, function, Space::Function, Flags::NONE);
+        self.out.bind(self.out.current(), name, function, Space::Function, Flags::empty());
     }
 
     /// Adds a parameter to the current function, and a variable for it. `declared` is a value of its type.
@@ -232,7 +232,8 @@ impl Reader<'_> {
             declared.unwrap_or(ExprId::UNKNOWN),
             flags | Flags::DECLARED.when(declared.is_some()),
         );
-        let inside = if flags.has(Flags::VARIADIC) { self.out.library(Name::LIST, &[given]) } else { given };
+        let inside =
+            if flags.intersects(Flags::VARIADIC) { self.out.library(Name::LIST, &[given]) } else { given };
         if name.is_some() {
             self.out.declare(text, Some(inside), declared.map(|_| inside));
         }

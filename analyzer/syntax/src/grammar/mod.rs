@@ -17,11 +17,10 @@ pub(crate) use conditionals::{blanked, line_end, without_conditionals};
 pub(crate) use reader::{Reader, Usage};
 pub(crate) use tree::{Node, Tree};
 
-use crate::Facts;
-use crate::language::{Extent, Syntax};
-use crate::outline::{self, Landmarks};
+use crate::parser::{Parsed, Parser, Request};
 use crate::source::Source;
 use crate::symbols::{ExprId, Semantics};
+use crate::{Extent, landmarks};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Grammar {
@@ -43,23 +42,20 @@ pub(crate) struct Grammar {
     pub call_blind_spots: &'static [&'static str],
 }
 
-impl Syntax for Grammar {
-    fn read(&self, source: &Source, extent: Extent) -> Facts {
+impl Parser for Grammar {
+    fn parse(&self, source: &Source, request: Request) -> Parsed {
         let mended = (self.mend)(source.text());
         let tree =
             Tree::parse(&(self.language)(), source.text(), mended.as_deref().unwrap_or(source.text()), 0);
-        let mut reader = Reader::new(self, source);
+        let mut reader = Reader::new(self, source, request.extent);
         (self.begin)(&mut reader, tree.root());
         reader.children(tree.root());
-        let mut facts = reader.finish(extent);
-        facts.imports.problem = tree.problem().map(|(offset, message)| source.problem(offset, message));
-        facts
-    }
-
-    fn landmarks(&self, source: &Source) -> Landmarks {
-        let mended = (self.mend)(source.text());
-        let parsed = mended.as_deref().unwrap_or(source.text());
-        outline::grammar::landmarks(Tree::parse(&(self.language)(), source.text(), parsed, 0).root())
+        let mut parsed = reader.finish(request.extent);
+        parsed.imports.problem = tree.problem().map(|(offset, message)| source.problem(offset, message));
+        if request.extent >= Extent::Details {
+            landmarks::grammar::collect(tree.root(), request, &mut parsed.landmarks);
+        }
+        parsed
     }
 
     fn semantics(&self) -> &'static Semantics {

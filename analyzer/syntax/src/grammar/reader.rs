@@ -3,10 +3,10 @@
 use super::mentions::Mentions;
 use super::{Grammar, Node};
 use crate::imports::ImportList;
-use crate::language::Extent;
+use crate::parser::Parsed;
 use crate::source::Source;
 use crate::symbols::{Block, Builder, Def, DefKind, Expr, ExprId, Name, SiteKind, Space, Walk};
-use crate::{Facts, Import, ImportForm, ImportKind};
+use crate::{Extent, Import, ImportForm, ImportKind};
 
 pub(crate) struct Reader<'a> {
     pub grammar: &'a Grammar,
@@ -44,8 +44,8 @@ impl<'a> Walk<'a> for Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(grammar: &'a Grammar, source: &'a Source<'a>) -> Self {
-        let mut out = Builder::new(source, "");
+    pub(super) fn new(grammar: &'a Grammar, source: &'a Source<'a>, extent: Extent) -> Self {
+        let mut out = Builder::new(source, "", extent);
         out.types_are_fixed = grammar.semantics.compiled;
         out.variables_are_callable = !grammar.semantics.separate_methods;
         Self {
@@ -59,12 +59,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn finish(mut self, extent: Extent) -> Facts {
+    pub(super) fn finish(mut self, extent: Extent) -> Parsed {
         self.out.settle();
         let free = self.mentions.finish(self.source, self.grammar.separator, |it| self.out.is_free(it));
         self.add_mentions(free);
-        let symbols = if extent == Extent::Symbols { self.out.finish() } else { Default::default() };
-        Facts { imports: self.imports.facts, symbols }
+        let read = if extent >= Extent::Symbols { self.out.finish() } else { Parsed::default() };
+        Parsed { imports: self.imports.facts, ..read }
     }
 
     // Walking. A node that is absent has an unknown value.
@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
 
     pub fn type_<'t>(&mut self, node: impl Into<Option<Node<'t>>>) -> ExprId {
         node.into().map_or(ExprId::UNKNOWN, |node| {
-            self.nested(node.start(), |this| (this.grammar.type_)(this, node))
+            self.nested(node.start(), |this| this.in_annotation(|this| (this.grammar.type_)(this, node)))
         })
     }
 
@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
     pub fn name(&mut self, node: Node, space: Space) -> ExprId {
         let expr = self.out.name(node.text(), space);
         self.mentions.start(expr, node.range(), &self.scope);
-        expr
+        self.out.refer(expr, node.range())
     }
 
     /// The next part of what may be a qualified name.
@@ -176,7 +176,7 @@ impl<'a> Reader<'a> {
         let Some(name) = name.into() else { return ExprId::UNKNOWN };
         let expr = self.out.member(of, name.text(), space);
         self.mentions.extend(of, expr, name.range());
-        expr
+        self.out.refer(expr, name.range())
     }
 
     /// Counts a word that is no name, such as `crate`, as the start of a qualified name.

@@ -16,12 +16,12 @@ pub(crate) struct Tree<'a> {
     text: &'a str,
     names: Rc<Names>,
     /// In source order, each before its children.
-    entries: Vec<Entry>,
+    entries: Vec<NodeData>,
     problem: Option<(u32, &'static str)>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct NodeData {
     kind: u16,
     field: u16,
     role: Role,
@@ -97,7 +97,7 @@ impl<'a> Tree<'a> {
             Some(tree) => copy.fill(&tree, shift),
             None => {
                 copy.problem = Some((0, "too irregular for the grammar; nothing was read"));
-                let root = Entry {
+                let root = NodeData {
                     kind: 0,
                     field: 0,
                     role: Role::Named,
@@ -124,7 +124,7 @@ impl<'a> Tree<'a> {
             let (kind, start) = (node.kind_id(), offset(node.start_byte()));
             let role = self.names.kinds.get(kind as usize).map_or(Role::Named, |(_, role)| *role);
             let field = cursor.field_id().map_or(0, u16::from);
-            self.entries.push(Entry {
+            self.entries.push(NodeData {
                 kind,
                 field,
                 role,
@@ -225,7 +225,7 @@ impl<'t> Node<'t> {
         let end = self.entry().after;
         let first = Some(self.index + 1).filter(|index| *index < end).map(|index| Self { index, ..self });
         let next =
-            move |it: &Self| Some(Self { index: it.entry().after, ..self }).filter(|it| it.index < end);
+            move |node: &Self| Some(Self { index: node.entry().after, ..self }).filter(|it| it.index < end);
         std::iter::successors(first, next).filter(|it| it.entry().role != Role::Comment)
     }
 
@@ -299,8 +299,9 @@ impl<'t> Node<'t> {
 
     /// What comes before it in its parent, nearest first, comments included.
     pub fn before(self) -> impl Iterator<Item = Self> {
-        let previous =
-            move |it: &Self| Some(Self { index: it.entry().previous, ..self }).filter(|it| it.index != NONE);
+        let previous = move |node: &Self| {
+            Some(Self { index: node.entry().previous, ..self }).filter(|it| it.index != NONE)
+        };
         std::iter::successors(previous(&self), previous)
     }
 
@@ -308,8 +309,14 @@ impl<'t> Node<'t> {
     pub fn after(self) -> impl Iterator<Item = Self> {
         let end = self.parent().map_or(0, |parent| parent.entry().after);
         let next =
-            move |it: &Self| Some(Self { index: it.entry().after, ..self }).filter(|it| it.index < end);
+            move |node: &Self| Some(Self { index: node.entry().after, ..self }).filter(|it| it.index < end);
         std::iter::successors(next(&self), next).filter(|it| it.entry().role != Role::Comment)
+    }
+
+    /// The outermost node that comes next in the text, wherever it hangs.
+    pub fn following(self) -> Option<Self> {
+        let later = (self.entry().after..self.tree.entries.len() as u32).map(|index| Self { index, ..self });
+        later.take(8).find(|it| it.start() < it.end())
     }
 
     /// The comments that end on the line above an offset at or before this node, as one text.
@@ -332,7 +339,7 @@ impl<'t> Node<'t> {
         self.tree.text.get(start..offset as usize).unwrap_or_default()
     }
 
-    fn entry(self) -> &'t Entry {
+    fn entry(self) -> &'t NodeData {
         &self.tree.entries[self.index as usize]
     }
 }

@@ -92,7 +92,7 @@ fn named_type(r: &mut Reader, node: Node) {
         }
         r.children(node.field("body"));
     });
-    r.define(node.field_text("name"), class, Space::Any, Flags::NONE);
+    r.define(node.field_text("name"), class, Space::Any, Flags::empty());
 }
 
 fn record_component<'t>(r: &mut Reader, record: Node, component: Node<'t>) -> (&'t str, ExprId, Flags) {
@@ -104,7 +104,7 @@ fn record_component<'t>(r: &mut Reader, record: Node, component: Node<'t>) -> (&
     {
         r.generated(name, declared, component);
     }
-    (name, declared, Flags::NONE)
+    (name, declared, Flags::empty())
 }
 
 fn method(r: &mut Reader, node: Node) {
@@ -135,19 +135,19 @@ fn method(r: &mut Reader, node: Node) {
         r.read(node.field("body"));
     });
     let name = if is_constructor { Name::NEW } else { node.field_text("name").into() };
-    r.out.bind(r.out.scope(), name, function, Space::Function, Flags::NONE);
+    r.out.bind(r.out.scope(), name, function, Space::Function, Flags::empty());
 }
 
 pub(super) fn parameters(r: &mut Reader, list: Option<Node>) {
     for it in list.into_iter().flat_map(Node::children) {
         r.read(it.child("modifiers"));
         let (name, written, flags) = match it.kind() {
-            "formal_parameter" => (it.field("name"), it.field("type"), Flags::NONE),
+            "formal_parameter" => (it.field("name"), it.field("type"), Flags::empty()),
             "spread_parameter" => {
                 let name = it.child("variable_declarator").and_then(|it| it.field("name"));
                 (name, it.children().find(|it| !it.is("modifiers")), Flags::VARIADIC)
             }
-            "identifier" => (Some(it), None, Flags::NONE),
+            "identifier" => (Some(it), None, Flags::empty()),
             _ => continue,
         };
         let declared = written.filter(|it| it.text() != "var").map(|written| {

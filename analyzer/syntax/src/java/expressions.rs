@@ -39,7 +39,7 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
         }
         "lambda_expression" => r.lambda(node, |r, _| {
             match node.field("parameters") {
-                Some(only) if only.is("identifier") => _ = r.parameter(Some(only), None, Flags::NONE),
+                Some(only) if only.is("identifier") => _ = r.parameter(Some(only), None, Flags::empty()),
                 list => parameters(r, list),
             }
             match node.field("body") {

@@ -2,70 +2,92 @@
 
 use crate::symbols::{Rule, Semantics, Yields};
 
-const MAPS: &str = "<map> Map HashMap LinkedHashMap TreeMap SortedMap NavigableMap ConcurrentMap ConcurrentHashMap \
-    IdentityHashMap EnumMap WeakHashMap Hashtable MutableMap";
-const PAIRS: &str = "<tuple> Entry Pair";
-const FUNCTIONS: &str = "Function BiFunction Supplier Callable UnaryOperator";
+const MAPS: &[&str] = &[
+    "<map>", "Map", "HashMap", "LinkedHashMap", "TreeMap", "SortedMap", "NavigableMap", "ConcurrentMap",
+    "ConcurrentHashMap", "IdentityHashMap", "EnumMap", "WeakHashMap", "Hashtable", "MutableMap",
+];
+const PAIRS: &[&str] = &["<tuple>", "Entry", "Pair"];
+const FUNCTIONS: &[&str] = &["Function", "BiFunction", "Supplier", "Callable", "UnaryOperator"];
 
 pub(crate) const JVM: Semantics = Semantics {
-    family: "jvm",
     functional_interfaces: true,
-    iterator: "iterator",
-    next: "next",
-    top_types: "Object Any AnyRef",
-    wrappers: "Optional Option Future CompletableFuture",
+    iterator: &["iterator"],
+    next: &["next"],
+    top_types: &["Object", "Any", "AnyRef"],
+    wrappers: &["Optional", "Option", "Future", "CompletableFuture"],
     maps: MAPS,
     library: &[
         Rule::new(
             Rule::FUNCTIONS,
-            "requireNonNull checkNotNull requireNotNull unmodifiableList unmodifiableSet unmodifiableMap \
-             unmodifiableCollection synchronizedList copyOf spy",
+            &[
+                "requireNonNull", "checkNotNull", "requireNotNull", "unmodifiableList", "unmodifiableSet",
+                "unmodifiableMap", "unmodifiableCollection", "synchronizedList", "copyOf", "spy",
+            ],
             Yields::Argument,
         ),
         Rule::new(
             Rule::FUNCTIONS,
-            "asList singletonList singleton listOf mutableListOf setOf arrayOf List Seq Vector Some",
+            &[
+                "asList", "singletonList", "singleton", "listOf", "mutableListOf", "setOf", "arrayOf",
+                "List", "Seq", "Vector", "Some",
+            ],
             Yields::Holding,
         ),
-        Rule::new("List Set Stream Optional", "of ofNullable", Yields::Holding),
-        Rule::new("Arrays", "stream", Yields::Elements),
-        Rule::new(Rule::FUNCTIONS, "lazy run", Yields::Result),
+        Rule::new(&["List", "Set", "Stream", "Optional"], &["of", "ofNullable"], Yields::Holding),
+        Rule::new(&["Arrays"], &["stream"], Yields::Elements),
+        Rule::new(Rule::FUNCTIONS, &["lazy", "run"], Yields::Result),
         Rule::new(
-            "<object>",
-            "toString equals hashCode getClass notify notifyAll wait name ordinal compareTo",
+            &["<object>"],
+            &[
+                "toString", "equals", "hashCode", "getClass", "notify", "notifyAll", "wait", "name",
+                "ordinal", "compareTo",
+            ],
             Yields::Plain,
         ),
-        Rule::new("<object>", "clone copy also apply takeIf takeUnless", Yields::Same),
-        Rule::new("<object>", "let run use", Yields::Result),
-        Rule::new(FUNCTIONS, "apply get call", Yields::Last),
-        Rule::new(PAIRS, "getKey key first _1", Yields::First),
-        Rule::new(PAIRS, "getValue value second _2", Yields::Last),
-        Rule::new(MAPS, "get remove put getOrDefault putIfAbsent getValue getOrElse apply", Yields::Last),
-        Rule::new(MAPS, "keySet keys", Yields::Keys),
-        Rule::new(MAPS, "values", Yields::Values),
-        Rule::new(MAPS, "entrySet entries", Yields::Pairs),
-        Rule::new("Class Constructor", "cast newInstance", Yields::First),
+        Rule::new(&["<object>"], &["clone", "copy", "also", "apply", "takeIf", "takeUnless"], Yields::Same),
+        Rule::new(&["<object>"], &["let", "run", "use"], Yields::Result),
+        Rule::new(FUNCTIONS, &["apply", "get", "call"], Yields::Last),
+        Rule::new(PAIRS, &["getKey", "key", "first", "_1"], Yields::First),
+        Rule::new(PAIRS, &["getValue", "value", "second", "_2"], Yields::Last),
         Rule::new(
-            "",
-            "get getFirst getLast first last firstOrNull lastOrNull single find next previous peek poll pop remove \
-             removeFirst removeLast take orElse orElseGet orElseThrow getOrElse getOrNull join head apply",
+            MAPS,
+            &["get", "remove", "put", "getOrDefault", "putIfAbsent", "getValue", "getOrElse", "apply"],
+            Yields::Last,
+        ),
+        Rule::new(MAPS, &["keySet", "keys"], Yields::Keys),
+        Rule::new(MAPS, &["values"], Yields::Values),
+        Rule::new(MAPS, &["entrySet", "entries"], Yields::Pairs),
+        Rule::new(&["Class", "Constructor"], &["cast", "newInstance"], Yields::First),
+        Rule::new(
+            &[],
+            &[
+                "get", "getFirst", "getLast", "first", "last", "firstOrNull", "lastOrNull", "single", "find",
+                "next", "previous", "peek", "poll", "pop", "remove", "removeFirst", "removeLast", "take",
+                "orElse", "orElseGet", "orElseThrow", "getOrElse", "getOrNull", "join", "head", "apply",
+            ],
             Yields::Element,
         ),
         Rule::new(
-            "",
-            "iterator listIterator stream parallelStream subList filter filterNot filterNotNull sorted sortedBy sortBy \
-             distinct limit skip drop tail reversed reverse findFirst findAny toList toMutableList toSet toSeq \
-             asSequence clone onEach headOption",
+            &[],
+            &[
+                "iterator", "listIterator", "stream", "parallelStream", "subList", "filter", "filterNot",
+                "filterNotNull", "sorted", "sortedBy", "sortBy", "distinct", "limit", "skip", "drop", "tail",
+                "reversed", "reverse", "findFirst", "findAny", "toList", "toMutableList", "toSet", "toSeq",
+                "asSequence", "clone", "onEach", "headOption",
+            ],
             Yields::Same,
         ),
-        Rule::new("", "map mapNotNull", Yields::Mapped),
+        Rule::new(&[], &["map", "mapNotNull"], Yields::Mapped),
         Rule::new(
-            "",
-            "forEach foreach ifPresent anyMatch allMatch noneMatch any all none exists forall count removeIf sort size \
-             isEmpty contains equals hashCode toString add append",
+            &[],
+            &[
+                "forEach", "foreach", "ifPresent", "anyMatch", "allMatch", "noneMatch", "any", "all", "none",
+                "exists", "forall", "count", "removeIf", "sort", "size", "isEmpty", "contains", "equals",
+                "hashCode", "toString", "add", "append",
+            ],
             Yields::Plain,
         ),
-        Rule::new("", "flatMap collect", Yields::Unknown),
+        Rule::new(&[], &["flatMap", "collect"], Yields::Unknown),
     ],
     ..Semantics::STATIC
 };

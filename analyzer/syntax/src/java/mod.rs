@@ -4,12 +4,13 @@ mod declarations;
 mod expressions;
 pub(crate) mod invocation;
 pub(crate) mod library;
+pub(crate) mod spec;
 mod types;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::symbols::{ExprId, Semantics};
 
-pub(crate) static JAVA: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_java::LANGUAGE.into(),
     semantics: &Semantics { separate_methods: true, ..library::JVM },
     visit,
@@ -17,14 +18,8 @@ pub(crate) static JAVA: Grammar = Grammar {
     begin: |r, root| r.package(root.inside("package_declaration").last().map_or("", Node::text)),
     mend: |_| None,
     blocks: &[
-        "block",
-        "constructor_body",
-        "for_statement",
-        "enhanced_for_statement",
-        "catch_clause",
-        "try_with_resources_statement",
-        "switch_block",
-        "switch_rule",
+        "block", "constructor_body", "for_statement", "enhanced_for_statement", "catch_clause",
+        "try_with_resources_statement", "switch_block", "switch_rule",
     ],
     separator: ".",
     import_blind_spots: &[

@@ -34,7 +34,8 @@ pub(super) fn type_(r: &mut Reader, node: Node) -> ExprId {
 
 /// A type inside as many arrays as a node has dimensions.
 pub(super) fn array_of(r: &mut Reader, element: ExprId, node: Node) -> ExprId {
-    let depth: usize = node.fields("dimensions").map(|it| it.parts().filter(|it| it.is("[")).count()).sum();
+    let depth: usize =
+        node.fields("dimensions").map(|dimensions| dimensions.parts().filter(|it| it.is("[")).count()).sum();
     (0..depth).fold(element, |inner, _| r.out.library_type(Name::LIST, &[inner]))
 }
 

@@ -94,7 +94,7 @@ impl<'a> Walker<'a> {
         );
         let (value, flags) = match declared.filter(|_| !is_method) {
             Some(declared) => (declared, Flags::DECLARED),
-            None => (value.unwrap_or(ExprId::NOTHING), Flags::NONE),
+            None => (value.unwrap_or(ExprId::NOTHING), Flags::empty()),
         };
         self.out.bind(class, &*name, value, Space::Value, flags | Flags::STATIC.when(is_static));
     }
@@ -153,7 +153,7 @@ impl<'a> Walker<'a> {
                 ObjectPropertyKind::ObjectProperty(property) => property,
                 ObjectPropertyKind::SpreadProperty(spread) => {
                     let source = self.read(&spread.argument);
-                    self.out.bind(object, Name::GLOB, source, Space::Any, Flags::NONE);
+                    self.out.bind(object, Name::GLOB, source, Space::Any, Flags::empty());
                     continue;
                 }
             };
@@ -172,7 +172,7 @@ impl<'a> Walker<'a> {
                 other => self.named_value(other, Some(naming).filter(|_| are_symbols)),
             };
             if it.properties.len() <= MAX_PROPERTIES {
-                self.out.bind(object, &*name, value, Space::Value, Flags::NONE);
+                self.out.bind(object, &*name, value, Space::Value, Flags::empty());
             }
         }
     }

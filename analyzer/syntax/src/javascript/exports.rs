@@ -132,7 +132,7 @@ impl<'a> Walker<'a> {
     }
 
     fn export(&mut self, name: impl Into<Name>, value: ExprId) {
-        self.out.bind(self.out.scope(), name, value, Space::Any, Flags::NONE);
+        self.out.bind(self.out.scope(), name, value, Space::Any, Flags::empty());
     }
 
     /// The value of `module.exports = x` or `exports.name = x`, if the assignment is one of those.
@@ -145,7 +145,7 @@ impl<'a> Walker<'a> {
             _ => return None,
         };
         let value = self.exported_value(&it.right, Naming::new(name.unwrap_or("default"), it.span.start));
-        self.out.bind(DefId::FILE, name.map_or(Name::WHOLE, Name::of), value, Space::Any, Flags::NONE);
+        self.out.bind(DefId::FILE, name.map_or(Name::WHOLE, Name::of), value, Space::Any, Flags::empty());
         Some(value)
     }
 }

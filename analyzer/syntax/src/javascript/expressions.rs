@@ -62,6 +62,7 @@ impl<'a> Walker<'a> {
             Expression::Identifier(id) if id.name == "undefined" => ExprId::NOTHING,
             Expression::Identifier(id) => {
                 let value = this.out.name(id.name.as_str(), Space::Value);
+                this.out.refer(value, (at, id.span.end));
                 if site == Some(SiteKind::Value) { this.out.site(SiteKind::Value, value, at) } else { value }
             }
             Expression::ThisExpression(_) => this.receiver.map_or(ExprId::UNKNOWN, |(value, _)| value),
@@ -237,6 +238,7 @@ impl<'a> Walker<'a> {
             return self.out.type_of(of);
         }
         let value = self.out.member(of, name, Space::Value);
+        self.out.refer(value, (at, it.span().end));
         site.map_or(value, |kind| self.out.site(kind, value, at))
     }
 

@@ -17,7 +17,7 @@ pub(super) struct Naming<'n> {
 
 impl<'n> Naming<'n> {
     pub fn new(name: &'n str, at: u32) -> Self {
-        Self { name, at, flags: Flags::NONE }
+        Self { name, at, flags: Flags::empty() }
     }
 }
 

@@ -9,6 +9,8 @@ pub(crate) mod invocation;
 mod patterns;
 mod repair;
 mod semantics;
+pub(crate) mod settings;
+pub(crate) mod spec;
 mod statements;
 mod types;
 
@@ -17,11 +19,10 @@ use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
-use crate::language::{Extent, Syntax};
-use crate::outline::{self, Landmarks};
+use crate::parser::{self, Parsed, Request};
 use crate::source::Source;
 use crate::symbols::Semantics;
-use crate::{Facts, Problem};
+use crate::{Extent, Problem, landmarks};
 
 /// The parser recurses without a guard, so it gets stack for one level per byte of source.
 /// Untouched stack is only address space.
@@ -35,31 +36,17 @@ pub(crate) enum JavaScript {
     TypedWithJsx,
 }
 
-impl Syntax for JavaScript {
-    fn read(&self, source: &Source, extent: Extent) -> Facts {
+impl parser::Parser for JavaScript {
+    fn parse(&self, source: &Source, request: Request) -> Parsed {
         let stack = stack_for(source);
         stacker::maybe_grow(stack, stack, || match repair::without_deep_nesting(source.text()) {
-            None => self.read_shallow(source, extent),
+            None => self.read_shallow(source, request),
             Some((offset, text)) => {
-                let mut facts = self.read_shallow(&Source::new(text), extent);
+                let mut facts = self.read_shallow(&Source::new(text), request);
                 let message = format!("nested more than {} deep", repair::MAX_NESTING);
                 facts.imports.problem = Some(source.problem(offset, message));
                 facts
             }
-        })
-    }
-
-    fn landmarks(&self, source: &Source) -> Landmarks {
-        let stack = stack_for(source);
-        stacker::maybe_grow(stack, stack, || {
-            let shallow = repair::without_deep_nesting(source.text());
-            let text = shallow.as_ref().map_or(source.text(), |(_, text)| text);
-            let allocator = Allocator::default();
-            let mut parsed = self.parse(&allocator, text);
-            if *self == Self::Plain && first_error(&parsed).is_some() {
-                parsed = Self::TypedWithJsx.parse(&allocator, text);
-            }
-            outline::javascript::landmarks(&parsed.program)
         })
     }
 
@@ -79,32 +66,32 @@ impl Syntax for JavaScript {
 }
 
 impl JavaScript {
-    fn read_shallow(self, source: &Source, extent: Extent) -> Facts {
+    fn read_shallow(self, source: &Source, request: Request) -> Parsed {
         let allocator = Allocator::default();
-        let parsed = self.parse(&allocator, source.text());
+        let parsed = self.syntax_tree(&allocator, source.text());
         let Some((offset, message)) = first_error(&parsed) else {
-            return self.facts(source, &parsed.program, extent, None);
+            return self.facts(source, &parsed.program, request, None);
         };
         // Flow's annotations are close enough to TypeScript's for most files.
         if self == Self::Plain {
-            let typed = Self::TypedWithJsx.parse(&allocator, source.text());
+            let typed = Self::TypedWithJsx.syntax_tree(&allocator, source.text());
             if first_error(&typed).is_none() {
-                return self.facts(source, &typed.program, extent, None);
+                return self.facts(source, &typed.program, request, None);
             }
         }
         let problem = Some(source.problem(offset, message));
         if !parsed.panicked {
-            return self.facts(source, &parsed.program, extent, problem);
+            return self.facts(source, &parsed.program, request, problem);
         }
         let repaired = Source::new(repair::until_it_parses(source.text(), |text| {
             let allocator = Allocator::default();
-            let parsed = self.parse(&allocator, text);
+            let parsed = self.syntax_tree(&allocator, text);
             parsed.panicked.then(|| parsed.diagnostics.last().map_or(0, error_offset) as usize)
         }));
-        self.facts(&repaired, &self.parse(&allocator, repaired.text()).program, extent, problem)
+        self.facts(&repaired, &self.syntax_tree(&allocator, repaired.text()).program, request, problem)
     }
 
-    fn parse<'a>(self, allocator: &'a Allocator, text: &'a str) -> ParserReturn<'a> {
+    fn syntax_tree<'a>(self, allocator: &'a Allocator, text: &'a str) -> ParserReturn<'a> {
         let source_type =
             SourceType::unambiguous().with_typescript(self != Self::Plain).with_jsx(self != Self::Typed);
         let options = ParseOptions {
@@ -115,14 +102,17 @@ impl JavaScript {
         Parser::new(allocator, text, source_type).with_options(options).parse()
     }
 
-    fn facts(self, source: &Source, program: &Program, extent: Extent, problem: Option<Problem>) -> Facts {
+    fn facts(self, source: &Source, program: &Program, request: Request, problem: Option<Problem>) -> Parsed {
         let mut imports = imports::collect(source, program, self != Self::Plain);
         imports.facts.problem = problem;
-        let symbols = match extent {
-            Extent::Imports => Default::default(),
-            Extent::Symbols => statements::collect(source, program, &imports),
+        let mut read = match request.extent {
+            Extent::Imports => Parsed::default(),
+            extent => statements::collect(source, program, &imports, extent),
         };
-        Facts { imports: imports.facts, symbols }
+        if request.extent >= Extent::Details {
+            landmarks::javascript::collect(program, request, &mut read.landmarks);
+        }
+        Parsed { imports: imports.facts, ..read }
     }
 }
 

@@ -133,7 +133,7 @@ impl<'a> Walker<'a> {
             Expression::FunctionExpression(function) => self.function(function, Some(naming), Some(receiver)),
             _ => self.named_value(&it.right, Some(naming)),
         };
-        self.out.bind(extension, name, value, Space::Value, Flags::NONE);
+        self.out.bind(extension, name, value, Space::Value, Flags::empty());
         self.out.close();
         Some(value)
     }

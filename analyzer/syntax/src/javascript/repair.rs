@@ -10,26 +10,9 @@ const MAX_DROPPED_LINES: usize = 6;
 const LOOK_BACK: usize = 4;
 
 const STATEMENT_STARTS: &[&str] = &[
-    "import ",
-    "export ",
-    "function ",
-    "async function ",
-    "class ",
-    "abstract class ",
-    "const ",
-    "let ",
-    "var ",
-    "interface ",
-    "type ",
-    "enum ",
-    "namespace ",
-    "declare ",
-    "module.exports",
-    "exports.",
-    "require(",
-    "describe(",
-    "test(",
-    "it(",
+    "import ", "export ", "function ", "async function ", "class ", "abstract class ", "const ", "let ",
+    "var ", "interface ", "type ", "enum ", "namespace ", "declare ", "module.exports", "exports.",
+    "require(", "describe(", "test(", "it(",
 ];
 
 /// `fatal_error` gives the offset at which a text stops parsing, if it does.

@@ -1,5 +1,7 @@
 //! The walk of a JavaScript or TypeScript file: statements and declarations.
 
+use crate::Extent;
+use crate::parser::Parsed;
 use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
 use rustc_hash::FxHashMap;
@@ -9,22 +11,22 @@ use super::patterns::Bind;
 use crate::imports::ImportList;
 use crate::source::Source;
 use crate::symbols::{
-    Block, Builder, DefId, DefKind, Definition, Expr, ExprId, Flags, Name, Space, SymbolFacts, Walk,
-    first_doc_line,
+    Block, Builder, DefId, DefKind, Definition, Expr, ExprId, Flags, Name, Space, Walk, first_doc_line,
 };
 
 pub(super) fn collect<'a>(
     source: &'a Source<'a>,
     program: &'a Program<'a>,
     imports: &'a ImportList,
-) -> SymbolFacts {
+    extent: Extent,
+) -> Parsed {
     let text = program.source_text;
     let docs = program.comments.iter().filter(|comment| comment.is_jsdoc());
     let docs: FxHashMap<u32, &str> = docs.map(|it| (it.attached_to, it.span.source_text(text))).collect();
     let header = program.comments.first().map(|it| it.span.source_text(text));
     let header =
         header.filter(|it| ["@file", "@module", "@packageDocumentation"].iter().any(|tag| it.contains(tag)));
-    let mut out = Builder::new(source, header.map_or("", first_doc_line));
+    let mut out = Builder::new(source, header.map_or("", first_doc_line), extent);
     out.names_reach_file = false;
     let mut walker = Walker { text, imports, out, docs, doc: "", receiver: None };
     walker.statements(&program.body);
@@ -139,7 +141,7 @@ impl<'a> Walker<'a> {
         let function = self.out.current();
         let value = match value.get_inner_expression() {
             // A factory's methods are named after it.
-            Expression::ObjectExpression(it) if !self.out.def(function).flags.has(Flags::HIDDEN) => {
+            Expression::ObjectExpression(it) if !self.out.def(function).flags.intersects(Flags::HIDDEN) => {
                 self.nested(it.span.start, |this| this.object(it, Some(Naming::new("", it.span.start))))
             }
             _ => self.value(value),
@@ -236,7 +238,7 @@ impl<'a> Walker<'a> {
             TSNamespaceDeclarationBody::TSModuleBlock(body) => self.block(&body.body),
             TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
                 let value = self.nested(inner.span.start, |this| this.namespace(inner));
-                self.out.bind(namespace, inner.id.name.as_str(), value, Space::Any, Flags::NONE);
+                self.out.bind(namespace, inner.id.name.as_str(), value, Space::Any, Flags::empty());
             }
         }
         self.out.close()
@@ -257,7 +259,7 @@ impl<'a> Walker<'a> {
                 && self.out.def(object).kind == DefKind::Object
             {
                 let interface = self.out.type_of(declared);
-                self.out.bind(object, Name::BASE, interface, Space::Type, Flags::NONE);
+                self.out.bind(object, Name::BASE, interface, Space::Type, Flags::empty());
             }
             let declared = declared.filter(|it| !is_item && *it != ExprId::UNKNOWN);
             let fallback = if variables.declare { ExprId::UNKNOWN } else { ExprId::NOTHING };

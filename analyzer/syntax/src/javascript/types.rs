@@ -130,14 +130,15 @@ impl<'a> Walker<'a> {
     }
 
     pub fn type_name(&mut self, name: &'a TSTypeName<'a>, space: Space) -> ExprId {
-        match name {
-            TSTypeName::IdentifierReference(id) => self.out.name(id.name.as_str(), space),
+        let (named, span) = match name {
+            TSTypeName::IdentifierReference(id) => (self.out.name(id.name.as_str(), space), id.span),
             TSTypeName::QualifiedName(it) => {
                 let of = self.nested(it.span.start, |this| this.type_name(&it.left, Space::Any));
-                self.out.member(of, it.right.name.as_str(), space)
+                (self.out.member(of, it.right.name.as_str(), space), it.right.span)
             }
-            TSTypeName::ThisExpression(_) => self.out.this(),
-        }
+            TSTypeName::ThisExpression(_) => return self.out.this(),
+        };
+        self.out.refer(named, (span.start, span.end))
     }
 
     pub fn with_arguments(
@@ -209,7 +210,7 @@ impl<'a> Walker<'a> {
     }
 
     fn members(&mut self, interface: DefId, members: &'a [TSSignature<'a>]) {
-        let hidden = Flags::HIDDEN.when(self.out.def(interface).flags.has(Flags::HIDDEN));
+        let hidden = Flags::HIDDEN.when(self.out.def(interface).flags.intersects(Flags::HIDDEN));
         for member in members {
             self.note_doc(member.span());
             let (name, value, flags) = match member {
@@ -232,10 +233,10 @@ impl<'a> Walker<'a> {
                     )
                 }
                 TSSignature::TSCallSignatureDeclaration(it) => {
-                    (Name::CALL, self.signature(header!(it), None), Flags::NONE)
+                    (Name::CALL, self.signature(header!(it), None), Flags::empty())
                 }
                 TSSignature::TSConstructSignatureDeclaration(it) => {
-                    (Name::CALL, self.signature(header!(it), None), Flags::NONE)
+                    (Name::CALL, self.signature(header!(it), None), Flags::empty())
                 }
                 TSSignature::TSIndexSignature(_) => continue,
             };

@@ -27,15 +27,15 @@ pub(super) fn class(r: &mut Reader, node: Node) {
                 let all = r.out.library(Name::LIST, &[entry]);
                 r.generated("values", all, node);
                 r.generated("valueOf", entry, node);
-                r.define("entries", all, Space::Value, Flags::NONE);
+                r.define("entries", all, Space::Value, Flags::empty());
             }
             r.children(node.child("class_body").or(node.child("enum_class_body")));
         },
     );
     if node.is("companion_object") {
-        r.out.bind(r.out.current(), Name::GLOB, value, Space::Any, Flags::NONE);
+        r.out.bind(r.out.current(), Name::GLOB, value, Space::Any, Flags::empty());
     }
-    r.define(name.map_or("Companion", Node::text), value, Space::Any, Flags::NONE);
+    r.define(name.map_or("Companion", Node::text), value, Space::Any, Flags::empty());
 }
 
 /// It has no code of its own. Its parameters are taken for properties, which initialisers can read.
@@ -73,7 +73,7 @@ fn supertypes(r: &mut Reader, class: DefId, node: Node) {
 pub(super) fn literal(r: &mut Reader, node: Node, body: Option<Node>) -> ExprId {
     let name = node
         .child("delegation_specifier")
-        .and_then(|it| it.descendants().find(|it| it.is("type_identifier")));
+        .and_then(|specifier| specifier.descendants().find(|it| it.is("type_identifier")));
     let definition = Definition::new(DefKind::Object, name.map_or("object", Node::text), node.range());
     r.class(Definition { flags: Flags::HIDDEN, ..definition }, |r, class| {
         supertypes(r, class, node);

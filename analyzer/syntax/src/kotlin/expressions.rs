@@ -174,11 +174,11 @@ fn call(r: &mut Reader, node: Node) -> Option<ExprId> {
 fn lambda(r: &mut Reader, node: Node) -> ExprId {
     r.lambda(node, |r, _| {
         if !node.has("lambda_parameters") {
-            let given = r.parameter(None, None, Flags::NONE);
+            let given = r.parameter(None, None, Flags::empty());
             r.out.declare("it", Some(given), None);
         }
         for parameter in node.inside("lambda_parameters") {
-            let given = r.parameter(None, None, Flags::NONE);
+            let given = r.parameter(None, None, Flags::empty());
             bind(r, Some(parameter), Some(given));
         }
         r.returns(node.child("statements"));

@@ -6,7 +6,7 @@ use crate::grammar::{Node, Reader};
 use crate::symbols::{DefKind, Definition, Expr, ExprId, Flags, Name, Space};
 
 fn member_flags(r: &Reader, node: Node) -> Flags {
-    let in_interface = r.out.def(r.out.current()).flags.has(Flags::INTERFACE);
+    let in_interface = r.out.def(r.out.current()).flags.intersects(Flags::INTERFACE);
     let is_open = in_interface || ["open", "abstract", "override"].iter().any(|it| has_modifier(node, it));
     Flags::FINAL.when(!is_open)
         | Flags::TEST
@@ -53,11 +53,11 @@ pub(super) fn function(r: &mut Reader, node: Node) {
         };
         value = r.function(definition, |r, _| body(r, node));
         if node.field("receiver").is_some() {
-            r.define(text, value, Space::Function, Flags::NONE);
+            r.define(text, value, Space::Function, Flags::empty());
         }
     });
     match (is_constructor, node.field("receiver")) {
-        (true, _) => r.out.bind(r.out.scope(), Name::NEW, value, Space::Function, Flags::NONE),
+        (true, _) => r.out.bind(r.out.scope(), Name::NEW, value, Space::Function, Flags::empty()),
         (_, None) => {
             r.define(text, value, Space::Function, Flags::PRIVATE.when(has_modifier(node, "private")))
         }
@@ -121,7 +121,7 @@ pub(super) fn property(r: &mut Reader, node: Node) {
         let declared = annotation(variable).map(|it| r.typed(it));
         declared.zip(value).into_iter().for_each(|(declared, value)| r.out.expect(value, |_| declared));
         let held = declared.unwrap_or_else(|| r.out.of_same_type(value.unwrap_or(ExprId::UNKNOWN)));
-        if accessors.is_empty() && flags.has(Flags::FINAL) {
+        if accessors.is_empty() && flags.intersects(Flags::FINAL) {
             return r.define(text, held, Space::Value, private);
         }
         // One that can be overridden, or that has a setter, is read through a getter whether written or not.

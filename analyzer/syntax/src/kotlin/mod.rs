@@ -3,6 +3,7 @@
 mod classes;
 mod expressions;
 mod members;
+pub(crate) mod spec;
 mod types;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
@@ -10,14 +11,17 @@ use crate::java::library::JVM;
 use crate::symbols::{ExprId, Flags, Semantics, Space};
 use crate::{Import, ImportForm};
 
-pub(crate) static KOTLIN: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_kotlin_sg::LANGUAGE.into(),
     semantics: &Semantics {
         accessors: true,
-        call_operator: "invoke",
-        index_operator: "get",
-        builtins: "println print listOf mutableListOf setOf mutableSetOf mapOf mutableMapOf arrayOf emptyList emptyMap \
-            emptySet require requireNotNull check checkNotNull error TODO lazy run with repeat synchronized",
+        call_operator: &["invoke"],
+        index_operator: &["get"],
+        builtins: &[
+            "println", "print", "listOf", "mutableListOf", "setOf", "mutableSetOf", "mapOf", "mutableMapOf",
+            "arrayOf", "emptyList", "emptyMap", "emptySet", "require", "requireNotNull", "check",
+            "checkNotNull", "error", "TODO", "lazy", "run", "with", "repeat", "synchronized",
+        ],
         ..JVM
     },
     visit,

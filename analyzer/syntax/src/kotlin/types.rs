@@ -49,5 +49,5 @@ pub(super) fn alias(r: &mut Reader, node: Node) {
         let target = r.type_(after(node, "="));
         r.out.alias(target, &parameters)
     });
-    r.alias(node, node.child("type_identifier"), target, Flags::NONE);
+    r.alias(node, node.child("type_identifier"), target, Flags::empty());
 }

@@ -9,7 +9,7 @@ const LOADER_VARIABLE: &str = "nativeBinding";
 /// Packages whose one function finds and loads an addon.
 const LOADERS: [&str; 2] = ["bindings", "node-gyp-build"];
 
-pub(super) fn used(file: &File) -> Vec<Link> {
+pub(crate) fn used(file: &File) -> Vec<Link> {
     let tokens = file.tokens_if(&[".node'", ".node\"", ".node`", "'bindings'", "\"bindings\"", LOADERS[1]]);
     let is_addon = |position: usize| {
         tokens.literal(position).is_some_and(|it| it.ends_with(".node") || LOADERS.contains(&it))
@@ -52,7 +52,7 @@ fn destructured(tokens: Tokens, close: usize) -> Vec<usize> {
         .collect()
 }
 
-pub(super) fn provided(file: &File) -> Vec<Link> {
+pub(crate) fn provided(file: &File) -> Vec<Link> {
     let tokens = file.tokens_if(&["PyInit_", "PYBIND11_MODULE", "NB_MODULE", "napi_", "Napi::"]);
     let link = |position: usize| {
         let word = tokens.code(position);

@@ -7,7 +7,7 @@ use crate::{Channel, Link};
 /// How many tokens may stand between an attribute and its item's keyword: `pub(crate) async unsafe`.
 const MODIFIERS: usize = 8;
 
-pub(super) fn collect(file: &File) -> Vec<Link> {
+pub(crate) fn collect(file: &File) -> Vec<Link> {
     let tokens = file.tokens_if(&["tauri", "pymodule", "napi"]);
     let is_attribute = |position: usize| tokens.code(position) == "#" && tokens.code(position + 1) == "[";
     let link = |position: usize| {

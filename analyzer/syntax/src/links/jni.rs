@@ -9,7 +9,7 @@ use crate::{Channel, Language, Link};
 /// Stands for the class that Kotlin names after the file, which only the graph knows.
 const FILE_CLASS: &str = "*";
 
-pub(super) fn functions(file: &File) -> Vec<Link> {
+pub(crate) fn functions(file: &File) -> Vec<Link> {
     let tokens = file.tokens_if(&["Java_"]);
     let is_definition = |position: usize| match file.language {
         Language::Rust => tokens.before(position, 1) == "fn",
@@ -25,7 +25,7 @@ fn without_signature(name: &str) -> &str {
     marks.find(|&at| !name[at + 2..].starts_with(['0', '1'])).map_or(name, |at| &name[..at])
 }
 
-pub(super) fn native_methods(file: &File) -> Vec<Link> {
+pub(crate) fn native_methods(file: &File) -> Vec<Link> {
     let modifier = if file.language == Language::Java { "native" } else { "external" };
     let tokens = file.tokens_if(&[modifier]);
     let (mut links, mut package) = (Vec::new(), String::new());

@@ -6,53 +6,21 @@ use rustc_hash::FxHashMap;
 
 use super::File;
 use super::tokens::{Kind, Tokens};
-use crate::{Channel, Language, Link};
+use crate::spec::Launching;
+use crate::{Channel, Link};
 
 /// How many variables deep a command is followed to its literals.
 const VARIABLE_DEPTH: usize = 3;
 const MAX_WORDS: usize = 24;
 const LONGEST_STATEMENT: usize = 200;
 
-/// A word that a file must hold to launch anything, and the launchers, with their receiver if they need one.
-fn launchers(language: Language) -> (&'static [&'static str], &'static str) {
-    use Language::*;
-    match language {
-        Python => (
-            &["subprocess", "os.system", "os.popen", "runpy", "pexpect"],
-            "subprocess.run subprocess.call .run .call check_call check_output Popen create_subprocess_exec \
-             create_subprocess_shell os.system os.popen run_path pexpect.spawn",
-        ),
-        JavaScript | TypeScript | Tsx => (
-            &["child_process", "execa", "Deno.Command", "Bun.spawn"],
-            "spawn spawnSync .exec cp.exec child_process.exec execSync execFile execFileSync fork execa execaSync \
-             execaNode Deno.Command",
-        ),
-        Go => (&["exec.Command"], "exec.Command exec.CommandContext"),
-        Rust => (&["Command::new", "cargo_bin"], "Command.new cargo_bin cargo_bin_cmd"),
-        Java | Kotlin | Scala => (&["Process", "getRuntime"], "ProcessBuilder exec Process"),
-        CSharp => (&["Process.Start", "ProcessStartInfo"], "Process.Start ProcessStartInfo"),
-        C | Cpp => (&["system(", "popen(", "execl"], "system popen execl execlp"),
-        Ruby => {
-            (&["system", "spawn", "popen", "Open3"], "system spawn popen popen3 capture2 capture2e capture3")
-        }
-        Php => (
-            &["exec(", "system(", "proc_open", "passthru", "new Process"],
-            ".exec shell_exec .system proc_open passthru Process",
-        ),
-        Lua => (&["os.execute", "io.popen"], "os.execute io.popen"),
-        Elixir => (&["System.cmd", "System.shell"], "System.cmd System.shell"),
-        Dart => (&["Process."], "Process.run Process.runSync Process.start"),
-        Swift => (&["Process."], "Process.run Process.launchedProcess"),
-    }
-}
-
 pub(super) fn collect(file: &File) -> Vec<Link> {
-    let (telltales, launchers) = launchers(file.language);
+    let Launching { telltales, launchers, .. } = file.language.spec().launching;
     let tokens = file.tokens_if(telltales);
     // `.run` is a bare `run`; plain `run` would be anyone's.
     let launchers: Vec<(Option<&str>, &str)> = launchers
-        .split_whitespace()
-        .map(|it| it.split_once('.').map_or((None, it), |(on, name)| (Some(on), name)))
+        .iter()
+        .map(|it| it.split_once('.').map_or((None, *it), |(on, name)| (Some(on), name)))
         .collect();
     let is_launch = |&position: &usize| {
         let receiver = match tokens.before(position, 1) {

@@ -3,7 +3,7 @@
 use super::File;
 use crate::{Channel, Link};
 
-pub(super) fn collect(file: &File) -> Vec<Link> {
+pub(crate) fn collect(file: &File) -> Vec<Link> {
     let tokens = file.tokens_if(&["invoke", "ipcRenderer", "ipcMain"]);
     let link = |position: usize| {
         let method = tokens.code(position);

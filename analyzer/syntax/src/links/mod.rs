@@ -1,11 +1,11 @@
 //! The ends of ties between languages. Each is a short fixed run of tokens, so one scanner finds
 //! them in every language, and only in the files that hold a telltale word.
 
-mod addons;
-mod attributes;
-mod jni;
+pub(crate) mod addons;
+pub(crate) mod attributes;
+pub(crate) mod jni;
 mod launches;
-mod messages;
+pub(crate) mod messages;
 mod tokens;
 
 use std::cell::OnceCell;
@@ -17,26 +17,11 @@ use crate::{Channel, Language, Link};
 pub(crate) fn collect(language: Language, source: &Source) -> Vec<Link> {
     let file = File { language, source, tokens: OnceCell::new() };
     let mut links = launches::collect(&file);
-    match language {
-        Language::JavaScript | Language::TypeScript | Language::Tsx => {
-            links.extend(messages::collect(&file));
-            links.extend(addons::used(&file));
-        }
-        Language::Rust => {
-            links.extend(attributes::collect(&file));
-            links.extend(jni::functions(&file));
-        }
-        Language::C | Language::Cpp => {
-            links.extend(addons::provided(&file));
-            links.extend(jni::functions(&file));
-        }
-        Language::Java | Language::Kotlin => links.extend(jni::native_methods(&file)),
-        _ => {}
-    }
+    links.extend(language.spec().bridges.iter().flat_map(|find| find(&file)));
     links
 }
 
-struct File<'a> {
+pub(crate) struct File<'a> {
     language: Language,
     source: &'a Source<'a>,
     tokens: OnceCell<Vec<Token<'a>>>,
@@ -72,40 +57,9 @@ mod tests {
     use super::*;
 
     const PIECES: &[&str] = &[
-        "invoke",
-        "ipcMain",
-        "handle",
-        "#",
-        "[",
-        "]",
-        "(",
-        ")",
-        "{",
-        "}",
-        "<",
-        ".",
-        "=",
-        ",",
-        "\"",
-        "'",
-        "`",
-        "\\",
-        "é",
-        "\n",
-        " ",
-        "/*",
-        "//",
-        "native",
-        "class",
-        "Java_x",
-        "pymodule",
-        "fn",
-        "subprocess",
-        "run",
-        "require",
-        "x.node",
-        "r#\"",
-        "\"\"\"",
+        "invoke", "ipcMain", "handle", "#", "[", "]", "(", ")", "{", "}", "<", ".", "=", ",", "\"", "'", "`",
+        "\\", "é", "\n", " ", "/*", "//", "native", "class", "Java_x", "pymodule", "fn", "subprocess", "run",
+        "require", "x.node", "r#\"", "\"\"\"",
     ];
 
     proptest! {

@@ -1,6 +1,7 @@
 //! Words, string literals and punctuation, with the comments left out.
 
 use crate::Language;
+use crate::spec::Lexicon;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -66,20 +67,8 @@ impl<'a> Tokens<'_, 'a> {
 }
 
 pub(super) fn scan(language: Language, text: &str) -> Vec<Token<'_>> {
-    use Language::*;
-    let line_comments: &[&str] = match language {
-        Python | Ruby | Elixir => &["#"],
-        Php => &["//", "#"],
-        Lua => &["--"],
-        _ => &["//"],
-    };
-    let block_comment = match language {
-        Python | Ruby | Elixir => None,
-        Lua => Some(("--[[", "]]")),
-        _ => Some(("/*", "*/")),
-    };
-    let has_characters = matches!(language, Rust | Go | Java | Kotlin | Scala | CSharp | C | Cpp | Swift);
-    let spans_lines = matches!(language, Rust | Ruby | Php | Elixir);
+    let Lexicon { line_comments, block_comment, has_characters, strings_span_lines, .. } =
+        language.spec().lexicon;
     let (mut tokens, mut rest, mut starts_line) = (Vec::new(), text, true);
     while let Some(first) = rest.chars().next() {
         let offset = (text.len() - rest.len()) as u32;
@@ -92,7 +81,7 @@ pub(super) fn scan(language: Language, text: &str) -> Vec<Token<'_>> {
             (past(open.len(), close), None)
         } else if line_comments.iter().any(|mark| rest.starts_with(mark)) {
             (rest.find('\n').unwrap_or(rest.len()), None)
-        } else if language == Rust && rest.starts_with("r#\"") {
+        } else if language == Language::Rust && rest.starts_with("r#\"") {
             let end = past(3, "\"#");
             (end, Some((Kind::Literal, rest[3..end].trim_end_matches("\"#"))))
         } else if is_wordlike(first) {
@@ -104,7 +93,7 @@ pub(super) fn scan(language: Language, text: &str) -> Vec<Token<'_>> {
                 None,
             )
         } else if "\"'`".contains(first) {
-            let (end, content) = literal(rest, spans_lines || first == '`');
+            let (end, content) = literal(rest, strings_span_lines || first == '`');
             (end, Some((Kind::Literal, content)))
         } else {
             (first.len_utf8(), Some((Kind::Mark, &rest[..first.len_utf8()])))

@@ -9,6 +9,7 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
     Some(match node.kind() {
         "identifier" => {
             let variable = r.out.name(node.text(), Space::Value);
+            r.out.refer(variable, node.range());
             r.used(variable, node, usage)
         }
         "dot_index_expression" | "method_index_expression" | "bracket_index_expression" => {

@@ -1,13 +1,14 @@
 //! Lua.
 
 mod expressions;
+pub(crate) mod spec;
 mod statements;
 mod tables;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::symbols::{ExprId, Packages, Semantics};
 
-pub(crate) static LUA: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_lua::LANGUAGE.into(),
     semantics: &SEMANTICS,
     visit,
@@ -25,14 +26,16 @@ pub(crate) static LUA: Grammar = Grammar {
 };
 
 static SEMANTICS: Semantics = Semantics {
-    family: "lua",
     packages: Packages::Declared,
     checks_arity: false,
     accessors: false,
-    call_operator: "__call",
-    builtins: "assert collectgarbage coroutine debug dofile error getmetatable io ipairs load loadfile loadstring \
-        math next os package pairs pcall print rawequal rawget rawlen rawset require select setmetatable string \
-        table tonumber tostring type unpack utf8 xpcall",
+    call_operator: &["__call"],
+    builtins: &[
+        "assert", "collectgarbage", "coroutine", "debug", "dofile", "error", "getmetatable", "io", "ipairs",
+        "load", "loadfile", "loadstring", "math", "next", "os", "package", "pairs", "pcall", "print",
+        "rawequal", "rawget", "rawlen", "rawset", "require", "select", "setmetatable", "string", "table",
+        "tonumber", "tostring", "type", "unpack", "utf8", "xpcall",
+    ],
     ..Semantics::DYNAMIC
 };
 

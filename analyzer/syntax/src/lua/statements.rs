@@ -60,7 +60,7 @@ pub(super) fn named_value(r: &mut Reader, name: Node, statement: Node, source: O
     let Some(source) = source else { return ExprId::UNKNOWN };
     match source.kind() {
         "function_definition" | "function_declaration" => {
-            function(r, source, r.definition(DefKind::Function, statement, Some(name), Flags::NONE))
+            function(r, source, r.definition(DefKind::Function, statement, Some(name), Flags::empty()))
         }
         _ => tables::named(r, name, statement, source).unwrap_or_else(|| r.value(source)),
     }
@@ -78,7 +78,7 @@ pub(super) fn function(r: &mut Reader, node: Node, definition: Definition) -> Ex
             match parameter.text() {
                 "self" if position == 0 && is_member => r.out.declare("self", Some(this), None),
                 "..." => _ = r.parameter(None, None, Flags::VARIADIC),
-                _ => _ = r.parameter(Some(parameter), None, Flags::NONE),
+                _ => _ = r.parameter(Some(parameter), None, Flags::empty()),
             }
         }
         r.read(node.field("body"));
@@ -91,7 +91,7 @@ fn store(r: &mut Reader, target: Node, statement: Node, source: Option<Node>) {
         if r.out.sees(target.text()) {
             return r.out.assign(target.text(), value);
         }
-        return r.out.bind(DefId::FILE, target.text(), value, Space::Any, Flags::NONE);
+        return r.out.bind(DefId::FILE, target.text(), value, Space::Any, Flags::empty());
     }
     let (Some(table), Some(key)) = (target.field("table"), tables::key(target)) else {
         r.read(target);

@@ -78,7 +78,7 @@ pub(super) fn table(
     }
     members
         .into_iter()
-        .for_each(|(key, value)| r.out.bind(scope, key.text(), value, Space::Any, Flags::NONE));
+        .for_each(|(key, value)| r.out.bind(scope, key.text(), value, Space::Any, Flags::empty()));
     inherit(r, scope, prototype);
     r.out.close()
 }

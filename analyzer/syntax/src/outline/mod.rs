@@ -3,33 +3,19 @@
 //! The language's parser says where strings, comments and constructs are; the rest is cut into
 //! words and marks, so the same code gives the same tokens however it is laid out.
 
-pub(crate) mod grammar;
-pub(crate) mod javascript;
-pub(crate) mod python;
 mod tokens;
 
 use std::ops::Range;
 
 pub use tokens::{Token, TokenKind};
 
-use crate::Language;
-use crate::source::Source;
+use crate::landmarks::Landmarks;
+use crate::source::{Offsets, Source};
+use crate::spec::Spec;
+use crate::{Position, Span};
 
-/// Byte offsets.
-type Span = (u32, u32);
-
-/// What a parser found. Spans may come in any order, and one inside a string or comment is dropped.
-#[derive(Default)]
-pub(crate) struct Landmarks {
-    strings: Vec<Span>,
-    comments: Vec<Span>,
-    conditionals: Vec<Span>,
-    /// Each with the offset of its body.
-    handlers: Vec<(Span, u32)>,
-    return_types: Vec<Span>,
-    /// Where the depth of indentation changes, if that is syntax.
-    indents: Vec<(u32, u16)>,
-}
+/// No statement that matters here is longer, and the bound keeps nested ones linear.
+const LONGEST_STATEMENT: usize = 2000;
 
 /// Every range is of positions in `tokens`.
 pub struct Outline {
@@ -50,16 +36,13 @@ pub struct Handler {
 }
 
 impl Outline {
-    pub fn read(language: Language, bytes: &[u8]) -> Self {
-        let syntax = language.syntax();
-        let (source, _) = Source::decode(bytes, syntax.declared_encoding(bytes));
-        let found = syntax.landmarks(&source);
-        let (tokens, comments) = tokens::cut(&source, &found);
+    pub(crate) fn new(spec: &Spec, source: &Source, found: &Landmarks) -> Self {
+        let (tokens, comments) = tokens::cut(source, found);
         let position = |offset: u32| tokens.partition_point(|it| it.start < offset);
-        let range = |&(start, end): &Span| position(start)..position(end);
+        let range = |&(start, end): &Offsets| position(start)..position(end);
         let mut conditionals = Vec::from_iter(found.conditionals.iter().map(range));
         conditionals.sort_by_key(|it| it.start);
-        let handler = |&((start, end), body): &(Span, u32)| Handler {
+        let handler = |&((start, end), body): &(Offsets, u32)| Handler {
             head: range(&(start, body)),
             body: range(&(body, end)),
         };
@@ -71,8 +54,9 @@ impl Outline {
             return_types: found.return_types.iter().map(range).filter(|it| !it.is_empty()).collect(),
             tokens,
         };
-        if !matches!(language, Language::Python | Language::Ruby | Language::Elixir | Language::Scala) {
-            let braced = (1..outline.tokens.len()).filter_map(|at| outline.braced_handler(at, language));
+        let openers = spec.errors.braced_handlers;
+        if !openers.is_empty() {
+            let braced = (1..outline.tokens.len()).filter_map(|at| outline.braced_handler(at, openers));
             outline.handlers = braced.collect();
         }
         outline
@@ -95,9 +79,63 @@ impl Outline {
         self.tokens.get(at).is_some_and(|it| it.kind == kind)
     }
 
-    /// Whether these words and marks, given with spaces between, start at a position.
-    pub fn reads(&self, at: usize, words: &str) -> bool {
-        words.split(' ').enumerate().all(|(step, word)| self.code(at.wrapping_add(step)) == word)
+    /// Whether these words and marks start at a position.
+    pub fn reads(&self, at: usize, words: &[&str]) -> bool {
+        words.iter().enumerate().all(|(step, &word)| self.code(at.wrapping_add(step)) == word)
+    }
+
+    /// The word or mark at a position, the one before it, and the next.
+    pub fn around(&self, at: usize) -> (&str, &str, &str) {
+        (self.code(at), self.before(at, 1), self.code(at + 1))
+    }
+
+    /// Whether one of these and a dot come before a position.
+    pub fn is_member_of(&self, at: usize, receivers: &[&str]) -> bool {
+        self.before(at, 1) == "." && receivers.contains(&self.before(at, 2))
+    }
+
+    /// `skip: …`, with any value but `false`.
+    pub(crate) fn is_skip_option(&self, at: usize) -> bool {
+        self.reads(at, &["skip", ":"]) && self.code(at + 2) != "false"
+    }
+
+    /// The tokens that start inside a span.
+    pub fn within(&self, span: Span) -> Range<usize> {
+        let from = |position: Position| self.tokens.partition_point(|token| token.position() < position);
+        from(span.start)..from(span.end)
+    }
+
+    /// A token as it counts in a comparison: nothing for the marks that formatters add and remove.
+    pub fn normalized(&self, at: usize) -> Option<&str> {
+        match self.written(at) {
+            text if self.is(at, TokenKind::String) => Some(text.trim_matches(['"', '\'', '`'])),
+            "(" | ")" | "{" | "}" | "," | ";" | "\\" => None,
+            text => Some(text),
+        }
+    }
+
+    pub fn starts_statement(&self, at: usize) -> bool {
+        let before = self.before(at, 1);
+        matches!(before, ";" | "{" | "}")
+            || self.tokens.get(at).is_some_and(|it| it.starts_line)
+                && !matches!(before, "(" | "[" | "," | "." | "=" | "=>" | "||" | "&&" | "?" | ":=")
+    }
+
+    /// From a token to the end of its statement, or of the brackets around it.
+    pub fn statement(&self, start: usize) -> Range<usize> {
+        let limit = self.tokens.len().min(start + LONGEST_STATEMENT);
+        let mut at = start + 1;
+        while at < limit && !matches!(self.code(at), ";" | ")" | "]" | "}") {
+            let goes_on = || {
+                self.code(at) == "."
+                    || matches!(self.before(at, 1), "." | "," | "\\" | "==" | "!=" | "||" | "&&" | "=" | "+")
+            };
+            if self.tokens[at].starts_line && !goes_on() {
+                break;
+            }
+            at = self.past(at);
+        }
+        start..at.min(limit)
     }
 
     /// The position that follows a token, or the whole group if it opens one.
@@ -121,10 +159,9 @@ impl Outline {
     }
 
     /// `} catch (…) {…}`, which is spelled alike wherever blocks have braces.
-    fn braced_handler(&self, at: usize, language: Language) -> Option<Handler> {
+    fn braced_handler(&self, at: usize, openers: &[&str]) -> Option<Handler> {
         const LONGEST_HEAD: usize = 24;
-        let opens = self.code(at) == "catch" || language == Language::Dart && self.code(at) == "on";
-        if !opens || self.before(at, 1) != "}" {
+        if !openers.contains(&self.code(at)) || self.before(at, 1) != "}" {
             return None;
         }
         let mut head = std::iter::successors(Some(at), |it| Some(self.past(*it))).take(LONGEST_HEAD);

@@ -1,6 +1,7 @@
 //! Cuts the text between strings and comments into words and marks.
 
-use super::Landmarks;
+use crate::Position;
+use crate::landmarks::Landmarks;
 use crate::source::Source;
 
 const LONG_MARKS: &[&str] =
@@ -17,6 +18,7 @@ pub enum TokenKind {
 pub struct Token {
     pub kind: TokenKind,
     pub line: u32,
+    pub column: u32,
     pub starts_line: bool,
     /// How many indented blocks are open, where indentation is syntax.
     pub indent: u16,
@@ -24,6 +26,12 @@ pub struct Token {
     pub(super) end: u32,
     /// The bracket that closes this one, or its own position.
     pub(super) closer: u32,
+}
+
+impl Token {
+    pub fn position(&self) -> Position {
+        Position { line: self.line, column: self.column }
+    }
 }
 
 pub(super) fn cut(source: &Source, found: &Landmarks) -> (Vec<Token>, Vec<(u32, String)>) {
@@ -83,11 +91,11 @@ impl Cutter<'_> {
     }
 
     fn push(&mut self, kind: TokenKind, start: u32, end: u32) {
-        let line = self.source.line(start);
+        let Position { line, column } = self.source.position(start);
         let starts_line = self.tokens.last().is_none_or(|last| self.source.line(last.end - 1) < line);
         let indents = &self.found.indents;
         let indent = indents[..indents.partition_point(|it| it.0 <= start)].last().map_or(0, |it| it.1);
         let closer = self.tokens.len() as u32;
-        self.tokens.push(Token { kind, line, starts_line, indent, start, end, closer });
+        self.tokens.push(Token { kind, line, column, starts_line, indent, start, end, closer });
     }
 }

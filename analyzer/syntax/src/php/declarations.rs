@@ -17,12 +17,12 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
         }
         "class_declaration" | "interface_declaration" | "trait_declaration" | "enum_declaration" => {
             let class = class(r, node);
-            r.define(node.field_text("name"), class, Space::Type, Flags::NONE);
+            r.define(node.field_text("name"), class, Space::Type, Flags::empty());
         }
         "anonymous_class" => return Some(class(r, node)),
         "function_definition" | "method_declaration" => {
             let function = function(r, node);
-            r.define(node.field_text("name"), function, Space::Function, Flags::NONE);
+            r.define(node.field_text("name"), function, Space::Function, Flags::empty());
         }
         "anonymous_function" | "arrow_function" => return Some(function(r, node)),
         "property_declaration" => {

@@ -15,7 +15,8 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
         }
         "scoped_property_access_expression" => {
             let of = r.type_(node.field("scope"));
-            r.out.member(of, node.field_text("name").trim_start_matches('$'), Space::Value)
+            let field = r.out.member(of, node.field_text("name").trim_start_matches('$'), Space::Value);
+            r.out.refer(field, node.field("name")?.range())
         }
         "class_constant_access_expression" => {
             let of = r.type_(node.first());
@@ -120,7 +121,10 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
 
 fn member(r: &mut Reader, of: ExprId, name: Option<Node>, space: Space) -> ExprId {
     match name {
-        Some(name) if name.is("name") => r.out.member(of, name.text(), space),
+        Some(name) if name.is("name") => {
+            let member = r.out.member(of, name.text(), space);
+            r.out.refer(member, name.range())
+        }
         computed => {
             r.read(computed);
             ExprId::UNKNOWN

@@ -3,11 +3,12 @@
 mod declarations;
 mod expressions;
 mod names;
+pub(crate) mod spec;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::symbols::{ExprId, Packages, Rule, Semantics, Yields};
 
-pub(crate) static PHP: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_php::LANGUAGE_PHP.into(),
     semantics: &SEMANTICS,
     visit,
@@ -25,24 +26,30 @@ pub(crate) static PHP: Grammar = Grammar {
 };
 
 static SEMANTICS: Semantics = Semantics {
-    family: "php",
     packages: Packages::Declared,
     // A function may be given more arguments than it declares.
     checks_arity: false,
     separate_methods: true,
     accessors: false,
-    constructors: "__construct",
-    call_operator: "__invoke",
-    index_operator: "offsetGet",
-    builtins: "array_filter array_key_exists array_keys array_map array_merge array_pop array_shift array_slice \
-        array_unique array_values assert count define defined dirname empty explode file_exists get_class implode \
-        in_array is_array is_dir is_file is_int is_null is_string isset json_decode json_encode max min \
-        preg_match preg_replace rtrim sprintf str_replace strlen strpos strtolower substr trim",
-    top_types: "mixed object callable Closure",
-    open_interfaces: "ArrayAccess Countable Iterator IteratorAggregate JsonSerializable Stringable Throwable Traversable",
+    constructors: &["__construct"],
+    call_operator: &["__invoke"],
+    index_operator: &["offsetGet"],
+    builtins: &[
+        "array_filter", "array_key_exists", "array_keys", "array_map", "array_merge", "array_pop",
+        "array_shift", "array_slice", "array_unique", "array_values", "assert", "count", "define", "defined",
+        "dirname", "empty", "explode", "file_exists", "get_class", "implode", "in_array", "is_array",
+        "is_dir", "is_file", "is_int", "is_null", "is_string", "isset", "json_decode", "json_encode", "max",
+        "min", "preg_match", "preg_replace", "rtrim", "sprintf", "str_replace", "strlen", "strpos",
+        "strtolower", "substr", "trim",
+    ],
+    top_types: &["mixed", "object", "callable", "Closure"],
+    open_interfaces: &[
+        "ArrayAccess", "Countable", "Iterator", "IteratorAggregate", "JsonSerializable", "Stringable",
+        "Throwable", "Traversable",
+    ],
     library: &[Rule::new(
         Rule::FUNCTIONS,
-        "array_values array_filter array_reverse array_unique",
+        &["array_values", "array_filter", "array_reverse", "array_unique"],
         Yields::Same,
     )],
     ..Semantics::DYNAMIC

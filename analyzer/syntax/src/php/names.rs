@@ -78,10 +78,11 @@ fn imported(r: &Reader, written: &str) -> Option<String> {
     let (first, rest) = written.split_at(written.find('\\').unwrap_or(written.len()));
     let mut uses =
         r.imports.facts.imports.iter().filter(|it| it.form == ImportForm::Statement && it.scope == r.scope);
-    let local_name = |it: &'_ &Import| {
-        it.alias
+    let local_name = |import: &'_ &Import| {
+        import
+            .alias
             .as_deref()
-            .or(it.specifier.rsplit('.').next())
+            .or(import.specifier.rsplit('.').next())
             .is_some_and(|it| it.eq_ignore_ascii_case(first))
     };
     Some(uses.find(local_name)?.specifier.clone() + &rest.replace('\\', "."))
@@ -122,7 +123,8 @@ pub(super) fn type_(r: &mut Reader, node: Node) -> ExprId {
         ("name" | "qualified_name" | "relative_name", written) => {
             let path = in_full(r, written);
             r.mention(&path, "", node);
-            r.absolute(&path, Space::Type)
+            let named = r.absolute(&path, Space::Type);
+            r.out.refer(named, node.range())
         }
         ("named_type" | "optional_type", _) => r.type_(node.first()),
         ("union_type" | "type_list" | "disjunctive_normal_form_type", _) => {

@@ -17,20 +17,30 @@ impl Walker<'_> {
     }
 
     pub fn annotation(&mut self, annotation: &Ast) -> ExprId {
+        self.in_annotation(|this| this.named_type(annotation))
+    }
+
+    fn named_type(&mut self, annotation: &Ast) -> ExprId {
         self.nested(start(annotation), |this| match annotation {
             _ if last_name(annotation) == Some("Self") => {
                 let receiver = this.out.this();
                 this.out.type_of(receiver)
             }
-            Ast::Name(name) => this.out.name(name.id.as_str(), Space::Any),
+            Ast::Name(name) => this.name(name),
             Ast::Attribute(member) => {
                 let of = this.annotation(&member.value);
-                this.out.member(of, member.attr.as_str(), Space::Any)
+                this.member(of, &member.attr)
             }
             Ast::NoneLiteral(_) => ExprId::NOTHING,
             Ast::StringLiteral(quoted) if quoted.value.len() <= MAX_QUOTED => {
                 match ruff_python_parser::parse_expression(quoted.value.to_str().trim()) {
-                    Ok(parsed) => this.annotation(parsed.expr()),
+                    Ok(parsed) => {
+                        let first = this.out.reference_count();
+                        let named = this.annotation(parsed.expr());
+                        // Their offsets are those of the text inside the quotes.
+                        this.out.move_references(first, (start(quoted), quoted.range.end().into()));
+                        named
+                    }
                     Err(_) => ExprId::UNKNOWN,
                 }
             }

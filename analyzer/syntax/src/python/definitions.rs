@@ -10,16 +10,8 @@ use crate::symbols::{Block, DefId, DefKind, Definition, Expr, ExprId, Flags, Nam
 
 /// Decorators that describe a function and leave it as it is.
 const MARKERS: &[&str] = &[
-    "staticmethod",
-    "classmethod",
-    "property",
-    "abstractmethod",
-    "overload",
-    "override",
-    "final",
-    "setter",
-    "getter",
-    "deleter",
+    "staticmethod", "classmethod", "property", "abstractmethod", "overload", "override", "final", "setter",
+    "getter", "deleter",
 ];
 
 struct Decorators {
@@ -59,9 +51,9 @@ impl Walker<'_> {
             | Flags::SETTER.when(is_setter)
             | Flags::ABSTRACT.when(decorated(&|name| name.starts_with("abstract")))
             | Flags::DECORATED.when(decorated(&|name| !MARKERS.contains(&name) && name != "fixture"));
-        if let (Some(class), true) = (class, flags.has(Flags::ABSTRACT)) {
+        if let (Some(class), true) = (class, flags.intersects(Flags::ABSTRACT)) {
             let class = self.out.def_mut(class);
-            class.flags |= Flags::ABSTRACT.when(!class.flags.has(Flags::STRUCTURAL));
+            class.flags |= Flags::ABSTRACT.when(!class.flags.intersects(Flags::STRUCTURAL));
         }
 
         let decorators = self.decorators(&it.decorator_list);
@@ -102,10 +94,10 @@ impl Walker<'_> {
         let function = self.apply(decorators);
         self.out.close_block();
         if let Some(name) = fixture {
-            self.out.bind(self.out.scope(), Name::of(name).provided(), function, Space::Any, Flags::NONE);
+            self.out.bind(self.out.scope(), Name::of(name).provided(), function, Space::Any, Flags::empty());
         }
         match class.filter(|_| is_setter) {
-            Some(class) => self.out.bind(class, it.name.as_str(), function, Space::Any, Flags::NONE),
+            Some(class) => self.out.bind(class, it.name.as_str(), function, Space::Any, Flags::empty()),
             None => self.set(&it.name, function),
         }
     }

@@ -52,7 +52,7 @@ impl Walker<'_> {
         let at = start(expr);
         self.nested(at, |this| match expr {
             Ast::Name(name) => {
-                let value = this.out.name(name.id.as_str(), Space::Any);
+                let value = this.name(name);
                 if site == Some(SiteKind::Value) { this.out.site(SiteKind::Value, value, at) } else { value }
             }
             Ast::Attribute(member) => {
@@ -60,7 +60,7 @@ impl Walker<'_> {
                 if member.attr.as_str() == "__class__" {
                     return this.out.type_of(of);
                 }
-                let value = this.out.member(of, member.attr.as_str(), Space::Any);
+                let value = this.member(of, &member.attr);
                 site.map_or(value, |kind| this.out.site(kind, value, start(&member.attr)))
             }
             Ast::Call(call) => this.call(call),
@@ -171,7 +171,7 @@ impl Walker<'_> {
         let method = match (name, arguments) {
             ("super", _) => return Some(self.out.super_()),
             ("globals" | "exec" | "setattr", _) if name != "setattr" || !self.out.in_function() => {
-                self.out.bind(DefId::FILE, Name::OPEN, ExprId::UNKNOWN, Space::Any, Flags::NONE);
+                self.out.bind(DefId::FILE, Name::OPEN, ExprId::UNKNOWN, Space::Any, Flags::empty());
                 return None;
             }
             ("type", [value]) => return Some(self.out.type_of(*value)),
@@ -305,7 +305,7 @@ impl Walker<'_> {
             }
         }
         let contents: Vec<ExprId> =
-            parts.iter().map(|it| it.map_or(ExprId::UNKNOWN, |it| self.value(it))).collect();
+            parts.iter().map(|part| part.map_or(ExprId::UNKNOWN, |it| self.value(it))).collect();
         self.out.leave(false);
         self.out.close_block();
         self.out.library(kind, &contents)

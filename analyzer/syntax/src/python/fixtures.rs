@@ -19,7 +19,7 @@ impl Walker<'_> {
     /// Calls the fixtures that the current function asks for, and gives its parameters their results.
     pub fn request_fixtures(&mut self, function: &ast::StmtFunctionDef) {
         let own_name = fixture_name(function);
-        let is_nested = self.out.def(self.out.current()).flags.has(Flags::HIDDEN);
+        let is_nested = self.out.def(self.out.current()).flags.intersects(Flags::HIDDEN);
         if is_nested || own_name.is_none() && !function.name.starts_with("test") {
             return;
         }
@@ -53,7 +53,7 @@ fn is_parametrised(function: &ast::StmtFunctionDef, name: &str) -> bool {
             }
             other => std::slice::from_ref(other),
         };
-        let mut texts = names.iter().map(|it| it.as_string_literal_expr().map(|it| it.value.to_str()));
+        let mut texts = names.iter().map(|name| name.as_string_literal_expr().map(|it| it.value.to_str()));
         texts.any(|text| text.is_none_or(|text| text.split(',').any(|it| it.trim() == name)))
     })
 }

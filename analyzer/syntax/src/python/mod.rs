@@ -7,40 +7,36 @@ mod fixtures;
 mod imports;
 pub(crate) mod invocation;
 mod semantics;
+pub(crate) mod spec;
 mod statements;
 
 use ruff_python_ast::PySourceType;
 
-use crate::Facts;
-use crate::language::{Extent, Syntax};
-use crate::outline::{self, Landmarks};
+use crate::parser::{Parsed, Parser, Request};
 use crate::source::Source;
 use crate::symbols::Semantics;
+use crate::{Extent, landmarks};
 
 /// Dropping a tree recurses once per level, and a tree has no more levels than tokens.
 const DROP_STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 512 } else { 128 };
 
-pub(crate) struct Python;
+struct Python;
 
-impl Syntax for Python {
-    fn read(&self, source: &Source, extent: Extent) -> Facts {
+impl Parser for Python {
+    fn parse(&self, source: &Source, request: Request) -> Parsed {
         let parsed = ruff_python_parser::parse_unchecked_source(source.text(), PySourceType::Python);
         let mut imports = imports::collect(source, parsed.suite());
         imports.facts.problem =
             parsed.errors().first().map(|it| source.problem(it.location.start().into(), &it.error));
-        let symbols = match extent {
-            Extent::Imports => Default::default(),
-            Extent::Symbols => statements::collect(source, parsed.suite(), &imports),
+        let mut read = match request.extent {
+            Extent::Imports => Parsed::default(),
+            extent => statements::collect(source, parsed.suite(), &imports, extent),
         };
+        if request.extent >= Extent::Details {
+            landmarks::python::collect(source, &parsed, request, &mut read.landmarks);
+        }
         discard(parsed);
-        Facts { imports: imports.facts, symbols }
-    }
-
-    fn landmarks(&self, source: &Source) -> Landmarks {
-        let parsed = ruff_python_parser::parse_unchecked_source(source.text(), PySourceType::Python);
-        let found = outline::python::landmarks(&parsed);
-        discard(parsed);
-        found
+        Parsed { imports: imports.facts, ..read }
     }
 
     fn semantics(&self) -> &'static Semantics {
@@ -56,20 +52,6 @@ impl Syntax for Python {
         &["Python: getattr with a computed name, __getattr__, metaclasses, monkey-patching and calls made \
            by libraries back into the project are not followed."]
     }
-
-    /// PEP 263: a comment on one of the first two lines.
-    fn declared_encoding<'a>(&self, bytes: &'a [u8]) -> Option<&'a str> {
-        let lines = bytes.split(|&byte| byte == b'\n').take(2).map(<[u8]>::trim_ascii_start);
-        lines.take_while(|line| line.first().is_none_or(|&first| first == b'#')).find_map(|line| {
-            let rest = memchr::memmem::find_iter(line, b"coding")
-                .find_map(|at| line[at + 6..].split_first().filter(|(mark, _)| b":=".contains(mark)))?
-                .1
-                .trim_ascii_start();
-            let length =
-                rest.iter().take_while(|it| it.is_ascii_alphanumeric() || b"-_.".contains(it)).count();
-            str::from_utf8(&rest[..length]).ok().filter(|name| !name.is_empty())
-        })
-    }
 }
 
 fn discard(parsed: ruff_python_parser::Parsed<ruff_python_ast::ModModule>) {
@@ -78,6 +60,6 @@ fn discard(parsed: ruff_python_parser::Parsed<ruff_python_ast::ModModule>) {
 }
 
 /// Runs one level of a recursive walk, on a new piece of stack if this one is nearly used up.
-fn descend<T>(walk: impl FnOnce() -> T) -> T {
+pub(crate) fn descend<T>(walk: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, walk)
 }

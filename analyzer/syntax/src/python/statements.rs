@@ -5,13 +5,15 @@ use ruff_text_size::Ranged;
 
 use super::definitions::docstring;
 use super::expressions::last_name;
+use crate::Extent;
 use crate::imports::ImportList;
+use crate::parser::Parsed;
 use crate::source::Source;
-use crate::symbols::{Builder, DefId, Expr, ExprId, Flags, Name, SiteKind, Space, SymbolFacts, Walk};
+use crate::symbols::{Builder, DefId, Expr, ExprId, Flags, Name, SiteKind, Space, Walk};
 
-pub(super) fn collect(source: &Source, body: &[Stmt], imports: &ImportList) -> SymbolFacts {
+pub(super) fn collect(source: &Source, body: &[Stmt], imports: &ImportList, extent: Extent) -> Parsed {
     let mut walker =
-        Walker { source, imports, out: Builder::new(source, docstring(body)), frames: Vec::new() };
+        Walker { source, imports, out: Builder::new(source, docstring(body), extent), frames: Vec::new() };
     walker.out.publish_block();
     walker.block(body);
     walker.out.finish()
@@ -45,6 +47,16 @@ pub(super) fn start(node: &impl Ranged) -> u32 {
 }
 
 impl Walker<'_> {
+    pub fn name(&mut self, name: &ast::ExprName) -> ExprId {
+        let value = self.out.name(name.id.as_str(), Space::Any);
+        self.out.refer(value, (start(name), name.end().into()))
+    }
+
+    pub fn member(&mut self, of: ExprId, name: &ast::Identifier) -> ExprId {
+        let value = self.out.member(of, name.as_str(), Space::Any);
+        self.out.refer(value, (start(name), name.end().into()))
+    }
+
     pub fn block(&mut self, body: &[Stmt]) {
         for statement in body {
             self.nested(start(statement), |this| {
@@ -146,7 +158,7 @@ impl Walker<'_> {
         self.nested(start(target), |this| {
             match target {
                 Ast::Name(name) => this.set(&name.id, value),
-                Ast::Attribute(member) => this.assign_member(member, value, Flags::NONE),
+                Ast::Attribute(member) => this.assign_member(member, value, Flags::empty()),
                 Ast::Tuple(ast::ExprTuple { elts, .. }) | Ast::List(ast::ExprList { elts, .. }) => {
                     let fixed = elts.iter().take_while(|it| !it.is_starred_expr()).count();
                     for (index, part) in elts.iter().enumerate() {
@@ -174,7 +186,7 @@ impl Walker<'_> {
             self.out.bind(class, member.attr.as_str(), value, Space::Any, Flags::FIELD | flags);
         }
         let of = self.read(&member.value);
-        let written = self.out.member(of, member.attr.as_str(), Space::Any);
+        let written = self.member(of, &member.attr);
         self.out.site(SiteKind::Write, written, start(&member.attr));
     }
 
@@ -188,7 +200,7 @@ impl Walker<'_> {
             (Ast::Name(name), Some(_), _) => self.out.hoist(name.id.as_str(), value, declared),
             (Ast::Attribute(member), Some(declared), _) => {
                 self.assign_member(member, declared, Flags::DECLARED);
-                value.into_iter().for_each(|value| self.assign_member(member, value, Flags::NONE));
+                value.into_iter().for_each(|value| self.assign_member(member, value, Flags::empty()));
             }
             (target, _, value) => self.assign(target, value.unwrap_or(ExprId::UNKNOWN)),
         }
@@ -201,7 +213,7 @@ impl Walker<'_> {
                 let (container, key) = (self.read(&it.value), self.read(&it.slice));
                 self.out.implicit(container, "__delitem__", &[key], start(it));
             }
-            Ast::Attribute(member) => self.assign_member(member, ExprId::NOTHING, Flags::NONE),
+            Ast::Attribute(member) => self.assign_member(member, ExprId::NOTHING, Flags::empty()),
             _ => {}
         }
     }
@@ -218,9 +230,9 @@ impl Walker<'_> {
         for item in items {
             let text = item.as_string_literal_expr().map(|it| it.value.to_str());
             let name = text.map_or(Name::GLOB, Name::of).listed();
-            self.out.bind(DefId::FILE, name, ExprId::UNKNOWN, Space::Any, Flags::NONE);
+            self.out.bind(DefId::FILE, name, ExprId::UNKNOWN, Space::Any, Flags::empty());
         }
-        self.out.bind(DefId::FILE, Name::LISTED, ExprId::UNKNOWN, Space::Any, Flags::NONE);
+        self.out.bind(DefId::FILE, Name::LISTED, ExprId::UNKNOWN, Space::Any, Flags::empty());
     }
 
     fn imported(&mut self, alias: &ast::Alias) -> ExprId {
@@ -245,7 +257,7 @@ impl Walker<'_> {
     fn import_from(&mut self, alias: &ast::Alias) {
         let value = self.imported(alias);
         match alias.name.as_str() {
-            "*" => self.out.bind(DefId::FILE, Name::GLOB, value, Space::Any, Flags::NONE),
+            "*" => self.out.bind(DefId::FILE, Name::GLOB, value, Space::Any, Flags::empty()),
             name => self.set(alias.asname.as_ref().map_or(name, |it| it.as_str()), value),
         }
     }

@@ -11,8 +11,9 @@ pub(super) fn receiver(r: &mut Reader) -> ExprId {
         .out
         .enclosing()
         .map(|(_, def)| def)
-        .find(|def| def.kind != DefKind::Function || !def.flags.has(Flags::HIDDEN));
-    let is_class = method.is_some_and(|def| def.kind == DefKind::Class || def.flags.has(Flags::STATIC));
+        .find(|def| def.kind != DefKind::Function || !def.flags.intersects(Flags::HIDDEN));
+    let is_class =
+        method.is_some_and(|def| def.kind == DefKind::Class || def.flags.intersects(Flags::STATIC));
     // A block in a class body is nearly always run by an instance.
     let is_in_block = method.is_some_and(|def| def.kind == DefKind::Class) && r.out.in_function();
     let this = r.out.this();
@@ -21,7 +22,7 @@ pub(super) fn receiver(r: &mut Reader) -> ExprId {
 
 /// A method named without a receiver: the object's own, or else one defined at the top of some file.
 pub(super) fn bare_method(r: &mut Reader, name: &str) -> ExprId {
-    if KERNEL.split_whitespace().any(|builtin| builtin == name) {
+    if KERNEL.contains(&name) {
         return r.out.add(Expr::Global(name.into()));
     }
     let (this, top) = (receiver(r), r.out.add(Expr::Root));
@@ -33,7 +34,8 @@ pub(super) fn bare_method(r: &mut Reader, name: &str) -> ExprId {
 }
 
 pub(super) fn inherited_method(r: &mut Reader) -> ExprId {
-    let method = r.out.enclosing().find(|(_, def)| def.flags.has(Flags::METHOD)).map(|(_, def)| def.name);
+    let method =
+        r.out.enclosing().find(|(_, def)| def.flags.intersects(Flags::METHOD)).map(|(_, def)| def.name);
     let above = r.out.super_();
     method.map_or(ExprId::UNKNOWN, |name| r.out.member(above, name, Space::Function))
 }
@@ -87,7 +89,7 @@ fn argument(r: &mut Reader, node: Node) -> ExprId {
         }
         // `&:name` calls that method on whatever it is given.
         ("block_argument", Some(symbol)) if symbol.is("simple_symbol") => r.lambda(node, |r, _| {
-            let given = r.parameter(None, None, Flags::NONE);
+            let given = r.parameter(None, None, Flags::empty());
             let method = r.out.member(given, symbol.text().trim_start_matches(':'), Space::Function);
             let result = r.out.call(method, &[], node.start());
             r.out.returns(result);

@@ -37,7 +37,7 @@ pub(super) fn class(r: &mut Reader, node: Node, name: Node, base: Option<ExprId>
         r.partial(reopened);
         // An autoloader makes a module for a bare folder.
         if is_top || position > 0 {
-            r.out.bind(holder, *part, itself, Space::Type, Flags::NONE);
+            r.out.bind(holder, *part, itself, Space::Type, Flags::empty());
         }
         enter(r, part);
     }
@@ -47,7 +47,7 @@ pub(super) fn class(r: &mut Reader, node: Node, name: Node, base: Option<ExprId>
     let definition = Definition {
         name: own,
         doc: doc(node),
-        ..r.definition(DefKind::Class, node, Some(name), Flags::NONE)
+        ..r.definition(DefKind::Class, node, Some(name), Flags::empty())
     };
     let class = r.class(definition, |r, class| {
         r.partial(class);
@@ -57,7 +57,7 @@ pub(super) fn class(r: &mut Reader, node: Node, name: Node, base: Option<ExprId>
         // After the mixins, which are searched first.
         base.into_iter().for_each(|base| r.out.base(class, base));
     });
-    r.out.bind(holder, own, class, Space::Type, Flags::NONE);
+    r.out.bind(holder, own, class, Space::Type, Flags::empty());
     outer.iter().for_each(|_| _ = r.out.close());
     r.scope.truncate(scope);
 }
@@ -86,7 +86,7 @@ fn side(node: Node) -> Flags {
         _ if node.is("singleton_method") => Flags::TYPE_ONLY,
         Some("singleton_class") => Flags::TYPE_ONLY,
         Some("class") => Flags::INSTANCE_ONLY,
-        _ => Flags::NONE,
+        _ => Flags::empty(),
     }
 }
 
@@ -121,7 +121,7 @@ pub(super) fn parameters(r: &mut Reader, list: Option<Node>) {
             "splat_parameter" | "forward_parameter" => Flags::VARIADIC,
             "hash_splat_parameter" => Flags::VARIADIC | Flags::KEYWORD,
             "keyword_parameter" => Flags::KEYWORD,
-            _ => Flags::NONE,
+            _ => Flags::empty(),
         };
         r.parameter(name, None, flags);
         if parameter.is("destructured_parameter") {
@@ -136,7 +136,7 @@ pub(super) fn parameters(r: &mut Reader, list: Option<Node>) {
 fn alias(r: &mut Reader, new: &str, old: &str) {
     let this = r.out.this();
     let target = r.out.member(this, old, Space::Function);
-    r.out.bind(r.out.scope(), new, target, Space::Function, Flags::NONE);
+    r.out.bind(r.out.scope(), new, target, Space::Function, Flags::empty());
 }
 
 /// A call in a class body that defines methods or adds ancestors. False if it is any other.

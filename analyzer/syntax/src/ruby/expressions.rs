@@ -26,7 +26,8 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
         }
         "instance_variable" | "class_variable" => {
             let this = r.out.this();
-            r.out.member(this, node.text(), Space::Value)
+            let field = r.out.member(this, node.text(), Space::Value);
+            r.out.refer(field, node.range())
         }
         "self" => calls::receiver(r),
         "super" => {
@@ -116,12 +117,16 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<ExprId> {
 
 fn constant(r: &mut Reader, node: Node) -> ExprId {
     let holder = match (node.kind(), node.field("scope")) {
-        ("constant", _) => return r.out.name(node.text(), Space::Type),
+        ("constant", _) => {
+            let named = r.out.name(node.text(), Space::Type);
+            return r.out.refer(named, node.range());
+        }
         ("scope_resolution", None) => r.out.add(Expr::Root),
         ("scope_resolution", Some(scope)) => constant(r, scope),
         _ => return r.read(node),
     };
-    r.out.member(holder, node.field_text("name"), Space::Type)
+    let member = r.out.member(holder, node.field_text("name"), Space::Type);
+    r.out.refer(member, node.field("name").unwrap_or(node).range())
 }
 
 fn assignment(r: &mut Reader, node: Node) -> ExprId {
@@ -172,7 +177,7 @@ fn store(r: &mut Reader, target: Node, value: ExprId) {
             } else {
                 format!("{}.{name}", r.scope)
             });
-            r.out.bind(r.out.scope(), name, value, Space::Type, Flags::NONE);
+            r.out.bind(r.out.scope(), name, value, Space::Type, Flags::empty());
         }
         "call" => {
             let of = r.read(target.field("receiver"));
@@ -199,5 +204,5 @@ fn store(r: &mut Reader, target: Node, value: ExprId) {
 
 fn is_in_block(r: &Reader) -> bool {
     let current = r.out.def(r.out.current());
-    current.kind == DefKind::Function && current.flags.has(Flags::HIDDEN)
+    current.kind == DefKind::Function && current.flags.intersects(Flags::HIDDEN)
 }

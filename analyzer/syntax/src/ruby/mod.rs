@@ -3,11 +3,12 @@
 mod calls;
 mod definitions;
 mod expressions;
+pub(crate) mod spec;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::symbols::{ExprId, Packages, Rule, Semantics, Yields};
 
-pub(crate) static RUBY: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_ruby::LANGUAGE.into(),
     semantics: &SEMANTICS,
     visit,
@@ -22,14 +23,16 @@ pub(crate) static RUBY: Grammar = Grammar {
                          and blocks run with another self are not followed."],
 };
 
-const KERNEL: &str = "abort at_exit autoload binding block_given? caller catch exit fail format gets lambda load \
-    loop p pp print printf proc puts raise rand require require_relative sleep sprintf throw warn Array Float \
-    Hash Integer String __dir__ __method__ private public protected module_function private_constant \
-    private_class_method include extend prepend attr attr_reader attr_writer attr_accessor alias_method \
-    define_method";
+const KERNEL: &[&str] = &[
+    "abort", "at_exit", "autoload", "binding", "block_given?", "caller", "catch", "exit", "fail", "format",
+    "gets", "lambda", "load", "loop", "p", "pp", "print", "printf", "proc", "puts", "raise", "rand",
+    "require", "require_relative", "sleep", "sprintf", "throw", "warn", "Array", "Float", "Hash", "Integer",
+    "String", "__dir__", "__method__", "private", "public", "protected", "module_function",
+    "private_constant", "private_class_method", "include", "extend", "prepend", "attr", "attr_reader",
+    "attr_writer", "attr_accessor", "alias_method", "define_method",
+];
 
 static SEMANTICS: Semantics = Semantics {
-    family: "ruby",
     packages: Packages::Declared,
     implicit_this: true,
     // Keywords may arrive as one hash, so a count of arguments rules nothing out.
@@ -37,18 +40,29 @@ static SEMANTICS: Semantics = Semantics {
     method_values: false,
     accessors: false,
     maps_yield_pairs: true,
-    constructors: "initialize",
-    index_operator: "[]",
+    constructors: &["initialize"],
+    index_operator: &["[]"],
     builtins: KERNEL,
     library: &[
         Rule::new(
-            "<list>",
-            "each select reject sort sort_by reverse uniq compact dup freeze to_a each_with_index",
+            &["<list>"],
+            &[
+                "each", "select", "reject", "sort", "sort_by", "reverse", "uniq", "compact", "dup", "freeze",
+                "to_a", "each_with_index",
+            ],
             Yields::Same,
         ),
-        Rule::new("<list>", "first last find detect min max min_by max_by pop shift sample", Yields::Element),
-        Rule::new("<list>", "map collect filter_map", Yields::Mapped),
-        Rule::new("", "to_s to_i to_f to_sym inspect size length empty? nil?", Yields::Plain),
+        Rule::new(
+            &["<list>"],
+            &["first", "last", "find", "detect", "min", "max", "min_by", "max_by", "pop", "shift", "sample"],
+            Yields::Element,
+        ),
+        Rule::new(&["<list>"], &["map", "collect", "filter_map"], Yields::Mapped),
+        Rule::new(
+            &[],
+            &["to_s", "to_i", "to_f", "to_sym", "inspect", "size", "length", "empty?", "nil?"],
+            Yields::Plain,
+        ),
     ],
     ..Semantics::DYNAMIC
 };

@@ -118,7 +118,7 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
 
 /// `self`, which in a variant's fields is still the enum.
 pub(super) fn receiver(r: &mut Reader) -> ExprId {
-    let is_variant = |def: &Def| def.kind == DefKind::Class && def.flags.has(Flags::HIDDEN);
+    let is_variant = |def: &Def| def.kind == DefKind::Class && def.flags.intersects(Flags::HIDDEN);
     match r.out.enclosing_type().map(|it| r.out.def(it)).filter(|it| is_variant(it)).map(|it| it.parent) {
         Some(enumeration) => r.out.add(Expr::This(enumeration)),
         None => r.out.this(),
@@ -135,7 +135,7 @@ fn closure(r: &mut Reader, node: Node) -> ExprId {
         {
             let declared =
                 parameter.field("type").filter(|_| parameter.is("parameter")).map(|it| r.typed(it));
-            let given = r.parameter(None, declared.filter(|it| *it != ExprId::UNKNOWN), Flags::NONE);
+            let given = r.parameter(None, declared.filter(|it| *it != ExprId::UNKNOWN), Flags::empty());
             patterns::bind(
                 r,
                 if parameter.is("parameter") { parameter.field("pattern") } else { Some(parameter) },

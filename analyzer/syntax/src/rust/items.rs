@@ -16,9 +16,9 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<()> {
         "impl_item" => implementation(r, node),
         "type_item" => alias(r, node),
         "associated_type" => {
-            r.class(definition(r, DefKind::Class, node, Flags::NONE), |_, _| {});
+            r.class(definition(r, DefKind::Class, node, Flags::empty()), |_, _| {});
             let bounded = r.type_parameter(None, node.within("bounds"));
-            r.define(node.field_text("name"), bounded, Space::Type, Flags::NONE);
+            r.define(node.field_text("name"), bounded, Space::Type, Flags::empty());
         }
         "const_item" | "static_item" => {
             let declared = r.typed(node.field("type"));
@@ -57,7 +57,7 @@ fn module(r: &mut Reader, node: Node) {
     let Some(body) = node.field("body") else {
         let path = attributes(node)
             .filter_map(Node::first)
-            .find(|it| it.first().is_some_and(|it| it.text() == "path"));
+            .find(|attribute| attribute.first().is_some_and(|it| it.text() == "path"));
         let path = path.map(|it| it.field_text("value").trim_matches('"').to_owned());
         let exported = node.has("visibility_modifier");
         let file = r.import(Import {
@@ -99,7 +99,7 @@ fn function(r: &mut Reader, node: Node) {
             generics(r, node);
             for parameter in node.within("parameters").filter(|it| it.is("parameter") && !is_receiver(*it)) {
                 let declared = r.typed(parameter.field("type"));
-                let given = r.parameter(None, Some(declared), Flags::NONE);
+                let given = r.parameter(None, Some(declared), Flags::empty());
                 patterns::bind(r, parameter.field("pattern"), given);
             }
             let result = node.field("return_type").map_or(ExprId::PLAIN, |it| r.typed(it));
@@ -161,7 +161,7 @@ fn variant(r: &mut Reader, enumeration: DefId, parameters: &[ExprId], node: Node
             fields(r, Some(body));
         }),
     };
-    r.define(node.field_text("name"), value, Space::Any, Flags::NONE);
+    r.define(node.field_text("name"), value, Space::Any, Flags::empty());
 }
 
 fn implementation(r: &mut Reader, node: Node) {
@@ -169,7 +169,7 @@ fn implementation(r: &mut Reader, node: Node) {
         generics(r, node);
         r.type_(node.field("type"))
     };
-    let is_test = definition(r, DefKind::Extension, node, Flags::NONE).flags.has(Flags::TEST);
+    let is_test = definition(r, DefKind::Extension, node, Flags::empty()).flags.intersects(Flags::TEST);
     r.extension(node.field("type").map_or("", head), node, subject, |r, scope| {
         r.out.def_mut(scope).flags |= Flags::TEST.when(is_test);
         r.bases(scope, node.field("trait").filter(|_| !node.has("!")));
@@ -183,7 +183,7 @@ fn alias(r: &mut Reader, node: Node) {
         let target = r.type_(node.field("type"));
         r.out.alias(target, &parameters)
     });
-    r.class(definition(r, DefKind::Class, node, Flags::NONE), |_, _| {});
+    r.class(definition(r, DefKind::Class, node, Flags::empty()), |_, _| {});
     r.define(node.field_text("name"), target, Space::Type, Flags::PRIVATE);
 }
 

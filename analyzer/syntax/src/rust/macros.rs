@@ -118,7 +118,7 @@ fn thread_locals(r: &mut Reader, body: Node) -> ExprId {
 pub(super) fn definition(r: &mut Reader, node: Node) {
     let name = format!("{}!", node.field_text("name"));
     let function = r.function(
-        Definition { name: &name, ..items::definition(r, DefKind::Function, node, Flags::NONE) },
+        Definition { name: &name, ..items::definition(r, DefKind::Function, node, Flags::empty()) },
         |r, _| {
             let bodies = node.children_of("macro_rule").filter_map(|rule| rule.field("right"));
             bodies
@@ -130,7 +130,7 @@ pub(super) fn definition(r: &mut Reader, node: Node) {
     if !r.out.in_function() {
         r.declare(node.field_text("name"));
     }
-    r.out.bind(DefId::FILE, &*name, function, Space::Function, Flags::NONE);
+    r.out.bind(DefId::FILE, &*name, function, Space::Function, Flags::empty());
 }
 
 /// Reads backwards from a group of tokens, in case it holds the arguments of a call.

@@ -42,11 +42,11 @@ pub(super) fn class(r: &mut Reader, node: Node) {
             Some(other) if !is_object(node) || other.is("enum_definition") => {
                 let other =
                     r.outside(|r| r.out.name(name, if is_object(node) { Space::Type } else { Space::Value }));
-                r.out.bind(class, Name::GLOB, other, Space::Any, Flags::NONE);
+                r.out.bind(class, Name::GLOB, other, Space::Any, Flags::empty());
             }
             Some(other) if other.has("case") => {
                 let made = r.outside(|r| r.out.name(name, Space::Type));
-                r.out.bind(class, "apply", made, Space::Function, Flags::NONE);
+                r.out.bind(class, "apply", made, Space::Function, Flags::empty());
             }
             _ => {}
         }
@@ -56,7 +56,7 @@ pub(super) fn class(r: &mut Reader, node: Node) {
         (Some(_), true) => Space::Value,
         (Some(_), false) => Space::Type,
     };
-    r.define(name, value, space, Flags::NONE);
+    r.define(name, value, space, Flags::empty());
 }
 
 fn constructor(r: &mut Reader, class: Node) {
@@ -131,5 +131,7 @@ pub(super) fn given(r: &mut Reader, node: Node) {
         template(r, class, &bases, None, body.filter(|it| it.kind().ends_with("template_body")));
         r.value(body.filter(|it| !it.kind().ends_with("template_body")));
     });
-    node.field("name").into_iter().for_each(|name| r.define(name.text(), value, Space::Value, Flags::NONE));
+    node.field("name")
+        .into_iter()
+        .for_each(|name| r.define(name.text(), value, Space::Value, Flags::empty()));
 }

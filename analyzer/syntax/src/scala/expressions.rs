@@ -32,7 +32,7 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
         }
         "call_expression"
             if node.field_text("function") == "this"
-                && r.out.def(r.out.current()).flags.has(Flags::CONSTRUCTOR) =>
+                && r.out.def(r.out.current()).flags.intersects(Flags::CONSTRUCTOR) =>
         {
             let arguments = arguments(r, node.field("arguments")?);
             r.delegate(false, &arguments, node)
@@ -59,13 +59,13 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
                 .flat_map(|it| if it.is("bindings") { it.children().collect() } else { vec![it] })
             {
                 let declared = it.field("type").map(|it| r.typed(it));
-                r.parameter(Some(it.field("name").unwrap_or(it)), declared, Flags::NONE);
+                r.parameter(Some(it.field("name").unwrap_or(it)), declared, Flags::empty());
             }
             let result = r.values(node.children().filter(|it| Some(*it) != written)).pop();
             r.out.returns_expected(result.unwrap_or(ExprId::NOTHING));
         }),
         "case_block" | "indented_cases" => r.lambda(node, |r, _| {
-            let given = r.parameter(None, None, Flags::NONE);
+            let given = r.parameter(None, None, Flags::empty());
             let result = cases(r, node, given);
             r.out.returns_expected(result);
         }),
@@ -143,7 +143,7 @@ fn argument(r: &mut Reader, node: Node) -> ExprId {
         return r.value(node);
     }
     r.lambda(node, |r, _| {
-        let given = r.parameter(None, None, Flags::NONE);
+        let given = r.parameter(None, None, Flags::empty());
         let is_alone = node.descendants().take(200).filter(|it| it.is("wildcard")).count() == 1;
         r.out.declare(PLACEHOLDER, Some(if is_alone { given } else { ExprId::UNKNOWN }), None);
         r.returns(node);

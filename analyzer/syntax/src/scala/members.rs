@@ -55,9 +55,9 @@ pub(super) fn function(r: &mut Reader, node: Node) {
         r.returns(node.field("body"));
     });
     match is_constructor {
-        true => r.out.bind(r.out.scope(), Name::NEW, function, Space::Function, Flags::NONE),
+        true => r.out.bind(r.out.scope(), Name::NEW, function, Space::Function, Flags::empty()),
         false if r.out.in_function() => r.out.item(node.field_text("name"), function, Space::Value),
-        false => r.define(node.field_text("name"), function, Space::Function, Flags::NONE),
+        false => r.define(node.field_text("name"), function, Space::Function, Flags::empty()),
     }
 }
 

@@ -5,19 +5,23 @@ mod expressions;
 mod imports;
 mod members;
 mod patterns;
+pub(crate) mod spec;
 mod types;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::java::library::JVM;
 use crate::symbols::{ExprId, Semantics};
 
-pub(crate) static SCALA: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_scala::LANGUAGE.into(),
     semantics: &Semantics {
         accessors: true,
         method_values: true,
-        call_operator: "apply",
-        builtins: "println print require assert implicitly summon classOf Some List Seq Vector Set Map Option Left Right",
+        call_operator: &["apply"],
+        builtins: &[
+            "println", "print", "require", "assert", "implicitly", "summon", "classOf", "Some", "List",
+            "Seq", "Vector", "Set", "Map", "Option", "Left", "Right",
+        ],
         ..JVM
     },
     visit,

@@ -5,12 +5,12 @@ use crate::symbols::{Expr, ExprId, Flags, Name, Space, Walk};
 
 /// A variable of a function or of a case, or else a member.
 pub(super) fn declare(r: &mut Reader, name: Node, value: ExprId) {
-    let is_member = std::iter::successors(name.parent(), |it| it.parent()).take(4).any(|it| {
-        it.kind().starts_with("va")
-            && it.parent().is_some_and(|it| it.kind().ends_with("_body") || it.is("compilation_unit"))
+    let is_member = std::iter::successors(name.parent(), |it| it.parent()).take(4).any(|ancestor| {
+        ancestor.kind().starts_with("va")
+            && ancestor.parent().is_some_and(|it| it.kind().ends_with("_body") || it.is("compilation_unit"))
     });
     if is_member {
-        r.define(name.text(), value, Space::Value, Flags::NONE)
+        r.define(name.text(), value, Space::Value, Flags::empty())
     } else {
         r.local(name, None, Some(value))
     }

@@ -71,7 +71,7 @@ pub(super) fn alias(r: &mut Reader, node: Node) {
         r.out.alias(target, &parameters)
     });
     let Some(name) = node.field("name") else { return };
-    r.out.open(r.definition(DefKind::Class, node, Some(name), Flags::NONE));
+    r.out.open(r.definition(DefKind::Class, node, Some(name), Flags::empty()));
     r.out.close();
-    r.define(name.text(), target, Space::Type, Flags::NONE);
+    r.define(name.text(), target, Space::Type, Flags::empty());
 }

@@ -29,7 +29,7 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<()> {
                 r.generic_class(class, &parameters);
                 members(r, node, class);
             });
-            define(r, node, node.field_text("name"), class, Space::Any, Flags::NONE);
+            define(r, node, node.field_text("name"), class, Space::Any, Flags::empty());
         }
         "typealias_declaration" => {
             let target = r.in_block(|r| {
@@ -37,11 +37,11 @@ pub(super) fn visit(r: &mut Reader, node: Node) -> Option<()> {
                 let target = r.type_(after(node, "="));
                 r.out.alias(target, &parameters)
             });
-            r.alias(node, node.child("type_identifier"), target, Flags::NONE);
+            r.alias(node, node.child("type_identifier"), target, Flags::empty());
         }
         "associatedtype_declaration" => {
             let variable = r.type_parameter(None, after(node, ":"));
-            r.define(node.child("type_identifier")?.text(), variable, Space::Type, Flags::NONE);
+            r.define(node.child("type_identifier")?.text(), variable, Space::Type, Flags::empty());
         }
         "enum_entry" => {
             let this = r.out.this();

@@ -97,17 +97,8 @@ pub(super) fn visit(r: &mut Reader, node: Node, usage: Usage) -> Option<ExprId> 
 
 fn is_operation(node: Node) -> bool {
     let kinds = [
-        "additive",
-        "multiplicative",
-        "comparison",
-        "equality",
-        "conjunction",
-        "disjunction",
-        "nil_coalescing",
-        "range",
-        "infix",
-        "ternary",
-        "prefix",
+        "additive", "multiplicative", "comparison", "equality", "conjunction", "disjunction",
+        "nil_coalescing", "range", "infix", "ternary", "prefix",
     ];
     node.kind().strip_suffix("_expression").is_some_and(|it| kinds.contains(&it))
         && node.field_text("operation") != "."
@@ -116,7 +107,8 @@ fn is_operation(node: Node) -> bool {
 /// In a static function, `self` is the type.
 fn receiver(r: &mut Reader) -> ExprId {
     let mut functions = r.out.enclosing().take_while(|(_, def)| def.kind == DefKind::Function);
-    let is_static = functions.any(|(_, def)| def.flags.has(Flags::STATIC) && def.flags.has(Flags::METHOD));
+    let is_static =
+        functions.any(|(_, def)| def.flags.intersects(Flags::STATIC) && def.flags.intersects(Flags::METHOD));
     drop(functions);
     let this = r.out.this();
     if is_static { r.out.type_of(this) } else { this }

@@ -25,7 +25,7 @@ pub(super) fn declare(r: &mut Reader, node: Node) {
         r.function(Definition { signature, ..r.definition(DefKind::Function, node, name, flags) }, |r, _| {
             type_parameters(r, node);
             r.result(after(node, "->"));
-            if flags.has(Flags::CONSTRUCTOR) {
+            if flags.intersects(Flags::CONSTRUCTOR) {
                 let this = r.out.this();
                 r.out.declare_result(this);
             }
@@ -43,7 +43,7 @@ pub(super) fn declare(r: &mut Reader, node: Node) {
         name.map_or("", Node::text),
         function,
         Space::Function,
-        Flags::TYPE_ONLY.when(flags.has(Flags::STATIC)),
+        Flags::TYPE_ONLY.when(flags.intersects(Flags::STATIC)),
     );
 }
 
@@ -88,7 +88,7 @@ pub(super) fn accessors(r: &mut Reader, node: Node, name: Node, annotation: Opti
                 r.read(code.child("statements"));
             },
         );
-        define(r, node, name.text(), accessor, Space::Value, Flags::NONE);
+        define(r, node, name.text(), accessor, Space::Value, Flags::empty());
     }
 }
 
@@ -101,12 +101,12 @@ pub(super) fn closure(r: &mut Reader, node: Node) -> ExprId {
             Some(written) => {
                 written
                     .inside("lambda_function_type_parameters")
-                    .for_each(|it| parameter(r, it, Flags::NONE));
+                    .for_each(|it| parameter(r, it, Flags::empty()));
                 r.result(after(written, "->"));
             }
             None => {
                 for name in ["$0", "$1", "$2"] {
-                    let given = r.parameter(None, None, Flags::NONE);
+                    let given = r.parameter(None, None, Flags::empty());
                     r.out.declare(name, Some(given), None);
                 }
             }

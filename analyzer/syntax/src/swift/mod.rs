@@ -4,12 +4,13 @@ mod declarations;
 mod expressions;
 mod functions;
 mod patterns;
+pub(crate) mod spec;
 mod types;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};
 use crate::symbols::{DefId, ExprId, Name, Packages, Rule, Semantics, Yields};
 
-pub(crate) static SWIFT: Grammar = Grammar {
+static GRAMMAR: Grammar = Grammar {
     language: || tree_sitter_swift::LANGUAGE.into(),
     semantics: &SEMANTICS,
     visit,
@@ -17,12 +18,7 @@ pub(crate) static SWIFT: Grammar = Grammar {
     begin: |r, _| r.out.def_mut(DefId::FILE).namespace = Some(Name::ROOT),
     mend: |_| None,
     blocks: &[
-        "statements",
-        "if_statement",
-        "while_statement",
-        "for_statement",
-        "switch_entry",
-        "catch_block",
+        "statements", "if_statement", "while_statement", "for_statement", "switch_entry", "catch_block",
     ],
     separator: ".",
     import_blind_spots: &[
@@ -36,30 +32,42 @@ pub(crate) static SWIFT: Grammar = Grammar {
 };
 
 static SEMANTICS: Semantics = Semantics {
-    family: "swift",
     packages: Packages::Built,
     method_values: true,
     accessors: true,
-    constructors: "init",
-    call_operator: "callAsFunction",
-    index_operator: "subscript",
-    builtins: "abs assert assertionFailure debugPrint fatalError max min precondition preconditionFailure print stride \
-        type zip Array Bool Dictionary Double Float Int Set String",
-    transparent: "Optional",
-    maps: "Dictionary",
-    top_types: "Any AnyObject",
-    open_interfaces: "Error CustomStringConvertible Encodable Decodable Codable Hashable Equatable Comparable Sequence Collection",
+    constructors: &["init"],
+    call_operator: &["callAsFunction"],
+    index_operator: &["subscript"],
+    builtins: &[
+        "abs", "assert", "assertionFailure", "debugPrint", "fatalError", "max", "min", "precondition",
+        "preconditionFailure", "print", "stride", "type", "zip", "Array", "Bool", "Dictionary", "Double",
+        "Float", "Int", "Set", "String",
+    ],
+    transparent: &["Optional"],
+    maps: &["Dictionary"],
+    top_types: &["Any", "AnyObject"],
+    open_interfaces: &[
+        "Error", "CustomStringConvertible", "Encodable", "Decodable", "Codable", "Hashable", "Equatable",
+        "Comparable", "Sequence", "Collection",
+    ],
     library: &[
         Rule::new(
-            "",
-            "filter sorted reversed dropFirst dropLast prefix suffix forEach lazy contains allSatisfy",
+            &[],
+            &[
+                "filter", "sorted", "reversed", "dropFirst", "dropLast", "prefix", "suffix", "forEach",
+                "lazy", "contains", "allSatisfy",
+            ],
             Yields::Same,
         ),
-        Rule::new("", "first last min max popLast removeFirst removeLast randomElement", Yields::Element),
-        Rule::new("", "map compactMap", Yields::Mapped),
-        Rule::new("", "enumerated", Yields::Enumerated),
-        Rule::new("", "values", Yields::Values),
-        Rule::new("", "keys", Yields::Keys),
+        Rule::new(
+            &[],
+            &["first", "last", "min", "max", "popLast", "removeFirst", "removeLast", "randomElement"],
+            Yields::Element,
+        ),
+        Rule::new(&[], &["map", "compactMap"], Yields::Mapped),
+        Rule::new(&[], &["enumerated"], Yields::Enumerated),
+        Rule::new(&[], &["values"], Yields::Values),
+        Rule::new(&[], &["keys"], Yields::Keys),
     ],
     ..Semantics::STATIC
 };

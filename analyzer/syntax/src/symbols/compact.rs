@@ -26,6 +26,7 @@ pub(super) fn compact(mut facts: SymbolFacts, replaced: Vec<(ExprId, ExprId)>) -
     };
     let roots = (facts.sites.iter_mut().map(|site| &mut site.expr))
         .chain(facts.bindings.iter_mut().map(|binding| &mut binding.value))
+        .chain(facts.references.iter_mut().map(|reference| &mut reference.expr))
         .chain(facts.parameters.iter_mut().map(|parameter| &mut parameter.value))
         .chain(facts.defs.iter_mut().flat_map(|def| [&mut def.value, &mut def.expected]));
     keep(ExprId::UNKNOWN, &mut kept);

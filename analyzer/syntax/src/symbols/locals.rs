@@ -316,7 +316,7 @@ impl Locals {
         let home = self.data(variable.block).body;
         let elsewhere = variable.writes.iter().filter(|write| self.data(write.at.block).body != home);
         out.extend(elsewhere.filter(|write| !write.narrows).map(|write| write.value));
-        Flags::NONE
+        Flags::empty()
     }
 
     /// The assignments in a variable's own body that a function created at `time` can see.

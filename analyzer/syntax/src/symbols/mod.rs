@@ -8,6 +8,7 @@ mod builder;
 mod compact;
 mod doc;
 mod expr;
+mod flags;
 mod locals;
 mod name;
 mod semantics;
@@ -17,9 +18,13 @@ use bitcode::{Decode, Encode};
 pub(crate) use builder::{Builder, Definition, Walk};
 pub(crate) use doc::first_doc_line;
 pub use expr::{Expr, ExprId, ListId, Space};
+pub use flags::Flags;
 pub(crate) use locals::Block;
 pub use name::Name;
 pub use semantics::{Inheritance, Packages, Rule, Semantics, Yields};
+
+use crate::Span;
+use crate::details::LiteralCall;
 
 #[derive(Debug, Clone, PartialEq, Encode, Decode)]
 pub struct SymbolFacts {
@@ -32,6 +37,9 @@ pub struct SymbolFacts {
     pub namespaces: Vec<Name>,
     /// The first line with code nested too deeply to be read.
     pub too_deep: Option<u32>,
+    /// In source order. Empty below [`crate::Extent::Uses`], as is the next.
+    pub references: Vec<Reference>,
+    pub literal_calls: Vec<LiteralCall>,
     exprs: Vec<Expr>,
     lists: Vec<ExprId>,
     parameters: Vec<Parameter>,
@@ -83,88 +91,6 @@ pub enum DefKind {
     Function,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Encode, Decode)]
-pub struct Flags(u32);
-
-impl Flags {
-    pub const NONE: Self = Self(0);
-    /// No symbol of its own: a lambda, a function type, an extension.
-    pub const HIDDEN: Self = Self(1);
-    /// A function that is a member of a type.
-    pub const METHOD: Self = Self(1 << 1);
-    pub const STATIC: Self = Self(1 << 2);
-    pub const CONSTRUCTOR: Self = Self(1 << 3);
-    /// Runs when it is read.
-    pub const GETTER: Self = Self(1 << 4);
-    /// Runs when it is assigned.
-    pub const SETTER: Self = Self(1 << 5);
-    /// A function with no body, or a class that cannot be instantiated.
-    pub const ABSTRACT: Self = Self(1 << 6);
-    pub const INTERFACE: Self = Self(1 << 7);
-    /// An interface that a type implements by having its methods.
-    pub const STRUCTURAL: Self = Self(1 << 8);
-    /// A test, or a scope that holds only test code.
-    pub const TEST: Self = Self(1 << 9);
-    /// A scope from which the names around it cannot be seen.
-    pub const SEALED: Self = Self(1 << 10);
-    /// A method whose first parameter is its receiver.
-    pub const TAKES_RECEIVER: Self = Self(1 << 11);
-    /// A method that no subclass can override.
-    pub const FINAL: Self = Self(1 << 12);
-    /// A binding or result that comes from a declared type, which beats assigned values.
-    pub const DECLARED: Self = Self(1 << 13);
-    /// A binding that other files see only by including this one.
-    pub const PRIVATE: Self = Self(1 << 14);
-    /// A binding made by assigning to the receiver, which hides nothing that its bases assign.
-    pub const FIELD: Self = Self(1 << 15);
-    /// A parameter that a call may leave out.
-    pub const OPTIONAL: Self = Self(1 << 16);
-    /// A parameter that takes all remaining arguments.
-    pub const VARIADIC: Self = Self(1 << 17);
-    /// A parameter that is passed only by name.
-    pub const KEYWORD: Self = Self(1 << 18);
-    /// A function that a decorator may have replaced.
-    pub const DECORATED: Self = Self(1 << 19);
-
-    /// A binding that says what some code stores in a field of this name, whatever its type.
-    pub const STORED: Self = Self(1 << 29);
-    /// A binding that the type has and its instances lack.
-    pub const TYPE_ONLY: Self = Self(1 << 30);
-    /// A binding that instances have and their type lacks.
-    pub const INSTANCE_ONLY: Self = Self(1 << 31);
-    /// A symbol with more definitions further down its file.
-    pub const REDEFINED: Self = Self(1 << 20);
-    /// A binding that makes another file a module inside its scope.
-    pub const SUBMODULE: Self = Self(1 << 21);
-
-    /// A binding made by an import, which may name nothing in its space.
-    pub const IMPORTED: Self = Self(1 << 22);
-
-    /// Whether any of `other` is set.
-    pub const fn has(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    /// These flags if the condition holds, else none.
-    pub const fn when(self, condition: bool) -> Self {
-        if condition { self } else { Self::NONE }
-    }
-}
-
-impl std::ops::BitOr for Flags {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl std::ops::BitOrAssign for Flags {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
 /// A name that can be looked up in a scope from elsewhere.
 #[derive(Debug, Clone, Copy, PartialEq, Encode, Decode)]
 pub struct Binding {
@@ -206,6 +132,27 @@ pub enum SiteKind {
     Value,
 }
 
+/// A name that is used and not called, and that is no local variable.
+#[derive(Debug, Clone, Copy, PartialEq, Encode, Decode)]
+pub struct Reference {
+    pub kind: ReferenceKind,
+    pub name: Name,
+    pub span: Span,
+    /// What the resolver evaluates to learn what it means.
+    pub expr: ExprId,
+    pub owner: DefId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Encode, Decode)]
+pub enum ReferenceKind {
+    /// It stands where a type does.
+    Type,
+    /// A bare name: a constant, a global, or a class or function that is handed on.
+    Value,
+    /// A field or a constant of something else.
+    Member,
+}
+
 /// How a def reads in a report.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Label<'a> {
@@ -221,7 +168,7 @@ impl Default for SymbolFacts {
         Self {
             defs: vec![Def {
                 kind: DefKind::File,
-                flags: Flags::NONE,
+                flags: Flags::empty(),
                 name: Name::ANONYMOUS,
                 parent: DefId::FILE,
                 symbol: DefId::FILE,
@@ -238,6 +185,8 @@ impl Default for SymbolFacts {
             sites: Vec::new(),
             namespaces: Vec::new(),
             too_deep: None,
+            references: Vec::new(),
+            literal_calls: Vec::new(),
             exprs: vec![
                 Expr::Unknown,
                 Expr::Nothing,
@@ -281,7 +230,8 @@ impl SymbolFacts {
 
     /// The innermost symbol that holds a line: the file, if nothing else does.
     pub fn enclosing(&self, line: u32) -> DefId {
-        let holds = |def: &&Def| !def.flags.has(Flags::HIDDEN) && (def.first_line..=def.end).contains(&line);
+        let holds =
+            |def: &&Def| !def.flags.intersects(Flags::HIDDEN) && (def.first_line..=def.end).contains(&line);
         self.defs.iter().rfind(holds).map_or(DefId::FILE, |def| def.symbol)
     }
 

@@ -1,12 +1,10 @@
 //! The few things in which languages differ once their syntax is gone.
-//!
-//! Lists of names are words in one string, which keeps each language's table short enough to read.
+
+type Names = &'static [&'static str];
 
 /// One language's row. Start from [`Semantics::DYNAMIC`] or [`Semantics::STATIC`].
 #[derive(Debug)]
 pub struct Semantics {
-    /// Languages of one family call each other directly and share their namespaces.
-    pub family: &'static str,
     pub packages: Packages,
     pub inheritance: Inheritance,
     /// Every name exists before the program runs, so one that the project lacks is a library's.
@@ -30,29 +28,29 @@ pub struct Semantics {
     /// A loop over a map yields pairs, and not keys.
     pub maps_yield_pairs: bool,
     /// The methods that run when a class is called, beside those bound as `Name::NEW`.
-    pub constructors: &'static str,
+    pub constructors: Names,
     /// The methods that run when an instance is called, beside those bound as `Name::CALL`.
-    pub call_operator: &'static str,
+    pub call_operator: Names,
     /// The methods that a loop calls for its iterator, and on that for each element.
-    pub iterator: &'static str,
-    pub next: &'static str,
-    pub index_operator: &'static str,
+    pub iterator: Names,
+    pub next: Names,
+    pub index_operator: Names,
     /// The methods through which a value lends the members of another: `deref`, `operator->`.
-    pub dereference: &'static str,
+    pub dereference: Names,
     /// The file whose providers of parameters serve its whole folder.
     pub shared_providers: &'static str,
     /// Functions that the language itself provides.
-    pub builtins: &'static str,
+    pub builtins: Names,
     /// Library types that have the members of their first argument: `Box<T>`, `Optional[T]`.
-    pub transparent: &'static str,
+    pub transparent: Names,
     /// Library types that hold one value until it is awaited or unwrapped.
-    pub wrappers: &'static str,
+    pub wrappers: Names,
     /// Library types with a key and a value.
-    pub maps: &'static str,
+    pub maps: Names,
     /// Types that say nothing about a value: `Any`, `object`.
-    pub top_types: &'static str,
+    pub top_types: Names,
     /// Library interfaces that the project's types implement without naming them, or their methods.
-    pub open_interfaces: &'static str,
+    pub open_interfaces: Names,
     /// What library methods and functions return. The first that matches holds.
     pub library: &'static [Rule],
 }
@@ -83,16 +81,16 @@ pub enum Inheritance {
 /// What some methods of library types yield.
 #[derive(Debug)]
 pub struct Rule {
-    /// The types, or `""` for any, or `"()"` for functions with no receiver.
-    pub on: &'static str,
-    pub methods: &'static str,
+    /// The types. None stands for any, and [`Self::FUNCTIONS`] for functions with no receiver.
+    pub on: Names,
+    pub methods: Names,
     pub yields: Yields,
 }
 
 impl Rule {
-    pub const FUNCTIONS: &'static str = "()";
+    pub const FUNCTIONS: Names = &["()"];
 
-    pub const fn new(on: &'static str, methods: &'static str, yields: Yields) -> Self {
+    pub const fn new(on: Names, methods: Names, yields: Yields) -> Self {
         Self { on, methods, yields }
     }
 }
@@ -141,7 +139,6 @@ pub enum Yields {
 
 impl Semantics {
     pub const DYNAMIC: Self = Self {
-        family: "",
         packages: Packages::Files,
         inheritance: Inheritance::Linearised,
         compiled: false,
@@ -154,19 +151,19 @@ impl Semantics {
         functional_interfaces: false,
         capitalises_functions: false,
         maps_yield_pairs: false,
-        constructors: "",
-        call_operator: "",
-        iterator: "",
-        next: "",
-        index_operator: "",
-        dereference: "",
+        constructors: &[],
+        call_operator: &[],
+        iterator: &[],
+        next: &[],
+        index_operator: &[],
+        dereference: &[],
         shared_providers: "",
-        builtins: "",
-        transparent: "",
-        wrappers: "",
-        maps: "",
-        top_types: "",
-        open_interfaces: "",
+        builtins: &[],
+        transparent: &[],
+        wrappers: &[],
+        maps: &[],
+        top_types: &[],
+        open_interfaces: &[],
         library: &[],
     };
 

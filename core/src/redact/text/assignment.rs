@@ -252,14 +252,7 @@ fn past_annotation(text: &str, assignment: &Assignment) -> Option<usize> {
     let is_annotated = assignment.operator == ":" && text[type_end..].starts_with("= ");
     let start = if is_annotated { skip_spaces(text, type_end + 1) } else { assignment.start };
     let wrappers = [
-        "SecretStr(",
-        "Secret(",
-        "String::from(",
-        "Some(",
-        "Buffer.from(",
-        "[]byte(",
-        "bytes(",
-        "bytearray(",
+        "SecretStr(", "Secret(", "String::from(", "Some(", "Buffer.from(", "[]byte(", "bytes(", "bytearray(",
     ];
     let wrapper = wrappers.iter().find(|wrapper| text[start..].starts_with(**wrapper));
     (is_annotated || wrapper.is_some()).then(|| start + wrapper.map_or(0, |it| it.len()))

@@ -8,13 +8,8 @@ use crate::redact::vocabulary::Words;
 
 /// Whoever knows what follows one of these can post to the chat.
 const WEBHOOKS: &[&str] = &[
-    "hooks.slack.com/services/",
-    "hooks.slack.com/workflows/",
-    "hooks.slack.com/triggers/",
-    "/api/webhooks/",
-    "office.com/webhookb2/",
-    "office.com/webhook/",
-    "hooks.zapier.com/hooks/catch/",
+    "hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/", "/api/webhooks/",
+    "office.com/webhookb2/", "office.com/webhook/", "hooks.zapier.com/hooks/catch/",
 ];
 /// `mailto:bob@example.com` and `npm:left-pad@latest` are no logins.
 const SCHEMES: Words =

@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use gb_core::value::{Children, Kind, Value};
 
-use super::{Attempt, Entry, Known, Reading, Typed, at, leaf, moment, template_parameter};
+use super::{Attempt, Die, Known, Reading, Typed, at, leaf, moment, template_parameter};
 
 /// In a node of a tree.
 const LEFT: u64 = 16;
@@ -80,7 +80,7 @@ impl Known<'_> {
         &self,
         is_a_set: bool,
         length: u64,
-        value: Entry,
+        value: Die,
         places: impl Iterator<Item = u64>,
     ) -> Option<Reading> {
         match is_a_set {

@@ -8,14 +8,14 @@ use gb_core::value::{Children, Kind, Reach, Value};
 use jiff::Timestamp;
 
 use super::Memory;
-use super::types::{Entry, Language};
+use super::types::{Die, Language};
 use super::values::{Place, Reading, Typed, Values};
 
 const DEEPEST_WRAPPING: usize = 6;
 /// A table's buckets are searched no further, whatever its size claims.
 const MOST_BUCKETS: u64 = 1 << 20;
 
-pub fn read(values: &Values, typed: &Typed, kind: Entry, reach: Reach, pointers: usize) -> Option<Reading> {
+pub fn read(values: &Values, typed: &Typed, kind: Die, reach: Reach, pointers: usize) -> Option<Reading> {
     let known = Known { values, memory: values.memory, typed, kind, reach, pointers };
     let reading = match kind.language() {
         Language::Go => known.go(),
@@ -32,7 +32,7 @@ struct Known<'a> {
     values: &'a Values<'a>,
     memory: &'a Memory,
     typed: &'a Typed,
-    kind: Entry,
+    kind: Die,
     reach: Reach,
     pointers: usize,
 }
@@ -49,11 +49,11 @@ fn moment(nanoseconds: i128) -> Option<Reading> {
     leaf(Kind::Literal, Timestamp::from_nanosecond(nanoseconds).ok()?.to_string())
 }
 
-fn at(kind: Option<Entry>, address: u64) -> Typed {
+fn at(kind: Option<Die>, address: u64) -> Typed {
     Typed::new(kind, Place::Memory(address))
 }
 
-fn template_parameter(kind: Option<Entry>, position: usize) -> Option<Entry> {
+fn template_parameter(kind: Option<Die>, position: usize) -> Option<Die> {
     kind?.plain().children_tagged(gimli::DW_TAG_template_type_parameter).nth(position)?.inner()
 }
 
@@ -89,7 +89,7 @@ impl<'a> Known<'a> {
         self.typed.part(None, offset).word(self.memory)
     }
 
-    fn element(&self) -> Option<Entry> {
+    fn element(&self) -> Option<Die> {
         template_parameter(Some(self.kind), 0)
     }
 
@@ -128,7 +128,7 @@ impl<'a> Known<'a> {
     /// The key and the value in each of these places, which have one type of two fields.
     fn pairs(
         &self,
-        pair: Entry,
+        pair: Die,
         places: impl Iterator<Item = u64>,
     ) -> Option<impl Iterator<Item = (Typed, Typed)>> {
         let [(_, key), (_, item)] = <[_; 2]>::try_from(at(Some(pair), 0).members(self.memory)).ok()?;

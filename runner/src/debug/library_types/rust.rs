@@ -38,8 +38,8 @@ impl Known<'_> {
             }
             "LazyLock" | "OnceLock" => self.lazy(&self.member("once", 1)?),
             "HashMap" | "HashSet" => {
-                let is_raw = |it: &Typed| {
-                    it.kind.and_then(|it| it.name()).is_some_and(|it| it.starts_with("RawTable<"))
+                let is_raw = |typed: &Typed| {
+                    typed.kind.and_then(|it| it.name()).is_some_and(|it| it.starts_with("RawTable<"))
                 };
                 let table = self.nested(4).map(|(_, member)| member).find(is_raw)?;
                 self.of(&table)?.hashed(name == "HashSet")

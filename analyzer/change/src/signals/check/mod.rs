@@ -1,6 +1,7 @@
 //! The ways in which a change makes its tests prove less, and the code that it touched.
 
 mod assertions;
+mod detail;
 mod signatures;
 mod skips;
 mod suite;
@@ -8,6 +9,7 @@ mod wave;
 
 use serde::Serialize;
 
+pub use detail::{Detail, Evidence};
 pub use wave::{Touched, Wave};
 
 use super::Pairs;
@@ -21,8 +23,8 @@ pub struct Flag {
     pub line: u32,
     #[schemars(with = "String")]
     pub signal: Signal,
-    pub detail: String,
-    pub evidence: Vec<String>,
+    pub detail: Detail,
+    pub evidence: Vec<Evidence>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +40,18 @@ pub enum Signal {
 }
 
 impl Signal {
+    fn of(detail: &Detail) -> Self {
+        match detail {
+            Detail::TestFileDeleted => Self::TestFileDeleted,
+            Detail::RenamedOut { .. } => Self::TestFileRenamedOut,
+            Detail::TestsRemoved { .. } => Self::TestRemoved,
+            Detail::AssertionsRemoved { .. } => Self::AssertRemoved,
+            Detail::AssertionsWeakened { .. } => Self::AssertWeakened,
+            Detail::SkipsAdded(_) => Self::SkipAdded,
+            Detail::WeakenersAdded(_) => Self::WeakenerAdded,
+            Detail::SignatureChanged { .. } => Self::SignatureChanged,
+        }
+    }
     pub fn name(self) -> &'static str {
         match self {
             Self::TestFileDeleted => "TEST_FILE_DELETED",
@@ -59,14 +73,14 @@ impl Serialize for Signal {
 }
 
 impl Flag {
-    fn new(
-        file: &str,
-        line: u32,
-        signal: Signal,
-        detail: String,
-        evidence: impl Iterator<Item = String>,
-    ) -> Self {
-        Self { file: file.into(), line, signal, detail, evidence: evidence.take(MOST_EVIDENCE).collect() }
+    fn new(file: &str, line: u32, detail: Detail, evidence: impl Iterator<Item = Evidence>) -> Self {
+        Self {
+            file: file.into(),
+            line,
+            signal: Signal::of(&detail),
+            detail,
+            evidence: evidence.take(MOST_EVIDENCE).collect(),
+        }
     }
 }
 

@@ -1,10 +1,9 @@
 //! Signatures that changed under callers that did not.
 
-use gb_core::settings::localised;
 use gb_graph::symbols::Reach;
 use gb_syntax::symbols::{DefKind, Flags, Parameter};
 
-use super::{Flag, Signal, Wave};
+use super::{Detail, Evidence, Flag, Wave};
 use crate::signals::pair::Pair;
 
 pub(super) fn flags(files: &[Pair], wave: &Wave) -> Vec<Flag> {
@@ -31,36 +30,25 @@ pub(super) fn flags(files: &[Pair], wave: &Wave) -> Vec<Flag> {
                 continue;
             }
             let (was, now) = (before.label(old).signature, after.label(new).signature);
-            let detail = localised(
-                format!("{}: {was} became {now}, and no caller changed", graph.qual(symbol)),
-                format!("{}: {was} pasó a ser {now}, y ningún llamante cambió", graph.qual(symbol)),
-            );
-            let sites = calls.iter().map(|it| {
-                format!(
-                    "{} {} {}:{}",
-                    graph.qual(it.caller),
-                    localised("at", "en"),
-                    graph.project()[it.caller.file].path,
-                    it.line
-                )
+            let detail =
+                Detail::SignatureChanged { qual: graph.qual(symbol), was: was.into(), now: now.into() };
+            let sites = calls.iter().map(|call| Evidence::Call {
+                caller: graph.qual(call.caller),
+                file: graph.project()[call.caller.file].path.clone(),
+                line: call.line,
             });
-            flags.push(Flag::new(
-                pair.change.path(),
-                graph.line(symbol),
-                Signal::SignatureChanged,
-                detail,
-                sites,
-            ));
+            flags.push(Flag::new(pair.change.path(), graph.line(symbol), detail, sites));
         }
     }
     flags
 }
 
 fn breaks_calls(old: &[Parameter], new: &[Parameter]) -> bool {
-    let required =
-        |all: &[Parameter]| all.iter().filter(|it| !it.flags.has(Flags::OPTIONAL | Flags::VARIADIC)).count();
+    let required = |all: &[Parameter]| {
+        all.iter().filter(|it| !it.flags.intersects(Flags::OPTIONAL | Flags::VARIADIC)).count()
+    };
     let lost_keyword =
-        old.iter().any(|it| it.flags.has(Flags::KEYWORD) && new.iter().all(|now| now.name != it.name));
-    let takes_the_rest = new.iter().any(|it| it.flags.has(Flags::VARIADIC));
+        old.iter().any(|it| it.flags.intersects(Flags::KEYWORD) && new.iter().all(|now| now.name != it.name));
+    let takes_the_rest = new.iter().any(|it| it.flags.intersects(Flags::VARIADIC));
     required(new) > required(old) || !takes_the_rest && (new.len() < old.len() || lost_keyword)
 }

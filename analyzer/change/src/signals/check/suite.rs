@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gb_core::settings::localised;
-
-use super::{Flag, Signal, assertions, skips};
+use super::{Detail, Evidence, Flag, assertions, skips};
 use crate::signals::listing::Listing;
 use crate::signals::matching::{Difference, Found};
 use crate::signals::pair::Pair;
@@ -37,12 +35,8 @@ pub(super) fn flags<'a>(files: &'a [Pair<'a>]) -> Vec<Flag> {
     suite.lost_files(&assertions);
     let reported = suite.lost_tests();
     suite.lost_assertions(&assertions, &reported);
-    suite.added(skips::find, Signal::SkipAdded, localised("skips added", "omisiones añadidas"));
-    suite.added(
-        assertions::weakeners,
-        Signal::WeakenerAdded,
-        localised("looser assertions added", "aserciones más laxas añadidas"),
-    );
+    suite.added(skips::find, Detail::SkipsAdded);
+    suite.added(assertions::weakeners, Detail::WeakenersAdded);
     suite.flags
 }
 
@@ -83,7 +77,7 @@ impl<'a> Suite<'a> {
             let origin = origins.entry((old.file, old.owner)).or_insert_with(|| {
                 let code = &self.files[old.file].before;
                 let units = code.units.iter().filter(|it| it.name == old.owner);
-                units.flat_map(|it| it.tokens.clone()).filter_map(|at| code.essence(at)).collect()
+                units.flat_map(|it| it.tokens.clone()).filter_map(|at| code.normalized(at)).collect()
             });
             let inherited = test[0].key.iter().filter(|it| origin.contains(*it)).count();
             if (inherited as f32) < SPLIT_OFF * test[0].key.len() as f32 {
@@ -94,16 +88,10 @@ impl<'a> Suite<'a> {
         assertions
     }
 
-    fn flag<T>(&mut self, signal: Signal, detail: String, found: &[&Found<T>]) {
+    fn flag<T>(&mut self, detail: Detail, found: &[&Found<T>]) {
         let Some(first) = found.first().filter(|it| !self.closed.contains(&it.file)) else { return };
-        let evidence = found.iter().map(|it| it.text.clone());
-        self.flags.push(Flag::new(
-            self.files[first.file].change.path(),
-            first.line,
-            signal,
-            detail,
-            evidence,
-        ));
+        let evidence = found.iter().map(|it| Evidence::Code(it.text.clone()));
+        self.flags.push(Flag::new(self.files[first.file].change.path(), first.line, detail, evidence));
     }
 
     /// A file whose tests and assertions all live on elsewhere, or that had none, is no loss.
@@ -116,21 +104,17 @@ impl<'a> Suite<'a> {
             if lost.is_empty() && !(is_script && assertions.gone.iter().any(|it| it.file == file)) {
                 continue;
             }
-            let (signal, detail) = match &pair.change.after {
+            let detail = match &pair.change.after {
                 _ if !pair.before.is_test_file || pair.after.is_test_file => continue,
-                None => (
-                    Signal::TestFileDeleted,
-                    localised("the test file was deleted", "se borró el fichero de test").into(),
-                ),
-                Some(new) => (
-                    Signal::TestFileRenamedOut,
-                    localised(
-                        format!("now {}, which is not a test path", new.path),
-                        format!("ahora es {}, que no es una ruta de test", new.path),
-                    ),
-                ),
+                None => Detail::TestFileDeleted,
+                Some(new) => Detail::RenamedOut { path: new.path.clone() },
             };
-            self.flags.push(Flag::new(&old.path, 1, signal, detail, lost.iter().map(|it| it.owner.into())));
+            self.flags.push(Flag::new(
+                &old.path,
+                1,
+                detail,
+                lost.iter().map(|test| Evidence::Code(test.owner.into())),
+            ));
             self.closed.insert(file);
         }
     }
@@ -140,12 +124,12 @@ impl<'a> Suite<'a> {
         for (file, lost) in by(&self.tests.gone, |it| it.file) {
             let gained = self.tests.new.iter().filter(|it| it.file == file).count();
             if lost.len() > gained && !self.closed.contains(&file) {
-                let detail = localised(
-                    format!("tests removed: {}, added: {gained}", lost.len()),
-                    format!("tests eliminados: {}, añadidos: {gained}", lost.len()),
+                let detail = Detail::TestsRemoved { removed: lost.len(), added: gained };
+                let (path, names) = (
+                    self.files[file].change.path(),
+                    lost.iter().map(|test| Evidence::Code(test.owner.into())),
                 );
-                let (path, names) = (self.files[file].change.path(), lost.iter().map(|it| it.owner.into()));
-                self.flags.push(Flag::new(path, lost[0].line, Signal::TestRemoved, detail, names));
+                self.flags.push(Flag::new(path, lost[0].line, detail, names));
                 reported.extend(lost.iter().map(|it| (file, it.owner)));
             }
         }
@@ -166,31 +150,22 @@ impl<'a> Suite<'a> {
             }
             let gained = added.get(successor.unwrap_or(&place)).map_or(&[][..], Vec::as_slice);
             let strong = |all: &[&Found<bool>]| all.iter().filter(|it| it.detail).count();
-            let name =
-                if place.1.is_empty() { localised("the top level", "el nivel superior") } else { place.1 };
+            let test = place.1.to_owned();
             if lost.len() > gained.len() {
-                let detail = localised(
-                    format!("{name}: assertions removed: {}, added: {}", lost.len(), gained.len()),
-                    format!("{name}: aserciones eliminadas: {}, añadidas: {}", lost.len(), gained.len()),
+                self.flag(
+                    Detail::AssertionsRemoved { test, removed: lost.len(), added: gained.len() },
+                    &lost,
                 );
-                self.flag(Signal::AssertRemoved, detail, &lost);
             } else if strong(&lost) > strong(gained) {
                 let weak = gained.iter().filter(|it| !it.detail).take(1);
                 let shown = Vec::from_iter(weak.chain(lost.iter().filter(|it| it.detail)).copied());
-                self.flag(
-                    Signal::AssertWeakened,
-                    localised(
-                        format!("{name}: fewer assertions compare a value"),
-                        format!("{name}: menos aserciones comparan un valor"),
-                    ),
-                    &shown,
-                );
+                self.flag(Detail::AssertionsWeakened { test }, &shown);
             }
         }
     }
 
     /// A new test had nothing to lose, so there only the findings whose detail is set count.
-    fn added(&mut self, find: impl Fn(&'a Listing) -> Vec<Found<'a, bool>>, signal: Signal, what: &str) {
+    fn added(&mut self, find: impl Fn(&'a Listing) -> Vec<Found<'a, bool>>, detail: fn(usize) -> Detail) {
         let mut difference = Difference::of(self.files, find);
         difference.cancel(|it| {
             let place = (it.file, it.owner);
@@ -205,7 +180,7 @@ impl<'a> Suite<'a> {
         };
         let counted = difference.new.iter().filter(|it| it.detail || is_old((it.file, it.owner)));
         for found in by(counted, |it| it.file).into_values() {
-            self.flag(signal, format!("{what}: {}", found.len()), &found);
+            self.flag(detail(found.len()), &found);
         }
     }
 }

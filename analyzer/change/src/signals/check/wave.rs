@@ -83,7 +83,7 @@ fn own_code(code: &Listing) -> BTreeMap<&str, Vec<(&str, u16)>> {
         // Brackets stay, because moving one changes what the code does.
         let bracket = Some(code.code(at)).filter(|it| matches!(*it, "(" | ")" | "{" | "}"));
         let name = if unit.def.is_some() { unit.name.as_str() } else { "" };
-        owned.entry(name).or_default().extend(code.essence(at).or(bracket).map(|it| (it, token.indent)));
+        owned.entry(name).or_default().extend(code.normalized(at).or(bracket).map(|it| (it, token.indent)));
     }
     owned
 }

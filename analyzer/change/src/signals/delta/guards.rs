@@ -1,15 +1,14 @@
 //! Conditional raises that vanished from functions that remain.
 
-use gb_syntax::Language;
-
-use crate::signals::among;
 use crate::signals::listing::Listing;
 use crate::signals::matching::{Difference, Found};
 use crate::signals::pair::Pair;
 
 /// The calls of standard libraries, and of Guava, that raise when their argument is not as it should be.
-const CHECKS: &str = "requireNonNull requireNotNull checkNotNull checkArgument checkState ThrowIfNull \
-    ThrowIfNullOrEmpty ThrowIfNullOrWhiteSpace ThrowIfNegative";
+const CHECKS: &[&str] = &[
+    "requireNonNull", "requireNotNull", "checkNotNull", "checkArgument", "checkState", "ThrowIfNull",
+    "ThrowIfNullOrEmpty", "ThrowIfNullOrWhiteSpace", "ThrowIfNegative",
+];
 
 /// The detail is the condition, for a raise that has one.
 pub(super) fn removed<'a>(files: &'a [Pair]) -> Vec<Found<'a, Vec<&'a str>>> {
@@ -35,7 +34,7 @@ fn find(code: &Listing) -> Vec<Found<'_, Vec<&str>>> {
         };
         let guard = Found::at(code, around.start..code.statement(at).end.min(at + 200), Vec::<&str>::new());
         let condition = if around.start < at { around.start..at } else { around.clone() };
-        let detail = condition.take(64).filter_map(|it| code.essence(it)).collect();
+        let detail = condition.take(64).filter_map(|it| code.normalized(it)).collect();
         Found { line: guard.line, text: guard.text, detail, ..raise }
     });
     found.collect()
@@ -43,15 +42,6 @@ fn find(code: &Listing) -> Vec<Found<'_, Vec<&str>>> {
 
 fn raises(code: &Listing, at: usize) -> bool {
     let (word, next) = (code.code(at), code.code(at + 1));
-    let raises = match code.language {
-        Language::Python => word == "raise",
-        Language::Ruby | Language::Elixir => among(word, "raise fail throw"),
-        Language::Go => word == "panic" && next == "(",
-        Language::Rust => next == "!" && among(word, "panic bail") || word == "return" && next == "Err",
-        Language::Lua => word == "error" && next == "(",
-        Language::C | Language::Cpp => word == "throw" || word == "abort" && next == "(",
-        Language::Swift => among(word, "throw fatalError preconditionFailure"),
-        _ => word == "throw",
-    };
-    raises && code.before(at, 1) != "." || among(word, CHECKS) && next == "("
+    (code.language.spec().errors.raises)(code, at) && code.before(at, 1) != "."
+        || CHECKS.contains(&word) && next == "("
 }

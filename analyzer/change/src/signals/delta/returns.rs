@@ -8,11 +8,11 @@ use gb_syntax::symbols::DefKind;
 use serde::Serialize;
 
 use crate::diff::Side;
-use crate::signals::among;
 use crate::signals::listing::Listing;
 use crate::signals::pair::Pair;
 
-const ABSENCE: &str = "None Optional Option Nullable optional null nil undefined ?";
+const ABSENCE: &[&str] =
+    &["None", "Optional", "Option", "Nullable", "optional", "null", "nil", "undefined", "?"];
 const TYPE_CHARS: usize = 200;
 
 #[derive(Debug, Serialize, schemars::JsonSchema)]
@@ -68,7 +68,7 @@ fn changed_in(pair: &Pair, old_aliases: &Aliases, new_aliases: &Aliases) -> Vec<
 
 /// `Any` made precise, or a bare generic given its arguments, promises all that it did before.
 fn is_refinement(old: &Declared, new: &Declared) -> bool {
-    let is_any = |name: &&String| among(name, "Any any");
+    let is_any = |name: &&String| matches!(name.as_str(), "Any" | "any");
     let [was, now] = [old, new].map(|it| Vec::from_iter(it.names.iter().filter(|name| !is_any(name))));
     let was_anything = was.is_empty() && !old.names.is_empty();
     let gained_arguments = was.len() == 1
@@ -95,7 +95,7 @@ fn aliases(code: &Listing) -> impl Iterator<Item = (&str, Declared)> {
     (0..code.tokens.len()).filter_map(move |at| {
         let token = &code.tokens[at];
         let is_assignment = code.language == Language::Python && token.starts_line && token.indent == 0;
-        (is_assignment || among(code.before(at, 1), "type typealias using")).then_some(())?;
+        (is_assignment || matches!(code.before(at, 1), "type" | "typealias" | "using")).then_some(())?;
         let rest = (at + 1..code.tokens.len()).find(|&it| code.tokens[it].starts_line);
         let end = rest.unwrap_or(code.tokens.len());
         let equals = (at + 1..end).find(|&it| code.code(it) == "=")?;
@@ -138,12 +138,13 @@ fn read(code: &Listing, range: Range<usize>, line: u32) -> Declared {
     for (at, &piece) in pieces.iter().enumerate() {
         let is_qualifier = matches!(pieces[at + 1..], [".", ..] | [":", ":", ..]);
         let is_lifetime = code.language == Language::Rust && at > 0 && pieces[at - 1] == "'";
-        if among(piece, ABSENCE) {
+        if ABSENCE.contains(&piece) {
             absences += 1;
         } else if piece.starts_with(is_word) && !is_qualifier && !is_lifetime && piece != "Union" {
-            let is_alias = is_python && among(piece, "List Dict Set FrozenSet Tuple Type");
+            let is_alias =
+                is_python && matches!(piece, "List" | "Dict" | "Set" | "FrozenSet" | "Tuple" | "Type");
             names.push(if is_alias { piece.to_lowercase() } else { piece.to_owned() });
-        } else if among(piece, "* &") || piece == "[" && !is_python {
+        } else if matches!(piece, "*" | "&") || piece == "[" && !is_python {
             names.push(piece.to_owned());
         }
     }

@@ -1,12 +1,9 @@
 //! Work that is marked as not done.
 
-use gb_syntax::Language;
-
-use crate::signals::among;
 use crate::signals::listing::Listing;
 use crate::signals::matching::Found;
 
-const MARKS: &str = "TODO FIXME XXX HACK";
+const MARKS: &[&str] = &["TODO", "FIXME", "XXX", "HACK"];
 const NOTE_CHARS: usize = 100;
 
 pub(super) fn find(code: &Listing) -> Vec<Found<'_>> {
@@ -16,15 +13,12 @@ pub(super) fn find(code: &Listing) -> Vec<Found<'_>> {
 }
 
 fn is_stub(code: &Listing, at: usize) -> bool {
-    let is_stub = match (code.language, code.code(at)) {
-        (Language::Rust, "todo" | "unimplemented") => code.code(at + 1) == "!",
-        (Language::Kotlin, "TODO") => code.code(at + 1) == "(",
-        (Language::Scala, "?") => code.reads(at, "? ? ?"),
-        (_, "raise" | "throw") => {
+    let is_stub = match code.code(at) {
+        "raise" | "throw" => {
             let thrown = code.code(at + 1 + usize::from(code.code(at + 1) == "new"));
-            among(thrown, "NotImplementedError NotImplementedException UnimplementedError")
+            matches!(thrown, "NotImplementedError" | "NotImplementedException" | "UnimplementedError")
         }
-        _ => false,
+        _ => (code.language.spec().errors.is_stub)(code, at),
     };
     // An abstract method is finished, and a stub under a condition refuses an input.
     is_stub
@@ -36,7 +30,7 @@ fn is_stub(code: &Listing, at: usize) -> bool {
 fn note<'a>(code: &'a Listing, line: u32, comment: &'a str) -> Option<Found<'a>> {
     let words = Vec::from_iter(comment.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()));
     let is_label = |word: &str| comment.split(word).skip(1).any(|rest| rest.starts_with([':', '(']));
-    let mark = (0..words.len()).find(|&at| among(words[at], MARKS) && (at == 0 || is_label(words[at])))?;
+    let mark = (0..words.len()).find(|&at| MARKS.contains(&words[at]) && (at == 0 || is_label(words[at])))?;
     let next = code.tokens.partition_point(|it| it.line < line);
     // The lines that follow may be wrapped anew, so the opening words name it.
     let key = words[mark..].iter().copied().take(5).collect();

@@ -5,11 +5,10 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use gb_core::settings::localised;
-use gb_graph::LoadOptions;
+use gb_query::calls::{self, Match, Search};
 use serde_json::Value;
 
-use super::{CallsReport, Match, Style, matches, with_symbols};
+use super::{CallsReport, Style};
 use crate::text::Text;
 
 const MAX_INPUT: u64 = 1 << 20;
@@ -22,10 +21,9 @@ pub(super) fn answer() -> CallsReport {
     let request = request().unwrap_or_default();
     let hook_event = request["hook_event_name"].as_str().map(String::from);
     CallsReport {
-        matches: find(&request).unwrap_or_default(),
+        search: Search { matches: find(&request).unwrap_or_default(), ..Search::default() },
         style: Style::Hook,
         hook_event,
-        ..CallsReport::default()
     }
 }
 
@@ -42,14 +40,7 @@ fn find(request: &Value) -> Option<Vec<Match>> {
         return None;
     }
     let root = Path::new(request["cwd"].as_str().unwrap_or("."));
-    let mut found = with_symbols(
-        root,
-        LoadOptions::default(),
-        |graph| graph.named(&words),
-        |graph, found| matches(graph, found, 1),
-    )
-    .ok()?;
-    found.sort_by_key(|it| std::cmp::Reverse(it.callers.len() + it.callees.len()));
+    let mut found = calls::named(root, &words).ok()?;
     found.truncate(SHOWN);
     Some(found)
 }
@@ -66,29 +57,20 @@ fn identifiers(pattern: &str) -> Vec<String> {
 
 /// An agent that names its event gets the form that it reads; anything else gets text.
 pub(super) fn write(report: &CallsReport, out: &mut Text) {
-    let Some(event) = &report.hook_event else { return write_matches(&report.matches, out) };
+    let Some(event) = &report.hook_event else { return write_matches(&report.search.matches, out) };
     let mut text = Text::new(false);
-    write_matches(&report.matches, &mut text);
+    write_matches(&report.search.matches, &mut text);
     crate::agent_hook::envelope(event, &text.finish()).into_iter().for_each(|json| _ = out.line(json));
 }
 
 fn write_matches(matches: &[Match], out: &mut Text) {
     if !matches.is_empty() {
-        out.line(localised(
-            "[gb] symbols with that name (more: gb calls NAME)",
-            "[gb] símbolos con ese nombre (más: gb calls NOMBRE)",
-        ));
+        out.line(tr!("[gb] symbols with that name (more: gb calls NAME)"));
     }
     for Match { symbol, callers, callees, .. } in matches {
         let parameters = symbol.sig.find('(').map_or("", |at| &symbol.sig[at..]);
         out.push(format_args!("  {}{parameters}  {}:{}  ", symbol.qual, symbol.file, symbol.line));
-        out.push(format_args!(
-            "{} {}, {} {}",
-            localised("calls", "llama a"),
-            callees.len(),
-            localised("called by", "llamado por"),
-            callers.len()
-        ));
+        out.push(format_args!("{} {}, {} {}", tr!("calls"), callees.len(), tr!("called by"), callers.len()));
         for (index, caller) in callers.iter().take(CALLERS_NAMED).enumerate() {
             out.push(if index == 0 { ": " } else { ", " }).push(&caller.card.qual);
         }

@@ -1,9 +1,9 @@
 //! The text of `gb check`.
 
-use gb_core::settings::localised;
-
 use super::CheckReport;
+use crate::catalogue::Localised;
 use crate::text::{BOLD, DIM, NAME, Text, WARN, count};
+use crate::views::notes::write_as_notes;
 
 const SHOWN_SYMBOLS: usize = 10;
 
@@ -13,17 +13,9 @@ pub(super) fn write(report: &CheckReport, out: &mut Text) {
     out.line(format!(
         "check {}: {}, {}, {}",
         report.subject.range,
-        counted(found.flags.len() + faults.len(), ["signal", "signals"], ["señal", "señales"]),
-        counted(
-            found.test_files_changed,
-            ["test file changed", "test files changed"],
-            ["fichero de test cambiado", "ficheros de test cambiados"]
-        ),
-        counted(
-            found.wave.len(),
-            ["symbol touched", "symbols touched"],
-            ["símbolo tocado", "símbolos tocados"]
-        ),
+        count(found.flags.len() + faults.len(), tr!("signal"), tr!("signals")),
+        count(found.test_files_changed, tr!("test file changed"), tr!("test files changed")),
+        count(found.wave.len(), tr!("symbol touched"), tr!("symbols touched")),
     ));
     if found.commits_elsewhere > 0 {
         let commits = count(
@@ -38,25 +30,17 @@ pub(super) fn write(report: &CheckReport, out: &mut Text) {
     }
     for flag in &found.flags {
         out.end().styled(WARN, flag.signal.name()).push("  ");
-        out.styled(NAME, format!("{}:{}", flag.file, flag.line)).push("  ").line(&flag.detail);
-        flag.evidence.iter().for_each(|line| _ = out.push("    ").line(line));
+        out.styled(NAME, format!("{}:{}", flag.file, flag.line)).push("  ").line(flag.detail.localised());
+        flag.evidence.iter().for_each(|evidence| _ = out.push("    ").line(evidence.localised()));
     }
     let unruled = found.coupling.iter().flat_map(|it| &it.new_unruled_edges);
-    let unruled = unruled.map(|it| {
-        localised(
-            format!("{} imports {}, and no rule covers that", it.src, it.dst),
-            format!("{} importa {}, y ninguna regla lo cubre", it.src, it.dst),
-        )
-    });
-    section(
-        out,
-        localised("new coupling", "acoplamiento nuevo"),
-        faults.iter().cloned().chain(unruled).collect(),
-    );
+    let unruled =
+        unruled.map(|it| tr!("{src} imports {dst}, and no rule covers that", src = it.src, dst = it.dst));
+    section(out, tr!("new coupling"), faults.iter().map(Localised::localised).chain(unruled).collect());
     let mut touched = Vec::from_iter(found.wave.iter().take(SHOWN_SYMBOLS).map(|it| {
-        let callers = counted(it.callers, ["caller", "callers"], ["llamante", "llamantes"]);
+        let callers = count(it.callers, tr!("caller"), tr!("callers"));
         let possible = if it.possible_callers > 0 {
-            format!(", {}", counted(it.possible_callers, ["possible"; 2], ["posible", "posibles"]))
+            format!(", {}", count(it.possible_callers, tr!("possible|one"), tr!("possible|many")))
         } else {
             String::new()
         };
@@ -64,20 +48,12 @@ pub(super) fn write(report: &CheckReport, out: &mut Text) {
     }));
     if found.wave.len() > SHOWN_SYMBOLS {
         let more = found.wave.len() - SHOWN_SYMBOLS;
-        touched.push(localised(
-            format!("and {more} more, which --format json lists"),
-            format!("y {more} más, que lista --format json"),
-        ));
+        touched.push(tr!("and {more} more, which --format json lists", more));
     }
-    section(out, localised("touched", "tocados"), touched);
-    found.notes.write_as_notes(out);
+    section(out, tr!("touched"), touched);
+    write_as_notes(&found.notes, out);
     out.end();
-    found.not_covered.iter().for_each(|gap| _ = out.styled(DIM, gap).end());
-}
-
-fn counted(number: usize, english: [&str; 2], spanish: [&str; 2]) -> String {
-    let [singular, plural] = localised(english, spanish);
-    count(number, singular, plural)
+    found.not_covered.iter().for_each(|gap| _ = out.styled(DIM, gap.localised()).end());
 }
 
 fn section(out: &mut Text, title: &str, rows: Vec<String>) {

@@ -1,10 +1,7 @@
 //! The text of `gb floor`.
 
-use super::FloorReport;
-use super::init::Outcome;
-use super::levels::{self, Status};
-use crate::ops::graph::some_of;
-use crate::text::{BAD, BOLD, DIM, GOOD, PLAIN, Text, WARN};
+use crate::text::{BAD, BOLD, DIM, GOOD, PLAIN, Text, WARN, some_of};
+use gb_query::floor::{self, FloorReport, Outcome, Status};
 
 pub(super) fn write(report: &FloorReport, out: &mut Text) {
     for piece in &report.init {
@@ -45,7 +42,7 @@ pub(super) fn write(report: &FloorReport, out: &mut Text) {
     if !report.pending.is_empty() {
         out.line(format!("To fill in: {}", report.pending.join(", ")));
     }
-    for (label, step) in ["Next: ", "Then: "].into_iter().zip(levels::steps(&report.levels)) {
+    for (label, step) in ["Next: ", "Then: "].into_iter().zip(floor::steps(&report.levels)) {
         out.styled(BOLD, label).line(step.why);
     }
     if report.next.is_none() {

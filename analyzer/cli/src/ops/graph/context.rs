@@ -6,11 +6,12 @@ use gb_graph::gate::{Baseline, Check, Review};
 use gb_graph::{Project, SkipReason, Tree};
 use gb_history::{History, Scope, Stage, is_ephemeral, time_of};
 
-use super::Graph;
-use super::report::top;
-use super::shape::Shape;
+use super::summary::top;
+use crate::catalogue::Localised;
 use crate::text::{Text, count};
-use crate::{agent_hook, wiring};
+use crate::{agent_hook, registry};
+use gb_query::graph::{Question, Shape};
+use gb_query::{load, wiring};
 
 /// Bytes that come to about 150 tokens.
 const BUDGET: usize = 520;
@@ -34,13 +35,13 @@ struct Detail {
 }
 
 /// A hook must never get in the agent's way, so a bad root says nothing.
-pub fn lines(call: &Graph) -> Vec<String> {
+pub fn lines(call: &Question, if_changed: bool, hook_event: Option<&str>) -> Vec<String> {
     let Ok(tree) = call.tree() else { return Vec::new() };
     let (project, file) = call.load(tree, true);
     let review = Review::of(&project, &file);
-    let lines = if call.if_changed { changes(&review) } else { map(&review) };
-    std::thread::spawn(move || drop(project));
-    let Some(event) = &call.hook_event else { return lines };
+    let lines = if if_changed { changes(&review) } else { map(&review) };
+    load::release(project);
+    let Some(event) = hook_event else { return lines };
     let mut text = Text::new(false);
     lines.iter().for_each(|line| _ = text.line(line));
     agent_hook::envelope(event, &text.finish()).into_iter().collect()
@@ -79,7 +80,7 @@ fn map(review: &Review) -> Vec<String> {
     let findings = review.findings(&Baseline::Absent);
     let messages = |checks: &[Check], label: &str| {
         let found = findings.iter().filter(|finding| checks.contains(&finding.check));
-        Vec::from_iter(found.map(|finding| format!("{label}{}", finding.message)))
+        Vec::from_iter(found.map(|finding| format!("{label}{}", finding.message.localised())))
     };
     let crossings = [Check::ForbiddenImport, Check::ForbiddenCall, Check::PrivateCall];
     let faults = [
@@ -95,7 +96,10 @@ fn map(review: &Review) -> Vec<String> {
     let (gaps, unread, wiring) = (
         gaps(project),
         unread_failures(&project.tree),
-        wiring::faults(&project.tree).iter().map(ToString::to_string).collect::<Vec<_>>(),
+        wiring::faults(&project.tree, registry::unknown_flags)
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>(),
     );
 
     fitted(|detail| {

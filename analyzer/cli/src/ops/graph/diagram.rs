@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gb_core::text::printable;
 use gb_graph::{EdgeKind, Step};
 
-use super::report::GraphReport;
+use gb_query::graph::GraphReport;
 
 pub fn dot(report: &GraphReport) -> String {
     let quoted = |name: &str| format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""));

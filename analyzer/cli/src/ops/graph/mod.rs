@@ -3,30 +3,27 @@
 mod context;
 mod diagram;
 mod proposal;
-mod report;
+
 mod sarif;
 mod self_test;
-mod shape;
+
 mod summary;
 
 use std::path::PathBuf;
 
-use gb_graph::boundaries::{Proposal, RuleFile};
-use gb_graph::gate::{Baseline, Review};
-use gb_graph::{LoadError, LoadOptions, ModuleGraph, Origin, Project, Tree};
+use gb_graph::boundaries::Proposal;
+use gb_query::graph::self_test::SelfTest;
+use gb_query::graph::{GraphReport, Question};
 use serde::Serialize;
 
-use self::report::GraphReport;
-use self::self_test::SelfTest;
-pub use self::summary::some_of;
 use crate::failure::Failure;
-use crate::legacy::Rename;
 use crate::operation::{Format, Operation, Report, Tool};
-use crate::project;
+use gb_query::renames::Rename;
+
 use crate::text::Text;
 
 /// Show the modules, their edges and cycles, and what crosses a boundary
-#[derive(clap::Args, Clone, Default)]
+#[derive(clap::Args)]
 pub struct Graph {
     /// The folder to look at
     #[arg(default_value = ".")]
@@ -81,14 +78,7 @@ pub enum Answer {
 impl Operation for Graph {
     const NAME: &'static str = "graph";
     const TOOL: Option<Tool> = Some(Tool::taking(&[
-        "path",
-        "gate",
-        "since",
-        "staged",
-        "boundaries",
-        "include_nested",
-        "smells",
-        "context",
+        "path", "gate", "since", "staged", "boundaries", "include_nested", "smells", "context",
         "propose_boundaries",
     ]));
     const FORMATS: &'static [&'static str] = &["dot", "mermaid", "sarif"];
@@ -96,20 +86,17 @@ impl Operation for Graph {
 
     fn run(&self) -> Result<Answer, Failure> {
         if self.self_test {
-            return self_test::run(&self.path).map(Answer::SelfTest);
+            return Ok(Answer::SelfTest(gb_query::graph::self_test::run(&self.path).map_err(Failure::new)?));
         }
         if self.propose_boundaries {
-            let (project, file) = self.load(self.tree()?, false);
-            let graph = ModuleGraph::new(&project, &file.rules.declared, &file.shown);
-            return Ok(Answer::Proposal(Proposal::of(&graph, &file.rules)));
+            return Ok(Answer::Proposal(self.question().propose_boundaries()?));
         }
         if self.context {
-            return Ok(Answer::Context { lines: context::lines(self) });
+            return Ok(Answer::Context {
+                lines: context::lines(&self.question(), self.if_changed, self.hook_event.as_deref()),
+            });
         }
-        Ok(Answer::Graph(Box::new(match self.tree() {
-            Ok(tree) => self.report(tree),
-            Err(error) => GraphReport::of_bad_root(self, &error),
-        })))
+        Ok(Answer::Graph(Box::new(self.question().answer())))
     }
 
     fn usage_name(&self) -> &'static str {
@@ -127,47 +114,18 @@ impl Operation for Graph {
 }
 
 impl Graph {
-    fn tree(&self) -> Result<Tree, LoadError> {
-        Tree::open(&self.path, if self.staged { &Origin::Index } else { &Origin::Disk }, self.include_nested)
-    }
-
-    fn options(&self, symbols: bool) -> LoadOptions<'static> {
-        LoadOptions { include_nested: self.include_nested, symbols, ..LoadOptions::default() }
-    }
-
-    /// Symbols are read only when something will look at them.
-    fn load(&self, tree: Tree, is_judged: bool) -> (Project, RuleFile) {
-        let file = RuleFile::find(&tree, self.boundaries.as_deref(), self.include_nested);
-        let mut project =
-            project::of_tree(tree, self.options(is_judged && (self.smells || file.rules.restrict())));
-        if !self.smells {
-            file.rules.focus(&mut project);
+    fn question(&self) -> Question {
+        Question {
+            path: self.path.clone(),
+            gate: self.gate,
+            since: self.since.clone(),
+            staged: self.staged,
+            allow_empty: self.allow_empty,
+            boundaries: self.boundaries.clone(),
+            include_nested: self.include_nested,
+            smells: self.smells,
+            skips_cache: false,
         }
-        (project, file)
-    }
-
-    fn report(&self, tree: Tree) -> GraphReport {
-        let (project, file) = self.load(tree, true);
-        let review = Review::of(&project, &file);
-        let baseline = self.since.as_ref().map_or(Baseline::Absent, |revision| {
-            let has_calls_to_compare =
-                !review.crossings.calls.is_empty() || !review.crossings.surfaces.is_empty();
-            let options = LoadOptions {
-                origin: Origin::Commit(revision.clone()),
-                ..self.options(has_calls_to_compare)
-            };
-            match project::load(&self.path, options) {
-                Ok(mut before) => {
-                    file.rules.focus(&mut before);
-                    Baseline::Compared(Box::new(review.against(&before)))
-                }
-                Err(error) => Baseline::Unreadable(error.to_string()),
-            }
-        });
-        let report = GraphReport::new(self, &review, baseline);
-        // Freeing a large project takes longer than anyone should wait to read the report.
-        std::thread::spawn(move || drop(project));
-        report
     }
 }
 
@@ -193,7 +151,7 @@ impl Report for Answer {
         match self {
             Self::Graph(report) => summary::write(report, out),
             Self::Proposal(proposal) => proposal::write(proposal, out),
-            Self::SelfTest(test) => test.write(out),
+            Self::SelfTest(test) => self_test::write(test, out),
             Self::Context { lines } => lines.iter().for_each(|line| _ = out.line(line)),
         }
     }

@@ -1,9 +1,10 @@
 //! The findings as a SARIF 2.1.0 log, for code-scanning services.
 
 use gb_graph::gate::{Check, Finding};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::report::GraphReport;
+use gb_query::graph::GraphReport;
 
 const CHECKS: [(Check, &str); 6] = [
     (Check::NothingRead, "No source file was read"),
@@ -48,7 +49,7 @@ fn result(report: &GraphReport, finding: &Finding) -> Value {
     if report.baseline_ok == Some(true) {
         result["baselineState"] = json!(if finding.blocks { "new" } else { "unchanged" });
     }
-    if let Some(cycle) = &finding.cycle {
+    if let Some(cycle) = finding.cycle() {
         let steps = cycle.path.iter().map(|step| json!({"location": location(&step.file, Some(step.line))}));
         result["codeFlows"] = json!([{"threadFlows": [{"locations": steps.collect::<Vec<_>>()}]}]);
     }
@@ -63,8 +64,7 @@ fn location(file: &str, line: Option<u32>) -> Value {
 }
 
 fn uri(path: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-    path.bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
-        .collect()
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, RESERVED).to_string()
 }

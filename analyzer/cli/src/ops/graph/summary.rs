@@ -6,9 +6,10 @@ use std::fmt::Display;
 use gb_graph::gate::{Check, Finding};
 use gb_graph::{EdgeKind, SkipReason};
 
-use super::report::{GraphReport, top};
-use crate::project::describe_skip;
-use crate::text::{BAD, BOLD, DIM, GOOD, NAME, Text, WARN, count};
+use crate::catalogue::Localised;
+use crate::text::{BAD, BOLD, DIM, GOOD, NAME, Text, WARN, count, some_of};
+use crate::views::skips::describe_skip;
+use gb_query::graph::GraphReport;
 
 /// How many items of a list the text shows. The JSON has them all.
 const SHOWN: usize = 5;
@@ -130,11 +131,11 @@ fn findings(report: &GraphReport, out: &mut Text) {
 
 fn write_finding(finding: &Finding, out: &mut Text) {
     out.push("  ");
-    if let (Some(file), Some(line), None) = (&finding.file, finding.line, &finding.cycle) {
+    if let (Some(file), Some(line), None) = (&finding.file, finding.line, finding.cycle()) {
         out.styled(NAME, format_args!("{file}:{line}")).push("  ");
     }
-    out.line(&finding.message);
-    let steps = finding.cycle.as_ref().map_or(&[][..], |cycle| &cycle.path);
+    out.line(finding.message.localised());
+    let steps = finding.cycle().map_or(&[][..], |cycle| &cycle.path);
     for step in steps.iter().take(SHOWN_FINDINGS) {
         out.push("    ").styled(NAME, format_args!("{}:{}", step.file, step.line));
         out.line(format_args!("  {} -> {}", step.importer, step.imported));
@@ -182,10 +183,9 @@ fn more(out: &mut Text, hidden: usize) {
     }
 }
 
-pub fn some_of(names: &[impl AsRef<str>]) -> String {
-    let shown: Vec<&str> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        hidden => format!("{} and {hidden} more", shown.join(", ")),
-    }
+/// The modules with the highest counts, as `name count`.
+pub fn top(counts: &BTreeMap<impl std::fmt::Display, usize>, how_many: usize) -> Vec<String> {
+    let mut ranked: Vec<_> = counts.iter().filter(|(_, count)| **count > 0).collect();
+    ranked.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    ranked.into_iter().take(how_many).map(|(name, count)| format!("{name} {count}")).collect()
 }

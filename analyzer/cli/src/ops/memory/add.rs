@@ -1,11 +1,10 @@
 use gb_memory::note::Kind;
 use gb_memory::{Memory, Saved};
+use gb_query::notes::NO_BODY;
 
 use super::arguments::{DraftArgs, kinds};
 use crate::failure::Failure;
 use crate::operation::{Operation, Tool};
-
-pub const NO_BODY: &str = "(no body)";
 
 /// Save a note, or a new text for one; its earlier text stays in its timeline
 #[derive(clap::Args)]
@@ -34,18 +33,8 @@ impl Operation for Add {
     const TOOL: Option<Tool> = Some(Tool {
         writes: true,
         ..Tool::taking(&[
-            "name",
-            "description",
-            "kind",
-            "type",
-            "scope",
-            "body",
-            "tags",
-            "about",
-            "evidence",
-            "link",
-            "filed",
-            "expires",
+            "name", "description", "kind", "type", "scope", "body", "tags", "about", "evidence", "link",
+            "filed", "expires",
         ])
     });
     type Report = Saved;

@@ -3,10 +3,10 @@
 use gb_memory::{Amendment, Memory, Saved};
 use jiff::civil::Date;
 
-use super::arguments::{SHELVES, parse_expiry, tidied};
-use super::references;
+use super::arguments::{FILING_PLACES, parse_expiry, tidied};
 use crate::failure::Failure;
 use crate::operation::Operation;
+use gb_query::notes::references;
 
 /// Tag, file, link or expire a note, set its status, or confirm that it still holds
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Set {
     #[arg(long, group = "change", value_name = "TAG", value_delimiter = ',')]
     untag: Vec<String>,
     /// Where to file it; the archive is recalled only on request
-    #[arg(long, group = "change", value_parser = SHELVES)]
+    #[arg(long, group = "change", value_parser = FILING_PLACES)]
     filed: Option<String>,
     /// The last day on which it holds: 2030-01-31, 30d from now, or never
     #[arg(long, group = "change", value_name = "DATE", value_parser = parse_end)]

@@ -8,10 +8,10 @@ use gb_memory::note::{Kind, LARGEST_NOTE};
 use gb_memory::{Draft, Filter, Project};
 use jiff::civil::Date;
 
-use super::references;
 use crate::failure::Failure;
+use gb_query::notes::references;
 
-pub const SHELVES: [&str; 4] = ["project", "area", "resource", "archive"];
+pub const FILING_PLACES: [&str; 4] = ["project", "area", "resource", "archive"];
 
 pub fn kinds(among: impl IntoIterator<Item = Kind>) -> impl TypedValueParser<Value = Kind> {
     PossibleValuesParser::new(among.into_iter().map(Kind::name))
@@ -48,7 +48,7 @@ pub struct FilterArgs {
     #[arg(long, alias = "tags", value_delimiter = ',')]
     tag: Vec<String>,
     /// Only notes filed there
-    #[arg(long, value_parser = SHELVES)]
+    #[arg(long, value_parser = FILING_PLACES)]
     filed: Option<String>,
     /// Only this project's notes, by its name or its remote
     #[arg(long)]
@@ -80,7 +80,7 @@ pub struct DraftArgs {
     #[arg(long, value_name = "NOTE")]
     link: Vec<String>,
     /// Where to file it
-    #[arg(long, value_parser = SHELVES)]
+    #[arg(long, value_parser = FILING_PLACES)]
     filed: Option<String>,
     /// The last day on which it holds: 2030-01-31, or 30d from now
     #[arg(long, value_name = "DATE", value_parser = parse_expiry)]
@@ -128,7 +128,7 @@ fn piped() -> Result<String, Failure> {
             LARGEST_NOTE >> 20
         )));
     }
-    Some(gb_core::source::decode(bytes))
+    Some(gb_workspace::encoding::text(&bytes).into_owned())
         .filter(|text| !text.contains('\0'))
         .ok_or_else(|| Failure::usage("the body is not text"))
 }

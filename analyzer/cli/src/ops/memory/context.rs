@@ -35,7 +35,7 @@ impl Operation for Context {
         let folder = gb_core::settings::text("CLAUDE_PROJECT_DIR").unwrap_or(".".into());
         let memory = Memory::open(Project::around(Path::new(&folder)))?;
         let context = memory.context(self.project.as_deref(), self.budget as usize);
-        Ok(ContextReport { context, warnings: super::view::warnings(&memory) })
+        Ok(ContextReport { context, warnings: gb_query::notes::warnings(&memory) })
     }
 }
 

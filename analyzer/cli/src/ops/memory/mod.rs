@@ -12,14 +12,13 @@ pub mod lint;
 pub mod new;
 pub mod questions;
 pub mod recall;
-mod references;
-pub mod related;
+
 pub mod show;
 mod view;
 
 use std::path::Path;
 
-use gb_memory::{Error, Memory, Project};
+use gb_memory::{Memory, Project};
 
 use crate::failure::Failure;
 
@@ -27,16 +26,6 @@ fn here() -> Project {
     Project::around(Path::new("."))
 }
 
-pub fn open() -> Result<Memory, Failure> {
+fn open() -> Result<Memory, Failure> {
     Ok(Memory::open(here())?)
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        if matches!(error, Error::Wrong(_) | Error::Unknown(_)) {
-            Self::usage(error)
-        } else {
-            Self::new(error)
-        }
-    }
 }

@@ -7,11 +7,11 @@ use gb_memory::intent::Step;
 use gb_memory::{Memory, NoteId};
 use serde::Serialize;
 
-use super::references;
-use super::view::{self, Brief};
 use crate::failure::Failure;
 use crate::operation::{Operation, Report, Tool};
 use crate::text::{DIM, Text};
+use gb_query::notes::Brief;
+use gb_query::notes::references;
 
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Answer {
@@ -40,7 +40,12 @@ impl Answer {
             waits_for: memory.blockers(step.note),
         });
         let conclusion = steps.is_empty().then_some(when_empty);
-        Self { notes: notes.collect(), explained: None, conclusion, warnings: view::warnings(memory) }
+        Self {
+            notes: notes.collect(),
+            explained: None,
+            conclusion,
+            warnings: gb_query::notes::warnings(memory),
+        }
     }
 
     fn list(memory: &Memory, ids: Vec<NoteId>, when_empty: String) -> Self {
@@ -52,7 +57,7 @@ impl Report for Answer {
     fn text(&self, out: &mut Text) {
         let top = self.notes.iter().map(|row| row.depth).min().unwrap_or(0);
         for row in &self.notes {
-            row.brief.write_intent(row.depth - top, out);
+            crate::views::notes::write_intent(&row.brief, row.depth - top, out);
             if !row.waits_for.is_empty() {
                 out.push("  ".repeat(row.depth - top + 2))
                     .styled(DIM, format!("waits for {}", row.waits_for.join(", ")))

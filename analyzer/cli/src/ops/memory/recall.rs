@@ -1,22 +1,14 @@
-use std::collections::BTreeMap;
-
-use gb_graph::LoadOptions;
-use gb_graph::symbols::{Reach, SymbolGraph, SymbolId};
-use gb_memory::recall::{Near, Query, Why};
-use gb_memory::{Memory, Project};
+use gb_memory::Memory;
+use gb_memory::recall::{Query, Why};
+use gb_query::notes::{self, Brief};
 use serde::Serialize;
 
 use super::arguments::FilterArgs;
-use super::references::{self, place_of};
-use super::view::{self, Brief};
 use crate::failure::Failure;
 use crate::operation::{Operation, Report, Tool};
-use crate::ops::symbols::with_symbols;
-use crate::text::{DIM, Text, count};
+use crate::views::notes::write_whole;
 
-const FURTHEST_CALL: u32 = 2;
-/// A word that names more symbols than this is a word.
-const MOST_NAMESAKES: usize = 3;
+use crate::text::{DIM, Text, count};
 
 /// Find the notes that bear on some words or on some code, and say why each came
 #[derive(clap::Args)]
@@ -67,7 +59,7 @@ impl Operation for Recall {
             return Err(Failure::usage("there are no words to look for"));
         }
         let memory = Memory::open_for_search(super::here())?;
-        let near = self.code_around(&memory, &words)?;
+        let near = notes::code_around(&memory, &self.near, &words)?;
         let filter = self.filter.filter(self.all);
         let found = memory.recall(&Query {
             words: &words,
@@ -79,73 +71,17 @@ impl Operation for Recall {
         let hits = found.hits.into_iter().zip(briefs).filter_map(|(hit, brief)| {
             Some(Hit { brief, body: memory.load(hit.note).ok()?.body, score: hit.score, why: hit.why })
         });
-        let (hits, warnings) = (hits.collect(), view::warnings(&memory));
+        let (hits, warnings) = (hits.collect(), notes::warnings(&memory));
         // The process is about to end, and freeing thousands of summaries takes time.
         std::mem::forget(memory);
         Ok(RecallReport { query: words, hits, out_of_sight: found.out_of_sight, warnings })
     }
 }
 
-impl Recall {
-    fn code_around(&self, memory: &Memory, words: &str) -> Result<Vec<Near>, Failure> {
-        let named = self.near.iter().map(|name| references::candidates(&memory.project, name));
-        let named = named.collect::<Result<Vec<_>, _>>()?.concat();
-        let mut near = Vec::new();
-        if memory.knows_code() {
-            let find = |graph: &SymbolGraph| {
-                let by_word = words
-                    .split_whitespace()
-                    .map(|word| graph.find(word))
-                    .filter(|it| it.len() <= MOST_NAMESAKES);
-                let files = named.iter().filter_map(|it| Some((it, graph.project().file_at(&it.path)?)));
-                let is_meant =
-                    |id: &SymbolId, symbol: &str| symbol.is_empty() || graph.card(*id).path == symbol;
-                let by_flag =
-                    files.flat_map(|(it, file)| graph.symbols_in(file).filter(|id| is_meant(id, &it.symbol)));
-                by_word.flatten().chain(by_flag).collect()
-            };
-            let spread = |graph: &SymbolGraph, found| within_calls(&memory.project, graph, found);
-            near = with_symbols(&memory.project.root, LoadOptions::default(), find, spread)?;
-        }
-        near.extend(named.into_iter().map(|place| Near {
-            origin: place.name().to_owned(),
-            place,
-            distance: 0,
-        }));
-        Ok(near)
-    }
-}
-
-/// By certain calls, in either direction.
-fn within_calls(project: &Project, graph: &SymbolGraph, mut level: Vec<SymbolId>) -> Vec<Near> {
-    let mut reached = BTreeMap::from_iter(level.iter().map(|id| (*id, (0, *id))));
-    for distance in 1..=FURTHEST_CALL {
-        if level.is_empty() {
-            break;
-        }
-        let calls = [graph.callers(&level), graph.callees(&level)].concat();
-        level.clear();
-        for call in calls.iter().filter(|call| call.reach == Reach::Certain) {
-            for (from, to) in [(call.caller, call.callee), (call.callee, call.caller)] {
-                if let Some(&(_, origin)) =
-                    reached.get(&from).filter(|it| it.0 < distance && !reached.contains_key(&to))
-                {
-                    reached.insert(to, (distance, origin));
-                    level.push(to);
-                }
-            }
-        }
-    }
-    let near = |(id, (distance, origin))| {
-        Some(Near { place: place_of(project, graph, id)?, distance, origin: graph.qual(origin) })
-    };
-    reached.into_iter().filter_map(near).collect()
-}
-
 impl Report for RecallReport {
     fn text(&self, out: &mut Text) {
         for (index, hit) in self.hits.iter().enumerate() {
-            hit.brief.write_whole(&hit.body, if index > 0 { out.end() } else { out });
+            write_whole(&hit.brief, &hit.body, if index > 0 { out.end() } else { out });
             out.styled(DIM, format!("why: {}", Vec::from_iter(hit.why.iter().map(explain)).join("; "))).end();
         }
     }

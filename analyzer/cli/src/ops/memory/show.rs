@@ -1,9 +1,9 @@
 use serde::Serialize;
 
-use super::view::Brief;
 use crate::failure::Failure;
 use crate::operation::{Operation, Report, Tool};
 use crate::text::{BOLD, Text};
+use gb_query::notes::Brief;
 
 /// Show one note whole, with its timeline
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ impl Operation for Show {
 
 impl Report for Shown {
     fn text(&self, out: &mut Text) {
-        self.brief.write_whole(&self.body, out);
+        crate::views::notes::write_whole(&self.brief, &self.body, out);
         if !self.timeline.is_empty() {
             out.end().styled(BOLD, "Timeline").end().code(&self.timeline).end();
         }

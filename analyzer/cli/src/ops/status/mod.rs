@@ -1,18 +1,14 @@
-mod cases;
-mod coverage;
-mod frameworks;
-mod overview;
-mod runtimes;
+mod text;
 
 use serde::Serialize;
 
-use super::on::PythonChoice;
+use crate::arguments::PythonChoice;
 use crate::failure::Failure;
-use crate::legacy::Rename;
 use crate::operation::{Format, Operation, Report};
 use crate::text::Text;
-use coverage::Trial;
-use overview::Overview;
+use gb_query::renames::Rename;
+use gb_query::status::Overview;
+use gb_query::status::coverage::{self, Trial};
 
 /// Say what is armed, what it cannot see, and what the history holds
 #[derive(clap::Args)]
@@ -37,7 +33,7 @@ impl Operation for Status {
 
     fn run(&self) -> Result<StatusReport, Failure> {
         let python = match self.python.find() {
-            Err(error) if self.python.is_explicit() => return Err(error.into()),
+            Err(error) if self.python.named.is_some() => return Err(error.into()),
             found => found.map_err(|error| error.to_string()),
         };
         Ok(match self.coverage {
@@ -57,8 +53,8 @@ impl Report for StatusReport {
 
     fn text(&self, out: &mut Text) {
         match self {
-            Self::Overview(overview) => overview.text(out),
-            Self::Coverage(trials) => coverage::text(trials, out),
+            Self::Overview(overview) => text::write_overview(overview, out),
+            Self::Coverage(trials) => text::write_trials(trials, out),
         }
     }
 

@@ -5,16 +5,17 @@ mod text;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use gb_change::run::{self, Outcome, Run, RunError, Union};
-use gb_change::selection::{Doubt, Selection, Step};
-use gb_core::settings::localised;
+use crate::catalogue::Localised;
+use gb_testing::learn::Disuse;
+use gb_testing::run::{self, Outcome, Run, Union};
+use gb_testing::selection::{Doubt, Reason, Selection, Step};
 use serde::Serialize;
 
-use crate::change::ChangeArgs;
+use crate::arguments::ChangeArgs;
 use crate::failure::Failure;
-use crate::legacy::Rename;
 use crate::operation::{Format, Operation, Report, Tool};
 use crate::text::Text;
+use gb_query::renames::Rename;
 
 /// List the test files that a change can affect, and run them
 #[derive(clap::Args)]
@@ -56,13 +57,13 @@ pub struct Selected {
     range_error: Option<String>,
     tests: Vec<String>,
     all: bool,
-    reason: String,
+    reason: Reason,
     n_tests: usize,
     total_tests: usize,
     total_files: usize,
     symbols: Vec<String>,
     opaque: Vec<String>,
-    warnings: Vec<String>,
+    warnings: Vec<Disuse>,
     learned: bool,
     chains: BTreeMap<String, Vec<Step>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,12 +72,6 @@ pub struct Selected {
     run: Option<Run>,
     #[serde(skip)]
     brief: bool,
-}
-
-impl From<RunError> for Failure {
-    fn from(error: RunError) -> Self {
-        Self { message: error.message, exit_code: error.exit_code }
-    }
 }
 
 impl Operation for Tests {
@@ -89,7 +84,7 @@ impl Operation for Tests {
 
     fn run(&self) -> Result<TestsReport, Failure> {
         if self.learn {
-            let (runner, learned_files) = gb_change::learn::record(&self.change.path)?;
+            let (runner, learned_files) = gb_testing::learn::record(&self.change.path)?;
             return Ok(TestsReport::Learned { learned_files, runner });
         }
         if self.union {
@@ -104,10 +99,7 @@ impl Operation for Tests {
             };
             let found = selection.suite.tests.iter().map(|it| &it.path).find(is_it).cloned();
             found.ok_or_else(|| {
-                Failure::usage(localised(
-                    format!("{} is not a test file of this project", file.display()),
-                    format!("{} no es un fichero de test de este proyecto", file.display()),
-                ))
+                Failure::usage(tr!("{file} is not a test file of this project", file = file.display()))
             })
         });
         let why = why.transpose()?;
@@ -120,12 +112,12 @@ impl Operation for Tests {
             root,
             range: scope.label().to_owned(),
             range_error: match &selection.doubt {
-                Some(Doubt::UnreadableRange(cause)) => Some(cause.clone()),
+                Some(Doubt::UnreadableRange(cause)) => Some(cause.to_string()),
                 _ => None,
             },
             tests: selection.tests.keys().cloned().collect(),
             all: selection.doubt.is_some(),
-            reason: reason(&selection),
+            reason: selection.reason(),
             n_tests: selection.tests.len(),
             total_tests: selection.suite.tests.len(),
             total_files: selection.suite.tests.len(),
@@ -142,19 +134,6 @@ impl Operation for Tests {
     fn text_only(&self) -> bool {
         self.union
     }
-}
-
-fn reason(selection: &Selection) -> String {
-    match &selection.doubt {
-        Some(doubt) => return doubt.to_string(),
-        None if selection.is_empty_change => localised("nothing changed", "no hay cambios"),
-        None if selection.used_learning => localised(
-            "they ran what changed under --learn, or may now",
-            "ejecutaron lo cambiado con --learn, o pueden hacerlo",
-        ),
-        None => localised("they can reach what changed", "pueden llegar a lo que cambió"),
-    }
-    .to_owned()
 }
 
 impl Report for TestsReport {
@@ -183,6 +162,7 @@ impl Report for TestsReport {
 
     fn notices(&self) -> Vec<String> {
         let Self::Selected(selected) = self else { return Vec::new() };
-        selected.warnings.iter().chain(selected.run.iter().flat_map(|it| &it.errors)).cloned().collect()
+        let errors = selected.run.iter().flat_map(|run| &run.errors).map(Localised::localised);
+        selected.warnings.iter().map(Localised::localised).chain(errors).collect()
     }
 }

@@ -1,21 +1,18 @@
 //! A selection and its runs, as text.
 
-use gb_change::run::{Outcome, Run, Union};
-use gb_core::settings::localised;
+use gb_testing::run::{Outcome, Run, Union};
 
 use super::Selected;
-use crate::text::{BAD, BOLD, DIM, GOOD, NAME, Text, WARN, count};
+use crate::catalogue::{Localised, translate};
+use crate::text::{BAD, BOLD, DIM, GOOD, NAME, Text, WARN};
 
 pub(super) fn write_selected(report: &Selected, out: &mut Text) {
     let (chosen, total) = (report.n_tests, report.total_tests);
     let headline = match report.all {
-        true => localised(format!("all {total} test files"), format!("los {total} ficheros de test")),
-        false => localised(
-            format!("{chosen} of {total} test files"),
-            format!("{chosen} de {total} ficheros de test"),
-        ),
+        true => tr!("all {total} test files", total),
+        false => tr!("{chosen} of {total} test files", chosen, total),
     };
-    out.styled(BOLD, headline).line(format!(": {}", report.reason));
+    out.styled(BOLD, headline).line(format!(": {}", report.reason.localised()));
     match &report.why {
         Some(file) => write_why(report, file, out),
         None if report.brief => {}
@@ -30,7 +27,7 @@ fn write_files(report: &Selected, out: &mut Text) {
     for file in &report.tests {
         out.push("  ").styled(NAME, file);
         if let Some(first) = report.chains.get(file).and_then(|it| it.first()) {
-            out.styled(DIM, format!("  {} {}", first.symbol, first.how));
+            out.styled(DIM, format!("  {} {}", first.symbol, translate(first.how.phrase())));
         }
         out.end();
     }
@@ -39,73 +36,65 @@ fn write_files(report: &Selected, out: &mut Text) {
 fn write_why(report: &Selected, file: &str, out: &mut Text) {
     out.styled(NAME, file);
     if !report.tests.iter().any(|it| it == file) {
-        out.line(localised(
-            " is not selected: nothing leads to it from the change",
-            " no se elige: nada lleva del cambio a él",
-        ));
+        out.line(tr!(" is not selected: nothing leads to it from the change"));
         return;
     }
     out.line(match report.all {
-        true => localised(" is selected with all the others", " se elige con todos los demás"),
-        false => localised(" is selected:", " se elige:"),
+        true => tr!(" is selected with all the others"),
+        false => tr!(" is selected:"),
     });
     for step in report.chains.get(file).into_iter().flatten() {
-        out.push(format!("  {} {}", step.symbol, step.how)).styled(DIM, format!("  {}", step.file)).end();
+        out.push(format!("  {} {}", step.symbol, translate(step.how.phrase())))
+            .styled(DIM, format!("  {}", step.file))
+            .end();
     }
 }
 
 fn write_run(run: &Run, out: &mut Text) {
     for file in &run.left_out {
-        out.styled(WARN, localised("untracked, so left out: ", "sin seguimiento, queda fuera: ")).line(file);
+        out.styled(WARN, tr!("untracked, so left out: ")).line(file);
     }
     run.runners.iter().for_each(|it| write_outcome(it, out));
 }
 
 fn write_outcome(outcome: &Outcome, out: &mut Text) {
     match outcome.exit_code {
-        _ if outcome.no_tests_ran => out.styled(BAD, localised("no tests ran", "no se ejecutó ningún test")),
-        0 => out.styled(GOOD, localised("passed", "en verde")),
-        code => out.styled(BAD, format!("{} {code}", localised("failed with status", "falló con estado"))),
+        _ if outcome.no_tests_ran => out.styled(BAD, tr!("no tests ran")),
+        0 => out.styled(GOOD, tr!("passed")),
+        code => out.styled(BAD, format!("{} {code}", tr!("failed with status"))),
     };
     out.line(format!(": {}", outcome.summary));
 }
 
 pub(super) fn write_learned(files: usize, runner: &Outcome, out: &mut Text) {
     write_outcome(runner, out);
-    let learned = count(files, "test file runs", "test files run");
-    out.line(localised(format!("learned what {learned}"), format!("ficheros de test aprendidos: {files}")));
+    out.line(match files {
+        1 => tr!("learned what 1 test file runs").into(),
+        _ => tr!("learned what {files} test files run", files),
+    });
 }
 
 pub(super) fn write_union(union: &Union, out: &mut Text) {
     let named = union.branches.iter().map(|it| (it.name.as_str(), &it.run));
-    for (name, run) in named.chain(union.together.iter().map(|it| (localised("union", "unión"), it))) {
+    for (name, run) in named.chain(union.together.iter().map(|it| (tr!("union"), it))) {
         out.styled(BOLD, name).end();
         write_run(run, out);
         for error in &run.errors {
-            out.styled(BAD, error).end();
+            out.styled(BAD, error.localised()).end();
         }
     }
     let red: Vec<&str> =
         union.branches.iter().filter(|it| it.run.exit_code != 0).map(|it| &*it.name).collect();
     let finding = match &union.together {
-        None if union.branches.is_empty() => {
-            localised("no worktree has uncommitted changes", "ningún worktree tiene cambios").into()
+        None if union.branches.is_empty() => tr!("no worktree has uncommitted changes").into(),
+        None if union.branches.len() > 1 => {
+            tr!("the worktrees stand on different commits, so they were not joined").into()
         }
-        None if union.branches.len() > 1 => localised(
-            "the worktrees stand on different commits, so they were not joined",
-            "los worktrees parten de commits distintos y no se han unido",
-        )
-        .into(),
         Some(run) if run.exit_code == 0 && !red.is_empty() => {
-            format!(
-                "{}: {}",
-                localised("green only in the union", "en verde solo en la unión"),
-                red.join(", ")
-            )
+            format!("{}: {}", tr!("green only in the union"), red.join(", "))
         }
         Some(run) if run.exit_code != 0 && red.is_empty() => {
-            localised("each is green alone, and their union is red", "cada uno pasa solo, y su unión falla")
-                .into()
+            tr!("each is green alone, and their union is red").into()
         }
         _ => return,
     };

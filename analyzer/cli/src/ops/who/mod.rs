@@ -11,13 +11,14 @@ use gb_graph::gate::Review;
 use gb_graph::{LoadOptions, ModuleGraph};
 use serde::Serialize;
 
+use crate::age;
 use crate::failure::Failure;
-use crate::interrupt::Interrupt;
-use crate::legacy::Rename;
 use crate::map::{Destination, Map};
 use crate::operation::{Operation, Report, Tool};
 use crate::text::Text;
-use crate::{age, project};
+use gb_query::load;
+use gb_query::renames::Rename;
+use gb_workspace::interrupt;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 
@@ -60,10 +61,10 @@ impl Operation for Who {
     fn stream(&self, print: &mut dyn FnMut(&WhoReport) -> Result<(), Failure>) -> Result<(), Failure> {
         let Some(pause) = self.pause() else { return Ok(()) };
         let (root, mut map) = self.subject()?;
-        let interrupt = Interrupt::catch()?;
+        interrupt::catch();
         loop {
             print(&self.look(&root, map.as_mut())?)?;
-            if interrupt.comes_within(pause) {
+            if interrupt::comes_within(pause) {
                 return Err(Failure { message: String::new(), exit_code: 0 });
             }
         }
@@ -88,11 +89,14 @@ impl Who {
     }
 
     fn look(&self, root: &Path, map: Option<&mut Map>) -> Result<WhoReport, Failure> {
-        let project = project::load(root, LoadOptions { symbols: map.is_some(), ..LoadOptions::default() })?;
+        let project = load::project(
+            root,
+            LoadOptions { extent: load::extent(map.is_some()), ..LoadOptions::default() },
+        )?;
         let file = RuleFile::find(&project.tree, None, false);
         let activity = Activity::of(&ModuleGraph::new(&project, &file.rules.declared, &file.shown));
         let map = map.map(|map| map.draw(&Review::of(&project, &file), &activity)).transpose()?;
-        std::thread::spawn(move || drop(project));
+        load::release(project);
         Ok(WhoReport { activity, map, is_watching: self.watch.is_some() })
     }
 }

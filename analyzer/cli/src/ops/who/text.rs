@@ -3,7 +3,7 @@
 use gb_change::worktrees::{Activity, Agent};
 
 use crate::age;
-use crate::ops::graph::some_of;
+use crate::text::some_of;
 use crate::text::{BOLD, DIM, NAME, Text, WARN, count};
 
 const CROSSINGS_SHOWN: usize = 20;

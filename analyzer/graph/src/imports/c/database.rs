@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use gb_workspace::{encoding, files};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::imports::{Layout, Sources};
-use crate::{FileId, paths, text};
+use crate::{FileId, paths};
 
 const NAME: &str = "compile_commands.json";
 const FLAGS: [&str; 5] = ["-I", "-iquote", "-isystem", "-idirafter", "/I"];
@@ -35,17 +36,16 @@ impl Database {
         let tree = sources.tree;
         let mut places: Vec<String> = tree.named(NAME).map(String::from).collect();
         for home in [tree.root_folder(), ""] {
-            let folders = fs::read_dir(tree.base().join(home)).into_iter().flatten().flatten();
-            let mut names: Vec<String> = folders.filter_map(|it| it.file_name().into_string().ok()).collect();
+            let mut names = files::names_in(&tree.base().join(home));
             names.retain(|name| name.contains("build") || name == "out");
-            names.sort();
+
             places.push(paths::child(home, NAME));
             places.extend(names.iter().map(|name| paths::child(home, &paths::child(name, NAME))));
         }
         let mut database = Self::default();
         for (index, place) in places.iter().enumerate().filter(|(index, it)| !places[..*index].contains(it)) {
             let Ok(bytes) = fs::read(tree.base().join(&places[index])) else { continue };
-            match serde_json::from_str::<Vec<Command>>(&text::decode(&bytes)) {
+            match serde_json::from_str::<Vec<Command>>(&encoding::text(&bytes)) {
                 Ok(commands) => {
                     commands.iter().for_each(|it| database.add(sources, paths::parent(place), it))
                 }

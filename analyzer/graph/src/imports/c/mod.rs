@@ -10,10 +10,13 @@ use super::{ImportResolver, Layout, Resolution, Sources};
 use crate::{FileId, paths};
 
 /// Headers of the system. A file of that name somewhere in the tree is a stand-in for another platform.
-const SYSTEM_HEADERS: &str = "assert complex ctype dirent dlfcn endian errno error fcntl features fenv float fnmatch getopt \
-    glob inttypes io limits locale malloc math memory netdb poll process pthread regex sched semaphore setjmp signal \
-    stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib string strings syslog termios threads time unistd \
-    wchar wctype windows";
+const SYSTEM_HEADERS: &[&str] = &[
+    "assert", "complex", "ctype", "dirent", "dlfcn", "endian", "errno", "error", "fcntl", "features", "fenv",
+    "float", "fnmatch", "getopt", "glob", "inttypes", "io", "limits", "locale", "malloc", "math", "memory",
+    "netdb", "poll", "process", "pthread", "regex", "sched", "semaphore", "setjmp", "signal", "stdalign",
+    "stdarg", "stdatomic", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string", "strings", "syslog",
+    "termios", "threads", "time", "unistd", "wchar", "wctype", "windows",
+];
 const SYSTEM_FOLDERS: [&str; 7] = ["sys/", "linux/", "arpa/", "net/", "netinet/", "asm/", "bits/"];
 
 pub(super) struct Includes {
@@ -35,9 +38,7 @@ impl Includes {
     fn by_convention(&self, sources: Sources, importer: FileId, import: &Import) -> Resolution {
         let (own, wanted) = (sources.path(importer), import.specifier.as_str());
         let is_system = SYSTEM_FOLDERS.iter().any(|folder| wanted.starts_with(folder))
-            || wanted
-                .strip_suffix(".h")
-                .is_some_and(|stem| SYSTEM_HEADERS.split_whitespace().any(|it| it == stem));
+            || wanted.strip_suffix(".h").is_some_and(|stem| SYSTEM_HEADERS.contains(&stem));
         let is_quoted = import.form != ImportForm::System;
         let candidates =
             self.by_name.get(paths::name(wanted)).into_iter().flatten().filter(|path| *path != own);

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::workspace::Workspace;
 use crate::imports::Sources;
-use crate::{paths, text};
+use crate::paths;
 
 const SOURCE_EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 
@@ -143,7 +143,7 @@ impl FileSystem for View {
         if !self.0.is_foreign_setting(&relative) {
             return Err(io::ErrorKind::NotFound.into());
         }
-        fs::read(path).map(|bytes| text::decode(&bytes))
+        fs::read(path).map(|bytes| gb_workspace::encoding::text(&bytes).into_owned())
     }
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {

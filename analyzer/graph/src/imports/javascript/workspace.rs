@@ -4,11 +4,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::imports::Layout;
-use crate::imports::manifests::{fields, is_member, strings, yaml_list};
 use crate::{Tree, paths};
+use gb_workspace::manifests::{self, PackageJson, is_member, strings};
 
-const DEPENDENCY_LISTS: [&str; 4] =
-    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 /// Where bundlers write, for the packages that have no `outDir` to say it.
 const USUAL_OUTPUTS: [&str; 9] =
     ["dist/esm", "dist/cjs", "dist/es", "dist/types", "dist", "build", "lib", "esm", "out"];
@@ -28,42 +26,39 @@ pub(super) struct Workspace {
 impl Workspace {
     pub fn read(tree: &Tree, layout: &mut Layout) -> Self {
         let mut workspace = Self::default();
-        let mut packages: Vec<(&str, Value)> = Vec::new();
+        let mut packages: Vec<(&str, PackageJson)> = Vec::new();
         for path in tree.entries().iter().map(|entry| entry.path.as_str()) {
             let name = paths::name(path);
             let is_config = name.starts_with("tsconfig") || name.starts_with("jsconfig");
-            if !(name == "package.json" || is_config && name.ends_with(".json")) {
+            if !(name == PackageJson::NAME || is_config && name.ends_with(".json")) {
                 continue;
             }
-            let Some(manifest) = layout.json(tree, path).filter(Value::is_object) else { continue };
+            let Some(manifest) = layout.read(tree, path, manifests::json).filter(Value::is_object) else {
+                continue;
+            };
             workspace.manifests.insert(path.to_owned(), manifest.to_string());
             if is_config {
                 workspace.add_compiler_output(paths::parent(path), &manifest["compilerOptions"]);
             } else {
-                packages.push((paths::parent(path), manifest));
+                packages.push((paths::parent(path), manifest.into()));
             }
         }
         for (folder, manifest) in &packages {
             workspace.link_local_dependencies(folder, manifest);
-            let only = manifest["name"].as_str().map(|name| (paths::name(name), &manifest["bin"]));
-            for (name, path) in fields(&manifest["bin"]).map(|(name, path)| (name.as_str(), path)).chain(only)
-            {
-                workspace
-                    .programs
-                    .extend(path.as_str().and_then(|it| paths::join(folder, it)).map(|it| (name.into(), it)));
+            for (name, file) in manifest.programs() {
+                workspace.programs.extend(paths::join(folder, file).map(|path| (name.into(), path)));
             }
-            let listed = strings(&manifest["workspaces"]).chain(strings(&manifest["workspaces"]["packages"]));
-            workspace.link_members(folder, listed, &packages);
+            workspace.link_members(folder, manifest.workspaces(), &packages);
             for output in USUAL_OUTPUTS {
                 workspace.add_output(folder, output, "src");
             }
         }
         for path in tree.named("pnpm-workspace.yaml") {
-            let text = layout.text(tree, path).unwrap_or_default();
-            workspace.link_members(paths::parent(path), yaml_list(&text, "packages"), &packages);
+            let pnpm = layout.read(tree, path, manifests::yaml).unwrap_or_default();
+            workspace.link_members(paths::parent(path), strings(&pnpm["packages"]), &packages);
         }
         for path in tree.named("lerna.json") {
-            let lerna = layout.json(tree, path).unwrap_or_default();
+            let lerna = layout.read(tree, path, manifests::json).unwrap_or_default();
             workspace.link_members(paths::parent(path), strings(&lerna["packages"]), &packages);
         }
         workspace
@@ -73,7 +68,7 @@ impl Workspace {
         &mut self,
         home: &str,
         patterns: impl IntoIterator<Item = &'a str>,
-        packages: &[(&str, Value)],
+        packages: &[(&str, PackageJson)],
     ) {
         let mut patterns = patterns.into_iter().peekable();
         if patterns.peek().is_none() {
@@ -81,7 +76,7 @@ impl Workspace {
         }
         let is_member = is_member(patterns);
         for (folder, manifest) in packages {
-            if let Some(name) = manifest["name"].as_str()
+            if let Some(name) = manifest.name()
                 && paths::below(home, folder).is_some_and(|it| it.is_empty() || is_member(it))
             {
                 self.link(home, name, folder);
@@ -89,9 +84,9 @@ impl Workspace {
         }
     }
 
-    fn link_local_dependencies(&mut self, home: &str, manifest: &Value) {
-        for (name, version) in DEPENDENCY_LISTS.iter().flat_map(|list| fields(&manifest[list])) {
-            let local = version.as_str().and_then(|it| it.strip_prefix("file:").or(it.strip_prefix("link:")));
+    fn link_local_dependencies(&mut self, home: &str, manifest: &PackageJson) {
+        for (name, version) in manifest.dependencies() {
+            let local = version.strip_prefix("file:").or(version.strip_prefix("link:"));
             if let Some(folder) = local.and_then(|it| paths::join(home, it)) {
                 self.link(home, name, &folder);
             }

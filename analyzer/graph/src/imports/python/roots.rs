@@ -1,11 +1,12 @@
 //! The folders that a Python project puts on its path, as its manifests declare them.
 
+use gb_syntax::{Extent, Language};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use crate::imports::Layout;
-use crate::imports::manifests::{fields, is_member, items, strings};
 use crate::{Tree, paths};
+use gb_workspace::manifests::{self, fields, is_member, items, strings};
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
 const SETTINGS: [&str; 2] = ["pytest.ini", "tox.ini"];
@@ -19,7 +20,7 @@ pub(crate) fn nested_projects(tree: &Tree) -> FxHashSet<&str> {
         if nested.is_empty() || nested.contains(home) {
             continue;
         }
-        let Some(settings) = Layout::default().toml(tree, manifest) else { continue };
+        let Some(settings) = Layout::default().read(tree, manifest, manifests::toml) else { continue };
         let workspace = &settings["tool"]["uv"]["workspace"];
         let (joins, leaves) =
             (is_member(strings(&workspace["members"])), is_member(strings(&workspace["exclude"])));
@@ -49,9 +50,9 @@ pub(super) fn of_project(tree: &Tree, folder: &str, layout: &mut Layout) -> Vec<
             continue;
         }
         declared.extend(match name {
-            "pyproject.toml" => layout.toml(tree, &path).map(|it| in_pyproject(&it["tool"])),
+            "pyproject.toml" => layout.read(tree, &path, manifests::toml).map(|it| in_pyproject(&it["tool"])),
             "setup.py" => layout.text(tree, &path).map(|it| in_setup_script(&it)),
-            _ => layout.text(tree, &path).map(|it| in_ini(&it)),
+            _ => layout.read(tree, &path, manifests::ini).map(|it| in_ini(&it)),
         });
     }
     let mut roots = Vec::new();
@@ -64,7 +65,9 @@ pub(super) fn of_project(tree: &Tree, folder: &str, layout: &mut Layout) -> Vec<
 
 /// Each command that a project installs, and the module of its entry point.
 pub(super) fn scripts(tree: &Tree, folder: &str) -> Vec<(String, String)> {
-    let manifest = Layout::default().toml(tree, &paths::child(folder, "pyproject.toml")).unwrap_or_default();
+    let manifest = Layout::default()
+        .read(tree, &paths::child(folder, "pyproject.toml"), manifests::toml)
+        .unwrap_or_default();
     let scripts =
         fields(&manifest["project"]["scripts"]).chain(fields(&manifest["tool"]["poetry"]["scripts"]));
     scripts
@@ -95,25 +98,24 @@ fn in_pyproject(tool: &Value) -> Vec<String> {
 
 /// `package_dir={"": "lib"}`.
 fn in_setup_script(script: &str) -> Vec<String> {
-    let dense: String = script.split_whitespace().collect::<String>().replace('\'', "\"");
-    let folder = dense.split_once("package_dir={\"\":\"").and_then(|(_, rest)| rest.split('"').next());
-    folder.into_iter().map(String::from).collect()
+    let calls = gb_syntax::read(Language::Python, script.as_bytes(), Extent::Uses).symbols.literal_calls;
+    let arguments = calls.iter().flat_map(|call| &call.arguments);
+    let folders = arguments.filter(|argument| argument.keyword.as_deref() == Some("package_dir"));
+    folders.filter_map(|argument| Some(argument.value.get("")?.text()?.to_owned())).take(1).collect()
 }
 
-/// `pythonpath = a b`, `where = lib` and `package_dir = =lib`, with their continuation lines.
-fn in_ini(text: &str) -> Vec<String> {
+/// `pythonpath = a b`, `where = lib` and `package_dir = =lib`, in any section.
+fn in_ini(sections: &Value) -> Vec<String> {
     let mut roots = Vec::new();
-    let mut key = "";
-    for line in text.lines() {
-        let mut value = line;
-        if !line.starts_with(char::is_whitespace) {
-            (key, value) = line.split_once(['=', ':']).unwrap_or_default();
-        }
-        match key.trim() {
-            "pythonpath" | "where" => roots.extend(value.split_whitespace().map(String::from)),
-            "package_dir" => roots.extend(value.trim().strip_prefix('=').map(|it| it.trim().to_owned())),
+    for (key, value) in fields(sections).flat_map(|(_, section)| fields(section)) {
+        let value = value.as_str().unwrap_or_default();
+        match key.as_str() {
+            "pythonpath" | "where" => roots.extend(value.split_whitespace()),
+            "package_dir" => {
+                roots.extend(value.lines().filter_map(|line| line.trim().strip_prefix('=')).map(str::trim))
+            }
             _ => {}
         }
     }
-    roots
+    roots.into_iter().map(String::from).collect()
 }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::imports::manifests::{fields, items};
 use crate::imports::{Layout, Sources};
 use crate::{FileId, paths};
+use gb_workspace::manifests::{self, fields, items};
 
 /// Each kind of target that is found without being listed, and its folder.
 const TARGETS: [(&str, &str); 4] =
@@ -36,7 +36,9 @@ pub(super) fn packages(sources: Sources, layout: &mut Layout) -> Vec<CargoPackag
     let manifests: Vec<(&str, Value)> = sources
         .tree
         .named("Cargo.toml")
-        .map(|path| (paths::parent(path), layout.toml(sources.tree, path).unwrap_or_default()))
+        .map(|path| {
+            (paths::parent(path), layout.read(sources.tree, path, manifests::toml).unwrap_or_default())
+        })
         .collect();
     // A broken manifest still marks a package, with Cargo's usual layout.
     let is_package = |(_, manifest): &&(&str, Value)| manifest.is_null() || manifest["package"].is_object();

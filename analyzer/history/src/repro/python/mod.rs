@@ -17,7 +17,7 @@ const HELPERS: &str = include_str!("helpers.py.in");
 const IMPORTS: [&str; 6] = ["ast", "asyncio", "importlib", "os", "sys", "types"];
 
 pub fn write(call: &Call) -> Option<Repro> {
-    let (frame, failure, line_today) = (call.frame, &call.record.failure, call.line_today);
+    let (frame, failure) = (call.frame, &call.record.failure);
     // A comprehension or a nested function gives way to the function around it.
     let invocation = invocation_at(call.source.text(), call.line).filter(|it| {
         it.path.last() == frame.function.as_ref() && call.is_worth_calling(it.parameters.len())
@@ -45,7 +45,7 @@ pub fn write(call: &Call) -> Option<Repro> {
                 "load_script({}, {}, {})",
                 string(&main_module),
                 string(file),
-                line_today(&source, top).unwrap_or(u32::MAX)
+                crate::today::line_today(&source, top).unwrap_or(u32::MAX)
             ));
         }
     }

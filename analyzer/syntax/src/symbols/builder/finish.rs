@@ -3,14 +3,22 @@
 use rustc_hash::FxHashSet;
 
 use super::Builder;
-use crate::symbols::{Binding, DefId, DefKind, Expr, ExprId, Flags, Name, Space, SymbolFacts, compact};
+use crate::landmarks::Landmarks;
+use crate::parser::Parsed;
+use crate::symbols::locals::Locals;
+use crate::symbols::{Binding, DefId, DefKind, Expr, ExprId, Flags, Name, Space, compact};
 
 impl Builder<'_> {
-    pub fn finish(mut self) -> SymbolFacts {
+    /// All but the imports.
+    pub fn finish(mut self) -> Parsed {
         if !self.open.is_empty() {
             self.settle();
         }
-        compact::compact(self.facts, self.replaced)
+        Parsed {
+            symbols: compact::compact(self.facts, self.replaced),
+            landmarks: Landmarks { defs: self.places, ..Landmarks::default() },
+            ..Parsed::default()
+        }
     }
 
     /// Ends the walk, and points each use of a local at its value.
@@ -42,7 +50,7 @@ impl Builder<'_> {
         let mut bindings =
             std::iter::successors(Some(scope), outwards).flat_map(|at| self.facts.bound(at, name));
         let leads_out = |it: &Binding| {
-            it.flags.has(Flags::IMPORTED | Flags::SUBMODULE)
+            it.flags.intersects(Flags::IMPORTED | Flags::SUBMODULE)
                 || matches!(self.expr(it.value), Expr::Def(def) if self.def(def).kind == DefKind::Namespace)
         };
         self.replaced.binary_search_by_key(&id, |(used, _)| *used).is_err()
@@ -76,7 +84,7 @@ impl Builder<'_> {
 
     /// Each use of a local, with what it holds there.
     fn resolve_uses(&mut self, is_member: &impl Fn(DefId, Name, Space) -> bool) -> Vec<(ExprId, ExprId)> {
-        let mut replaced = Vec::new();
+        let (mut replaced, mut of_locals) = (Vec::new(), FxHashSet::default());
         let mut values = Vec::new();
         for (id, place) in std::mem::take(&mut self.uses) {
             let Expr::Name { name, space, .. } = self.expr(id) else { continue };
@@ -87,6 +95,11 @@ impl Builder<'_> {
             });
             match found {
                 Some(variable) => {
+                    let block = self.locals.variable(variable).block;
+                    if self.keeps_references && block != Locals::FILE && !self.published.contains_key(&block)
+                    {
+                        of_locals.insert(id);
+                    }
                     values.clear();
                     self.locals.reaching(variable, place, &mut values);
                     replaced
@@ -95,6 +108,9 @@ impl Builder<'_> {
                 None if self.names_reach_file => {}
                 None => self.facts.exprs[id.0 as usize] = Expr::Global(name),
             }
+        }
+        if self.keeps_references {
+            self.settle_references(of_locals);
         }
         replaced
     }

@@ -2,6 +2,7 @@
 
 mod expressions;
 mod finish;
+mod references;
 mod variables;
 
 use rustc_hash::FxHashMap;
@@ -10,6 +11,8 @@ use super::locals::{Block, BlockId, Locals, Place};
 use super::{
     Binding, Def, DefId, DefKind, Expr, ExprId, Flags, Name, Parameter, Site, SiteKind, Space, SymbolFacts,
 };
+use crate::Extent;
+use crate::landmarks::DefPlace;
 use crate::source::Source;
 
 /// Longer signatures and doc lines are cut.
@@ -34,6 +37,22 @@ pub(crate) trait Walk<'a>: Sized {
         self.builder().depth -= 1;
         value
     }
+
+    /// Reads something in which every name is a type's.
+    fn in_annotation(&mut self, walk: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        let outer = std::mem::replace(&mut self.builder().is_in_annotation, true);
+        let value = walk(self);
+        self.builder().is_in_annotation = outer;
+        value
+    }
+
+    /// Reads code that stands where a type does, such as the body of a C++ class.
+    fn as_code(&mut self, walk: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        let outer = std::mem::replace(&mut self.builder().is_in_annotation, false);
+        let value = walk(self);
+        self.builder().is_in_annotation = outer;
+        value
+    }
 }
 
 /// What is known of a def when the walk reaches it. Positions are byte offsets.
@@ -51,7 +70,7 @@ pub(crate) struct Definition<'a> {
 
 impl<'a> Definition<'a> {
     pub fn new(kind: DefKind, name: &'a str, range: (u32, u32)) -> Self {
-        Self { kind, flags: Flags::NONE, name, name_at: range.0, range, signature: "", doc: "" }
+        Self { kind, flags: Flags::empty(), name, name_at: range.0, range, signature: "", doc: "" }
     }
 
     pub fn hidden(kind: DefKind, range: (u32, u32)) -> Self {
@@ -68,6 +87,10 @@ struct Open {
 pub(crate) struct Builder<'a> {
     source: &'a Source<'a>,
     facts: SymbolFacts,
+    /// One for each def.
+    places: Vec<DefPlace>,
+    keeps_references: bool,
+    is_in_annotation: bool,
     locals: Locals,
     open: Vec<Open>,
     depth: u32,
@@ -89,11 +112,14 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(source: &'a Source<'a>, doc: &str) -> Self {
+    pub fn new(source: &'a Source<'a>, doc: &str, extent: Extent) -> Self {
         let facts = SymbolFacts { defs: Vec::new(), ..SymbolFacts::default() };
         let mut builder = Self {
             source,
             facts,
+            places: Vec::new(),
+            keeps_references: extent == Extent::Uses,
+            is_in_annotation: false,
             locals: Locals::new(),
             open: Vec::new(),
             depth: 0,
@@ -119,11 +145,11 @@ impl<'a> Builder<'a> {
         let id = DefId(self.facts.defs.len() as u32);
         let parent = self.current();
         let (inherited, around) = match self.facts.defs.get(parent.0 as usize) {
-            Some(parent) => (Flags::TEST.when(parent.flags.has(Flags::TEST)), parent.symbol),
-            None => (Flags::NONE, id),
+            Some(parent) => (Flags::TEST.when(parent.flags.intersects(Flags::TEST)), parent.symbol),
+            None => (Flags::empty(), id),
         };
         let text_start = self.facts.text.len();
-        let is_symbol = !it.flags.has(Flags::HIDDEN) && !it.name.is_empty();
+        let is_symbol = !it.flags.intersects(Flags::HIDDEN) && !it.name.is_empty();
         if is_symbol || !matches!(it.kind, DefKind::Function | DefKind::File) && !it.name.is_empty() {
             let prefix = self.path_prefix().to_owned();
             self.facts.text.push_str(&prefix);
@@ -157,6 +183,7 @@ impl<'a> Builder<'a> {
             parameters: (0, 0),
             text: (text_start as u32, self.facts.text.len() as u32),
         });
+        self.places.push(DefPlace { range: it.range, name_at: it.name_at });
         self.open.push(Open { def: id, parameters: Vec::new(), returns: Vec::new() });
         if it.kind == DefKind::Function {
             self.locals.open(Block::Function);
@@ -171,7 +198,7 @@ impl<'a> Builder<'a> {
         if self.facts.def(def).kind == DefKind::Function {
             self.locals.leave_region(false);
             self.locals.close();
-            if !self.facts.def(def).flags.has(Flags::DECLARED) {
+            if !self.facts.def(def).flags.intersects(Flags::DECLARED) {
                 self.def_mut(def).value = self.either(&returns);
             }
         }
@@ -215,6 +242,7 @@ impl<'a> Builder<'a> {
     /// Makes a def start earlier, at its decorators.
     pub fn extend_upwards(&mut self, def: DefId, start: u32) {
         self.def_mut(def).first_line = self.source.line(start);
+        self.places[def.0 as usize].range.0 = start;
     }
 
     /// The nearest def that can hold bindings.
@@ -292,13 +320,13 @@ impl<'a> Builder<'a> {
             name: name.into(),
             value: ExprId::UNKNOWN,
             space,
-            flags: Flags::NONE,
+            flags: Flags::empty(),
         };
         self.exports.push((self.locals.block(), local.into(), binding));
     }
 
     pub fn base(&mut self, class: DefId, base: ExprId) {
-        self.bind(class, Name::BASE, base, Space::Type, Flags::NONE);
+        self.bind(class, Name::BASE, base, Space::Type, Flags::empty());
     }
 
     // Sites.

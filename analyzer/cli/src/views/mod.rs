@@ -1,0 +1,7 @@
+//! The text of what several commands show.
+
+pub mod calls;
+pub mod captures;
+mod card;
+pub mod notes;
+pub mod skips;

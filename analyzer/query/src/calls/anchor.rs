@@ -1,0 +1,88 @@
+//! The symbol that a line lies in, with its callers and the tests that reach it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use gb_graph::symbols::{SymbolGraph, SymbolId};
+use gb_graph::{LoadOptions, Project};
+use serde::Serialize;
+
+use super::neighbours::{self, Card, Direction, Neighbour, Neighbours};
+use crate::load::with_symbols;
+
+/// Finding every test that reaches a symbol resolves every call, which in a larger project is a wait.
+const FILES_SEARCHED_WHOLE: usize = 500;
+
+const NEAREST_TESTS_DEPTH: usize = 4;
+
+/// The symbol around a line of code, and who calls it.
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Anchor {
+    pub symbol: Card,
+    pub callers: Vec<Neighbour>,
+    pub possible_callers: Vec<Neighbour>,
+    /// The test files from which calls lead to it.
+    pub tests: Vec<String>,
+    /// Only those fewest calls away are listed.
+    pub tests_are_nearest: bool,
+}
+
+impl Anchor {
+    /// `None` if the file is not a source of the project. `file` is absolute, or relative to the root.
+    pub fn at(root: &Path, options: LoadOptions, file: &Path, line: u32) -> Option<Self> {
+        let find = |graph: &SymbolGraph| {
+            Vec::from_iter(file_in(graph.project(), file).map(|it| graph.enclosing(it, line)))
+        };
+        with_symbols(root, options, find, |graph, found| Self::of(graph, *found.first()?)).ok()?
+    }
+
+    fn of(graph: &SymbolGraph, symbol: SymbolId) -> Option<Self> {
+        let Neighbours { certain, possible } =
+            neighbours::around(graph, &[symbol], 1, Direction::Callers).pop()?;
+        let is_large = graph.project().files.len() > FILES_SEARCHED_WHOLE;
+        let nearest = is_large.then(|| nearest_tests(graph, symbol, &certain, &possible)).flatten();
+        let tests_are_nearest = nearest.is_some();
+        let tests = nearest.unwrap_or_else(|| gb_testing::selection::tests_reaching(graph, symbol));
+        Some(Self {
+            symbol: Card::of(graph, symbol),
+            callers: certain,
+            possible_callers: possible,
+            tests,
+            tests_are_nearest,
+        })
+    }
+}
+
+/// The test files among the nearest callers that hold any, if those are a few calls away.
+fn nearest_tests(
+    graph: &SymbolGraph,
+    symbol: SymbolId,
+    certain: &[Neighbour],
+    possible: &[Neighbour],
+) -> Option<Vec<String>> {
+    let cards = certain.iter().chain(possible).map(|neighbour| &neighbour.card);
+    let mut files: BTreeSet<String> =
+        cards.filter(|card| card.test).map(|card| card.file.to_string()).collect();
+    let mut level = vec![symbol];
+    for _ in 0..NEAREST_TESTS_DEPTH {
+        if !files.is_empty() || level.is_empty() {
+            break;
+        }
+        level = graph
+            .callers(&level)
+            .iter()
+            .map(|call| call.caller)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
+        files.extend(
+            level.iter().filter(|it| graph.is_test(**it)).map(|it| Card::of(graph, *it).file.to_string()),
+        );
+    }
+    (!files.is_empty()).then(|| files.into_iter().collect())
+}
+
+pub(super) fn file_in(project: &Project, file: &Path) -> Option<gb_graph::FileId> {
+    let absolute = gb_core::platform::real_path(&project.root.join(file));
+    project.file_at(&gb_workspace::paths::relative(&project.root, &absolute)?)
+}

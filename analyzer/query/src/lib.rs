@@ -1,0 +1,24 @@
+//! The joins: every answer that takes more than one of the history, the graph, a change and the notes.
+//!
+//! A function here takes plain arguments and returns a report that serializes with English keys and
+//! English sentences. It prints nothing and knows no command. What two commands need lives here.
+
+pub mod calls;
+pub mod card;
+pub mod change;
+pub mod floor;
+pub mod graph;
+pub mod health;
+pub mod load;
+pub mod map;
+pub mod notes;
+pub mod renames;
+pub mod repro;
+pub mod status;
+pub mod symbols;
+pub mod wiring;
+
+/// `1 module`, `2 modules`.
+pub fn count(number: usize, singular: &str, plural: &str) -> String {
+    format!("{number} {}", if number == 1 { singular } else { plural })
+}

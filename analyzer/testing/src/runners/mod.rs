@@ -1,0 +1,142 @@
+//! The table of test runners. Adding one is adding its file and its row.
+
+mod busted;
+mod cargo;
+mod command;
+mod dart;
+mod django;
+mod dotnet;
+pub(crate) mod error;
+mod extglob;
+mod go;
+mod gradle;
+mod interpreter;
+mod jest;
+mod job;
+mod make;
+mod maven;
+mod minitest;
+mod mix;
+mod node;
+mod npm;
+mod phpunit;
+pub(crate) mod pytest;
+mod pytest_settings;
+mod rspec;
+mod sbt;
+mod script;
+mod site;
+mod swift;
+mod unittest;
+mod vitest;
+
+use gb_graph::Project;
+use gb_syntax::Language;
+
+pub use command::TestCommand;
+use error::RunError;
+use job::Evidence::{self, NoneRan, Ran};
+use job::Job;
+pub use job::Outcome;
+use pytest_settings::PytestSettings;
+use script::Script;
+pub(crate) use site::{Share, Site};
+
+use crate::Suite;
+
+/// Where several apply, the first wins.
+const RUNNERS: &[&dyn Runner] = &[
+    &jest::Jest,
+    &vitest::Vitest,
+    &node::NodeTest,
+    &npm::Npm,
+    &cargo::Cargo,
+    &go::Go,
+    &maven::Maven,
+    &gradle::Gradle,
+    &sbt::Sbt,
+    &mix::Mix,
+    &swift::Swift,
+    &dart::Dart,
+    &rspec::RSpec,
+    &minitest::Minitest,
+    &phpunit::PhpUnit,
+    &busted::Busted,
+    &dotnet::Dotnet,
+    &pytest::Pytest,
+    &unittest::Unittest,
+    &make::Make,
+    &django::Django,
+];
+
+/// How most runners say that they found nothing.
+const ANY: Evidence =
+    NoneRan(r"^(# |ℹ )tests 0$|^0 passing|^No tests? (files )?found|^Ran 0 tests|no tests ran");
+
+type Jobs = Result<Vec<Job>, RunError>;
+
+/// Says whether a runner takes a path for a test file.
+pub(crate) type Collector<'a> = Box<dyn Fn(&str) -> bool + 'a>;
+
+trait Runner: Sync {
+    /// The family of languages whose tests it runs. `None` for any.
+    fn family(&self) -> Option<Language>;
+
+    /// The command that runs the whole suite, if a file of the project declares this runner.
+    fn declared(&self, site: Site) -> Option<TestCommand>;
+
+    /// The same, for a runner that needs no such file, going by the tests themselves.
+    fn implied(&self, _site: Site, _suite: &Suite) -> Option<TestCommand> {
+        None
+    }
+
+    /// `None` unless the project's settings say what it collects. The language's convention then decides.
+    fn collector<'a>(&self, _settings: &'a Settings) -> Option<Collector<'a>> {
+        None
+    }
+
+    /// Whether a test file is for this runner, where a project may use two for one language.
+    fn takes(&self, _site: Site, _file: &str) -> bool {
+        true
+    }
+
+    /// The calls that run a share of the tests. There are none if the project does not use this runner.
+    fn jobs(&self, site: Site, settings: &Settings, share: &Share) -> Jobs;
+}
+
+/// What a project's configuration tells its runners, read without running it.
+pub(crate) struct Settings {
+    pub pytest: PytestSettings,
+    pub script: Script,
+}
+
+impl Settings {
+    pub fn read(project: &Project) -> Self {
+        Self { pytest: PytestSettings::read(project), script: Script::read(project) }
+    }
+
+    pub fn collector(&self, family: Language) -> Option<Collector<'_>> {
+        runners_of(family).find_map(|runner| runner.collector(self))
+    }
+}
+
+fn runners_of(family: Language) -> impl Iterator<Item = &'static dyn Runner> {
+    RUNNERS.iter().copied().filter(move |runner| runner.family().is_none_or(|own| own == family))
+}
+
+/// The calls that run one family's share of the tests. With an empty share, they run its whole suite.
+pub(crate) fn jobs(site: Site, settings: &Settings, family: Language, share: &Share) -> Jobs {
+    let (mut jobs, mut waiting) = (Vec::new(), share.chosen.clone());
+    for runner in runners_of(family) {
+        let (chosen, rest) = waiting.iter().partition(|file| runner.takes(site, file));
+        let own = runner.jobs(site, settings, &Share { chosen, left_out: share.left_out.clone() })?;
+        if !own.is_empty() {
+            jobs.extend(own);
+            waiting = rest;
+            if waiting.is_empty() {
+                return Ok(jobs);
+            }
+        }
+    }
+    Err(RunError::NoRunner(family))
+}

@@ -1,0 +1,78 @@
+//! Where tests run, and which of them one runner is given.
+
+use std::path::Path;
+
+use gb_workspace::{files, paths};
+
+use super::job::{Evidence, Job};
+use crate::TestFile;
+
+/// Past this many bytes of names a command line may not fit, and the whole suite runs.
+pub(super) const LONGEST_LIST: usize = 30_000;
+
+/// Where tests run, and where the tools that run them are installed.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub folder: &'a Path,
+    pub home: &'a Path,
+}
+
+/// The test files of one runner.
+#[derive(Default)]
+pub(crate) struct Share<'a> {
+    pub chosen: Vec<&'a str>,
+    /// Where a runner can be told what to leave out, it is: a test that gb does not know of then runs.
+    pub left_out: Vec<&'a TestFile>,
+}
+
+impl Share<'_> {
+    /// Patterns for class files. A name that another module's chosen file shares is kept.
+    pub fn excluded_class_files(&self) -> Vec<String> {
+        let is_chosen = |path: &str| self.chosen.iter().any(|it| paths::stem(it) == paths::stem(path));
+        let classes = self.left_out.iter().filter(|it| !is_chosen(&it.path)).flat_map(|it| &it.classes);
+        // A pattern with no folder would match a class of that name in any package.
+        let paths = classes.filter(|it| it.contains('.')).map(|it| it.replace('.', "/"));
+        paths.flat_map(|it| [format!("{it}.class"), format!("{it}$*.class")]).collect()
+    }
+    /// The files to name to a runner. `None` for the whole suite.
+    pub fn named(&self) -> Option<&[&str]> {
+        // Runners read these characters as a pattern or as a test's id.
+        let is_plain = |path: &&str| !path.contains(['[', ']', '*', '?', '{', '}', '(', ':', ',']);
+        let fits = self.chosen.iter().all(is_plain) && self.chosen.concat().len() < LONGEST_LIST;
+        (fits && !self.left_out.is_empty()).then_some(&self.chosen)
+    }
+}
+
+impl<'a> Site<'a> {
+    pub fn at(root: &'a Path) -> Self {
+        Self { folder: root, home: root }
+    }
+
+    /// The first of these files that is there. A name may hold a `*`.
+    pub fn first_of(self, names: &[&str]) -> Option<String> {
+        names.iter().find_map(|name| files::find(self.folder, name))
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        self.first_of(&[name]).is_some()
+    }
+
+    /// Empty if there is no such file.
+    pub fn text(self, path: &str) -> String {
+        files::text(&self.folder.join(path)).unwrap_or_default()
+    }
+
+    /// The nearest folder above a file that holds a manifest.
+    pub fn package_of<'f>(self, file: &'f str, manifest: &str) -> Option<&'f str> {
+        paths::above(file).find(|folder| self.folder.join(folder).join(manifest).exists())
+    }
+
+    pub fn job(self, call: &[&str], evidence: Evidence) -> Job {
+        Job::new(call[0], &call[1..], self.folder, evidence)
+    }
+
+    /// Through Bundler, where the project has a Gemfile.
+    pub fn bundled(self, call: &[&str], evidence: Evidence) -> Job {
+        self.job(&[if self.has("Gemfile") { &["bundle", "exec"][..] } else { &[] }, call].concat(), evidence)
+    }
+}

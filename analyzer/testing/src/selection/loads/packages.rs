@@ -1,0 +1,71 @@
+//! Go and Rust, where a package is compiled whole and its tests are run together.
+
+use gb_graph::{FileId, Project};
+use gb_syntax::Language;
+use gb_workspace::manifests::{self, fields};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+
+use super::{Link, Loads, files_in};
+use crate::paths;
+
+impl Loads {
+    pub(super) fn add_go(&mut self, project: &Project) {
+        let place = |it: FileId| (it, paths::parent(&project[it].path), project[it].is_test);
+        self.join(files_in(project, Language::Go).into_iter().map(place).collect());
+    }
+
+    pub(super) fn add_rust(&mut self, project: &Project) {
+        let manifests = project.all_paths().into_iter().filter(|it| paths::name(it) == "Cargo.toml");
+        let manifests: FxHashMap<&str, Value> = manifests
+            .filter_map(|it| Some((paths::parent(it), manifests::toml(&project.tree.read_text(it)?).ok()?)))
+            .collect();
+        let place = |file: FileId| {
+            let path = &project[file].path;
+            let package = paths::above(path).find(|it| manifests.contains_key(it)).unwrap_or_default();
+            let top = path[package.len()..].trim_start_matches('/').split('/').next();
+            (file, package, matches!(top, Some("tests" | "examples" | "benches")))
+        };
+        let firsts = self.join(files_in(project, Language::Rust).into_iter().map(place).collect());
+        // Linking a crate is enough to run its code, so the manifests count and not only the `use` lines.
+        let named = |(folder, manifest): (&&str, &Value)| {
+            Some((manifest["package"]["name"].as_str()?.to_owned(), *firsts.get(&(*folder, false))?))
+        };
+        let libraries: Vec<(String, FileId)> = manifests.iter().filter_map(named).collect();
+        let shared = manifests.values().flat_map(|manifest| fields(&manifest["workspace"]["dependencies"]));
+        let renames: FxHashMap<&str, &str> =
+            shared.filter_map(|(key, it)| Some((&**key, it.get("package")?.as_str()?))).collect();
+        for ((package, _), &first) in &firsts {
+            let mut names = manifests.get(package).map(dependencies).unwrap_or_default();
+            names.extend(Vec::from_iter(names.iter().filter_map(|it| renames.get(it).copied())));
+            for (_, library) in libraries.iter().filter(|it| names.contains(&*it.0)) {
+                self.add(first, *library, Link::DependsOnPackage);
+            }
+        }
+    }
+
+    /// Takes each file with its package and whether only tests see it. Returns one file for each such pair.
+    fn join<'a>(&mut self, files: Vec<(FileId, &'a str, bool)>) -> FxHashMap<(&'a str, bool), FileId> {
+        let mut firsts = FxHashMap::default();
+        for &(file, package, is_test) in &files {
+            let first = *firsts.entry((package, is_test)).or_insert(file);
+            self.add(file, first, Link::SamePackage);
+            self.add(first, file, Link::SamePackage);
+        }
+        for (test, package, _) in files.into_iter().filter(|it| it.2) {
+            if let Some(&source) = firsts.get(&(package, false)) {
+                self.add(test, source, Link::TestsPackage);
+            }
+        }
+        firsts
+    }
+}
+
+fn dependencies(manifest: &Value) -> FxHashSet<&str> {
+    let holders = fields(&manifest["target"]).map(|(_, target)| target).chain([manifest]);
+    let tables = holders.flat_map(fields).filter(|(key, _)| key.ends_with("dependencies"));
+    tables
+        .flat_map(|(_, table)| fields(table))
+        .map(|(key, source)| source["package"].as_str().unwrap_or(key))
+        .collect()
+}
