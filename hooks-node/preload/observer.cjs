@@ -46,7 +46,7 @@ function openInspector(isTestRun) {
     else throws = require("./throws.cjs").watch(threw, isTestRun);
   } catch (error) {
     swallow(error, "opening the inspector");
-    throws = "this runtime does not let the inspector be used";
+    throws = "this runtime does not let the inspector or addons be used";
   }
   if (typeof throws === "string") log(`without locals: ${throws}`);
 }

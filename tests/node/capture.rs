@@ -60,8 +60,9 @@ fn an_error_that_native_code_throws_again_still_ends_the_program() {
 #[test]
 fn a_worker_fails_once_whether_or_not_its_parent_listens() {
     for listener in ["", ".on('error', (error) => console.log(error.message))"] {
+        // The outer frames of Node's own trace show whether the worker's message or its exit came first.
         let program = format!(
-            "{FAIL}const {{ Worker, isMainThread }} = require('worker_threads');\nif (isMainThread) new Worker(__filename){listener}; else fail(2);"
+            "{FAIL}Error.stackTraceLimit = 4;\nconst {{ Worker, isMainThread }} = require('worker_threads');\nif (isMainThread) new Worker(__filename){listener}; else fail(2);"
         );
         on_each("main.js", &program, |seen| {
             assert_eq!((seen.local("doubled"), &seen.only()["thread"]), ("4", &"worker 1".into()))

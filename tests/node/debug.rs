@@ -55,5 +55,5 @@ fn where_addons_are_refused_the_program_goes_on() {
     let sandbox = Sandbox::with(&[("main.js", "try { null.x } catch { console.log('went on') }")]);
     let seen = armed_run(&sandbox, &["--no-addons", "main.js"], &[("GB_DEBUG", "1")]);
     assert_eq!(seen.run.stdout, "went on\n");
-    assert!(seen.run.stderr.contains("the inspector is off: the addon cannot be loaded"), "{:#?}", seen.run);
+    assert!(seen.run.stderr.contains("does not let the inspector or addons be used"), "{:#?}", seen.run);
 }
