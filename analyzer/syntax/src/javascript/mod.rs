@@ -12,6 +12,7 @@ mod semantics;
 pub(crate) mod settings;
 pub(crate) mod spec;
 mod statements;
+mod top_level;
 mod types;
 
 use oxc_allocator::Allocator;
@@ -38,16 +39,19 @@ pub(crate) enum JavaScript {
 
 impl parser::Parser for JavaScript {
     fn parse(&self, source: &Source, request: Request) -> Parsed {
-        let stack = stack_for(source);
-        stacker::maybe_grow(stack, stack, || match repair::without_deep_nesting(source.text()) {
-            None => self.read_shallow(source, request),
+        let read = |source: &Source| {
+            let stack = stack_for(source);
+            stacker::maybe_grow(stack, stack, || self.read_shallow(source, request))
+        };
+        match repair::without_deep_nesting(source.text()) {
+            None => read(source),
             Some((offset, text)) => {
-                let mut facts = self.read_shallow(&Source::new(text), request);
+                let mut facts = read(&Source::new(text));
                 let message = format!("nested more than {} deep", repair::MAX_NESTING);
                 facts.imports.problem = Some(source.problem(offset, message));
                 facts
             }
-        })
+        }
     }
 
     fn semantics(&self) -> &'static Semantics {
