@@ -2,7 +2,7 @@
 
     python bench/selection.py [PROJECT[+learn]...]
 
-A break is missed when a test file that enters the function is left out, even if another one fails.
+A break is missed when a test that enters the function is left out, even if another one fails.
 GB_BENCH_EXPLAIN=1 says what was selected for each break, and why.
 """
 
@@ -14,12 +14,13 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from common import gb, run, table
-from selection_oracle import breaks_of, broken
-from selection_projects import PROJECTS, python_tools
+from selection_oracle import breaks_of, broken, file_of
+from selection_projects import PROJECTS, Project, python_tools
 
 
 def commit(root: Path) -> None:
@@ -44,50 +45,77 @@ def explain(report: dict[str, Any]) -> str:
     return f"{report['n_tests']} selected: {report['reason']} {report['warnings']} {links.most_common(4)}"
 
 
+def cases_by_file(root: Path, project: Project) -> dict[str, set[str]]:
+    """Python's cases. Any other test file counts as one."""
+    if project.language != "Python":
+        return {file: {file} for file in project.test_files(root)}
+    cases: dict[str, set[str]] = {file: set() for file in project.test_files(root)}
+    listed = run([*project.runner(list(cases)), "--collect-only"], cwd=root, env=apart(root))
+    for case in listed.splitlines():
+        cases.get(file_of(case), set()).add(case)
+    return cases
+
+
+def expand(tests: Iterable[str], cases: dict[str, set[str]]) -> set[str]:
+    known = set().union(*cases.values())
+    return {case for test in tests for case in cases.get(test, known & {test})}
+
+
+def chosen_in(report: dict[str, Any]) -> list[str]:
+    in_part = report.get("cases", {}).get("in_part", {})
+    whole = [file for file in report["tests"] if file not in in_part]
+    return whole + [f"{file}::{case}" for file, cases in in_part.items() for case in cases]
+
+
 def measure(name: str, scratch: Path, learn: bool) -> list[object]:
     project, breaks, binary = PROJECTS[name], breaks_of(name), gb()
     root = project.copy(scratch / name)
     commit(root)
+    cases = cases_by_file(root, project)
     if learn:
         environment = {**os.environ, **apart(root)}
-        subprocess.run(
-            [binary, "tests", "--learn"], cwd=root, env=environment, capture_output=True, input=b""
-        )
-    suite = set(project.test_files(root))
-    misses = false_greens = selected = whole = 0
+        subprocess.run([binary, "tests", "--learn"], cwd=root, env=environment, capture_output=True)
+
+    def select() -> dict[str, Any]:
+        output = run([binary, "tests", "--worktree", "--format", "json"], cwd=root, env=apart(root))
+        report: dict[str, Any] = json.loads(output)
+        return report
+
+    # Last failures, and tests that launch a program, run for any change.
+    (root / "NEWS.md").write_text("A line.\n")
+    always = expand(chosen_in(select()), cases) if learn else set()
+    (root / "NEWS.md").unlink()
+    misses = selected = needed = whole = more = 0
     for it in breaks:
         with broken(root, it.entry):
-            output = run([binary, "tests", "--worktree", "--format", "json"], cwd=root, env=apart(root))
-        report = json.loads(output)
-        chosen = suite if report["all"] else suite.intersection(report["tests"])
+            report = select()
+        chosen, entering = expand(chosen_in(report), cases), expand(it.needed, cases)
         place = f"{name}: {it.entry.file}:{it.entry.line}"
-        if left_out := set(it.needed) - chosen:
-            print(f"{place} misses {sorted(left_out)}", flush=True)
+        if left_out := entering - chosen:
+            print(f"{place} misses {len(left_out)}: {sorted(left_out)[:3]}", flush=True)
         if os.environ.get("GB_BENCH_EXPLAIN"):
-            print(f"{place}: {len(it.needed)} needed, {explain(report)}", flush=True)
+            print(f"{place}: {len(chosen)} for {len(entering)}, {explain(report)}", flush=True)
         misses += bool(left_out)
-        false_greens += not chosen.issuperset(it.failed)
         selected += len(chosen)
+        needed += len(entering)
+        more += len(chosen - entering - always)
         whole += report["all"]
-    total, needed = len(suite) * len(breaks), sum(len(it.needed) for it in breaks)
-    shares = [f"{selected / total:.0%}", f"{needed / total:.0%}", f"{selected / needed:.2f}"]
-    red = sum(bool(it.failed) for it in breaks)
-    label = f"{name}, after --learn" if learn else name
-    return [project.language, label, len(breaks), red, false_greens, misses, *shares, whole]
+    total = sum(map(len, cases.values())) * len(breaks)
+    shares = [f"{selected / total:.1%}", f"{needed / total:.1%}", f"{selected / needed:.2f}"]
+    label = f"{name}, recorded" if learn else name
+    return [project.language, label, len(breaks), misses, *shares, f"{1 + more / needed:.2f}", whole]
 
 
 def main() -> None:
-    learned = [f"{name}+learn" for name, it in PROJECTS.items() if it.language == "Python"]
+    learned = [f"{name}+learn" for name, it in PROJECTS.items() if it.language not in ("Rust", "Java", "PHP")]
     rows = []
     for asked in sys.argv[1:] or [*PROJECTS, *learned]:
         name = asked.removesuffix("+learn")
         with tempfile.TemporaryDirectory() as scratch:
             rows.append(measure(name, Path(scratch), learn=name != asked))
-    counts = ["Breaks", "Suite red", "False greens", "Misses"]
-    table(
-        "Selection", ["Language", "Project", *counts, "Selected", "Needed", "Ratio", "Fell back to all"], rows
-    )
-    sys.exit(any(row[4] or row[5] for row in rows))
+    shares = ["Selected", "Needed", "Ratio", "Without those that always run"]
+    table("Selection", ["Language", "Project", "Breaks", "Misses", *shares, "Fell back to all"], rows)
+    sys.exit(any(row[3] for row in rows))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """What a break does to a suite, found without gb and kept between runs.
 
 A break makes one function raise on entry. Only a test file that enters the function can notice it, so
-each file is first run apart with a probe at that place in every function. Then each break is made for
-real, and the files that entered it are run until one fails. If none does, the whole suite runs.
+each file is first run apart with a probe at that place in every function. In Python the probe names the
+case. The first few breaks are then made for real, and the files that entered them are run until one fails.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from selection_projects import PROJECTS, Project, crate_of, java_path
 
 PROBES = REPO / "bench" / "oracles" / "probes"
 LONGEST_RUN_SECONDS = 600
+MADE_FOR_REAL = 3
 SCRIPT = (
     r"(.*\bfunction\b[ \w]*(<.*>)?\(.*\).*|  (async )?(?!if|for|while|switch|constructor)#?\w+ ?\(.*\)[^=]*)"
     r"(?<![:&|,]) \{$",
@@ -59,10 +60,14 @@ class Entry:
 @dataclass(frozen=True)
 class Break:
     entry: Entry
-    # The test files that enter the function.
+    # The test files that enter the function, or their cases as `file::case`.
     needed: list[str]
-    # Test files that pass without the break, and fail together with it. Empty if the suite stays green.
+    # Test files that pass without the break, and fail together with it. Empty if it was not made for real.
     failed: list[str]
+
+
+def file_of(test: str) -> str:
+    return test.partition("::")[0]
 
 
 def entries(root: Path, project: Project) -> Iterator[Entry]:
@@ -147,22 +152,25 @@ def find_breaks(project: Project, folder: Path) -> list[Break]:
         green = list(units.values())
     else:
         green = [it for it in units.values() if passes(root, project, it, log)]
-    entered = defaultdict(set)
-    for line in log.read_text().splitlines():
+    entered: dict[int, set[str]] = defaultdict(set)
+    for line in re.findall(r"(?m)^[\w./-].* \d+$", log.read_text()):
         files, digits = line.rsplit(" ", 1)
-        entered[int(digits)].update(files.split("|"))
+        entered[int(digits)].update([files] if "::" in files else files.split("|"))
     suite = [file for unit in green for file in unit]
     print(f"{len(suite)} of {len(project.test_files(root))} test files pass unbroken", flush=True)
 
     # The probes stay in, so that nothing but the broken file is built again.
     def first_red(needed: set[str]) -> list[str]:
-        candidates = [*(it for it in green if it[0] in needed), suite]
+        candidates = [*(it for it in green if it[0] in map(file_of, needed)), suite]
         return next((it for it in candidates if not passes(root, project, it)), [])
 
     breaks: list[Break] = []
-    noticed = sorted(number for number, files in entered.items() if not files.isdisjoint(suite))
-    for number in random.Random(0).sample(noticed, project.breaks):
+    noticed = sorted(number for number, files in entered.items() if set(suite) & set(map(file_of, files)))
+    for number in random.Random(0).sample(noticed, min(project.breaks, len(noticed))):
         entry = functions[number]
+        if len(breaks) >= MADE_FOR_REAL:
+            breaks.append(Break(entry, sorted(entered[number]), []))
+            continue
         moved = sum(it.file == entry.file and it.line < entry.line for it in functions)
         with broken(root, Entry(entry.file, entry.line + moved, entry.indent)):
             if project.language == "Java":

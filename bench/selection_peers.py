@@ -16,7 +16,7 @@ from pathlib import Path
 
 from common import Argv, node_modules, run, table, venv
 from selection import apart, commit
-from selection_oracle import breaks_of, broken
+from selection_oracle import breaks_of, broken, file_of
 from selection_projects import JS_RUNNERS, PROJECTS, PYTHON_TOOLS
 
 Chooser = Callable[[str], set[str]]
@@ -71,7 +71,7 @@ def measure(name: str, scratch: Path) -> list[object]:
     for it in breaks:
         with broken(root, it.entry):
             chosen = choose(it.entry.file) & suite
-        misses += not chosen.issuperset(it.needed)
+        misses += not chosen.issuperset(map(file_of, it.needed))
         selected += len(chosen)
     return [peer.__name__, name, len(breaks), misses, f"{selected / len(suite) / len(breaks):.0%}"]
 

@@ -61,6 +61,9 @@ class Project:
         shutil.copytree(self.fetch(), to, ignore=shutil.ignore_patterns("__pycache__"))
         if self.packages:
             (to / "node_modules").symlink_to(self.packages())
+        if self.language == "JavaScript":
+            # Its own script lints too, with tools that are not installed.
+            run(["npm", "pkg", "set", "scripts.test=node --test"], cwd=to)
         return to
 
     def test_files(self, root: Path) -> list[str]:
@@ -73,7 +76,16 @@ def python_tools() -> Path:
 
 
 def pytest(files: list[str]) -> Argv:
-    return [python_tools() / "python", "-m", "pytest", "-q", "--tb=no", "--assert=plain", *files]
+    return [
+        python_tools() / "python",
+        "-m",
+        "pytest",
+        "-q",
+        "--tb=no",
+        "--assert=plain",
+        "--rootdir=.",
+        *files,
+    ]
 
 
 def go_test(files: list[str]) -> Argv:
@@ -162,18 +174,18 @@ def hashie() -> Path:
 
 PROJECTS = {
     "click": Project(
-        "Python", lambda: python_source("click", "8.1.7"), ["src/**/*.py"], "tests/test_*.py", 60, pytest
+        "Python", lambda: python_source("click", "8.1.7"), ["src/**/*.py"], "tests/test_*.py", 150, pytest
     ),
-    "rich": Project("Python", lambda: debian_source("rich"), ["rich/*.py"], "tests/test_*.py", 40, pytest),
+    "rich": Project("Python", lambda: debian_source("rich"), ["rich/*.py"], "tests/test_*.py", 100, pytest),
     "boltons": Project(
-        "Python", lambda: python_source("boltons", "24.1.0"), ["boltons/*.py"], "tests/test_*.py", 100, pytest
+        "Python", lambda: python_source("boltons", "24.1.0"), ["boltons/*.py"], "tests/test_*.py", 200, pytest
     ),
     "find-my-way": Project(
         "JavaScript",
         lambda: npm_source("find-my-way", "9.3.0"),
         ["index.js", "lib/**/*.js"],
         "test/**/*.test.js",
-        50,
+        60,
         lambda files: ["node", *["--test"] * (len(files) > 1), *files],
         packages=lambda: node_modules("find-my-way", *ROUTER_NEEDS),
     ),
@@ -182,7 +194,7 @@ PROJECTS = {
         zod,
         ["src/v3/*.ts", "src/v3/helpers/*.ts", "src/v4/core/*.ts", "src/v4/classic/*.ts", "src/v4/mini/*.ts"],
         "src/**/*.test.ts",
-        50,
+        150,
         lambda files: ["node_modules/.bin/vitest", "run", "--pool=threads", *files],
         packages=lambda: node_modules("selection", *JS_RUNNERS),
     ),
@@ -191,7 +203,7 @@ PROJECTS = {
         lambda: go_module("github.com/emirpasic/gods", "v1.18.1"),
         ["[!e]*/**/*.go"],
         "**/*_test.go",
-        50,
+        250,
         go_test,
         os.path.dirname,
     ),
@@ -206,6 +218,6 @@ PROJECTS = {
         50,
         junit,
     ),
-    "hashie": Project("Ruby", hashie, ["lib/**/*.rb"], "spec/**/*_spec.rb", 50, lambda it: ["rspec", *it]),
+    "hashie": Project("Ruby", hashie, ["lib/**/*.rb"], "spec/**/*_spec.rb", 120, lambda it: ["rspec", *it]),
     "php-parser": Project("PHP", php_parser, ["lib/**/*.php"], "test/**/*Test.php", 50, phpunit),
 }

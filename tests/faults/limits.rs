@@ -53,7 +53,7 @@ fn diffs() {
         0 ¦ git commit -qm big; touch -d yesterday big.py; gb delta --worktree --json ¦ "ficheros": 0
         0 ¦ echo >>big.py; gb delta --worktree ¦ big.py
         0 ¦ seq 200000 | sed 's/.*/a\nb/' >rows.txt; git add .; git commit -qm rows; seq 200000 | sed 's/.*/c\nb\nb/' >rows.txt; gb tests --worktree ¦ rows.txt
-        0 ¦ seq 30000 | sed 's/.*/a\nb/' >rows.py; git add .; git commit -qm code; seq 30000 | sed 's/.*/c\nb\nb/' >rows.py; gb tests --worktree --json ¦ test_a.py
+        0 ¦ seq 30000 | sed 's/.*/a\nb/' >rows.py; git add .; git commit -qm code; seq 30000 | sed 's/.*/c\nb\nb/' >rows.py; gb tests --worktree --json ¦ "rows"
         "#,
     );
 }

@@ -9,15 +9,13 @@ const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
 <build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><version>3.2.5</version></plugin></plugins></build>
 </project>";
 
-/// Runs with the user's own home, where the runners keep their settings and downloads.
 #[track_caller]
 fn assert_run(sandbox: &Sandbox, code: i32, shown: &str) {
-    let mut command = sandbox.gb_command(&["tests", "--worktree", "--run"]);
-    let run = Run::of(command.env("HOME", std::env::home_dir().unwrap()).env_remove("CARGO_TARGET_DIR"));
+    let run = at_home(sandbox, RUN);
     assert!(run.code == Some(code) && run.stderr.contains(shown), "{run:#?}");
 }
 
-fn java(more: &[(&str, &str)]) -> Sandbox {
+pub(super) fn java(more: &[(&str, &str)]) -> Sandbox {
     let test = "package shop;\npublic class OneTest {\n  @org.junit.Test public void it() { assert One.get() == 1; }\n}\n";
     let class = "package shop;\nclass One {\n  static int get() { return 1; }\n}\n";
     let files = [
@@ -74,7 +72,7 @@ fn cargo_leaves_out_members_and_keeps_the_features_that_they_turn_on() {
         ("b/Cargo.toml", &manifest("b", "[dependencies]\na = { path = '../a', features = ['extra'] }")),
         ("b/src/lib.rs", "#[test]\nfn it() {}\n"),
         ("c/Cargo.toml", &manifest("c", "")),
-        ("c/src/lib.rs", "compile_error!(\"not left out\");\n#[test]\nfn it() {}\n"),
+        ("c/src/lib.rs", "#[test]\nfn it() { panic!(\"not left out\") }\n"),
     ]);
     edit(&sandbox, "a/tests/it.rs", ", 1)", ", 2)");
     assert_selects(&sandbox, &["a/tests/it.rs"]);
@@ -82,6 +80,10 @@ fn cargo_leaves_out_members_and_keeps_the_features_that_they_turn_on() {
     edit(&sandbox, "a/src/lib.rs", "1", "2");
     assert_selects(&sandbox, &["a/tests/it.rs", "b/src/lib.rs"]);
     assert_run(&sandbox, 0, "test gated ... ok");
+    sandbox.write("c/src/lib.rs", "#[test]\nfn it() { absent() }\n");
+    sandbox.commit("what is left out is still compiled");
+    edit(&sandbox, "a/src/lib.rs", "2", "1 + 1");
+    assert_run(&sandbox, 101, "cannot find function `absent`");
 }
 
 #[test]

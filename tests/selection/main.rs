@@ -1,20 +1,24 @@
 //! `gb tests`, through the real binary and real runners.
 
 mod choosing;
+mod differential;
 mod history;
 mod languages;
 mod learning;
+mod recorders;
 mod running;
 #[path = "../support/runtimes.rs"]
 mod runtimes;
 #[path = "../support/mod.rs"]
 mod support;
+mod verdicts;
 
 use runtimes::tools;
 use serde_json::Value;
 use support::{Run, Sandbox};
 
 const LIB: &str = "LIMIT = 3\n\n\ndef one():\n    return 1\n\n\ndef two():\n    return 2\n";
+const RUN: &[&str] = &["--worktree", "--run"];
 const SHOP: &[(&str, &str)] = &[
     (".gitignore", "__pycache__\n"),
     ("pytest.ini", "[pytest]\npythonpath = .\n"),
@@ -67,4 +71,23 @@ fn with_pytest(sandbox: &Sandbox, arguments: &[&str]) -> std::process::Command {
 
 fn run(sandbox: &Sandbox, arguments: &[&str]) -> Run {
     Run::of(&mut with_pytest(sandbox, arguments))
+}
+#[track_caller]
+fn assert_ends(run: &Run, code: i32, shown: &str) {
+    assert!(run.code == Some(code) && format!("{}{}", run.stdout, run.stderr).contains(shown), "{run:#?}");
+}
+
+/// `gb tests` with the user's own home, where runners keep their settings and downloads.
+fn at_home(sandbox: &Sandbox, arguments: &[&str]) -> Run {
+    Run::of(
+        with_pytest(sandbox, arguments)
+            .env("HOME", std::env::home_dir().unwrap())
+            .env_remove("CARGO_TARGET_DIR"),
+    )
+}
+
+/// `packages` is `npm` or `npm-oldest`.
+fn install(sandbox: &Sandbox, packages: &str) {
+    let modules = tools().join(packages).join("node_modules");
+    gb_workspace::platform::link_folder(&modules, &sandbox.project.join("node_modules")).unwrap();
 }

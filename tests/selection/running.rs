@@ -5,13 +5,6 @@ use std::process::Stdio;
 
 use super::*;
 
-const RUN: &[&str] = &["--worktree", "--run"];
-
-#[track_caller]
-fn assert_ends(run: &Run, code: i32, shown: &str) {
-    assert!(run.code == Some(code) && format!("{}{}", run.stdout, run.stderr).contains(shown), "{run:#?}");
-}
-
 #[test]
 fn pytest_gets_the_selection_whatever_its_names() {
     let sandbox = shop(&[("-x $(año)/test_odd.py", SHOP[5].1), ("-k; é/test_odder.py", SHOP[3].1)]);
@@ -40,7 +33,7 @@ fn node_gets_the_selection() {
         ("test/b.js", "require('node:test')('b', () => {});\n"),
     ]);
     edit(&sandbox, "a.js", "1", "2");
-    assert_ends(&run(&sandbox, RUN), 1, "tests 1\n");
+    assert_ends(&run(&sandbox, RUN), 1, "fail 1\n# cancelled 0\n# skipped 1\n");
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use gb_graph::TreeError;
 use gb_query::health::HealthError;
 use gb_query::notes::references::ReferenceError;
+use gb_testing::recording::RecordingError;
 use gb_testing::run::RunError;
 
 use crate::catalogue::Localised;
@@ -49,6 +50,12 @@ impl From<TreeError> for Failure {
 impl From<RunError> for Failure {
     fn from(error: RunError) -> Self {
         Self { message: error.localised(), exit_code: error.exit_code() }
+    }
+}
+
+impl From<RecordingError> for Failure {
+    fn from(error: RecordingError) -> Self {
+        Self::new(error.localised())
     }
 }
 

@@ -23,6 +23,7 @@ mod links;
 mod lua;
 pub mod outline;
 mod parser;
+pub mod parts;
 mod php;
 mod python;
 mod ruby;
@@ -40,7 +41,9 @@ pub use java::invocation::{JavaInvocation, java_invocation_at};
 pub use javascript::invocation::{Binding, JsFunction, JsModule, js_module};
 pub use javascript::settings::{Setting, Settings};
 pub use language::Language;
+pub use parts::Parts;
 pub use python::invocation::{Invocation, Passing, invocation_at};
+pub use python::top_level::INERT_DECORATORS;
 pub use ruby::spec::is_test_helper;
 pub use source::{Position, Span};
 pub use symbols::SymbolFacts;
@@ -51,7 +54,7 @@ use parser::{Parsed, Request};
 use source::Source;
 
 /// Part of every cache key. Raise it when the same bytes would give different facts.
-pub const FACTS_VERSION: u32 = 2;
+pub const FACTS_VERSION: u32 = 3;
 
 /// How much of a file to read. Each includes those before it, and says the same of them.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,19 +81,27 @@ pub struct Facts {
 }
 
 pub fn read(kind: impl Into<FileKind>, bytes: &[u8], extent: Extent) -> Facts {
-    read_then(kind.into(), bytes, extent, |_, _| ()).0
+    read_then(kind.into(), bytes, extent, |_, _, _| ()).0
 }
 
 /// The facts as far as [`Extent::Details`], and the file as tokens, from one parse.
 pub fn read_with_outline(kind: FileKind, bytes: &[u8]) -> (Facts, Outline) {
-    read_then(kind, bytes, Extent::Details, |source, found| Outline::new(kind.language.spec(), source, found))
+    read_then(kind, bytes, Extent::Details, |source, _, found| {
+        Outline::new(kind.language.spec(), source, found)
+    })
+}
+
+pub fn read_parts(kind: FileKind, bytes: &[u8]) -> Parts {
+    let spec = kind.language.spec();
+    read_then(kind, bytes, Extent::Details, |source, symbols, found| Parts::new(spec, source, symbols, found))
+        .1
 }
 
 fn read_then<T>(
     kind: FileKind,
     bytes: &[u8],
     extent: Extent,
-    then: impl FnOnce(&Source, &Landmarks) -> T,
+    then: impl FnOnce(&Source, &SymbolFacts, &Landmarks) -> T,
 ) -> (Facts, T) {
     let request = Request { spec: kind.language.spec(), extent };
     let (source, decoding_problem) = Source::decode(bytes, (request.spec.lexicon.declared_encoding)(bytes));
@@ -106,5 +117,6 @@ fn read_then<T>(
     if extent == Extent::Uses {
         symbols.literal_calls = details::literal_calls(&source, &landmarks);
     }
-    (Facts { imports, symbols, details }, then(&source, &landmarks))
+    let more = then(&source, &symbols, &landmarks);
+    (Facts { imports, symbols, details }, more)
 }

@@ -9,6 +9,7 @@ use crate::details::{Argument, Visibility, last_name, names_in};
 use crate::grammar::Node;
 use crate::outline::Outline;
 use crate::parser::Parser;
+use crate::parts::TopLevel;
 use crate::{Language, Link, links};
 
 #[derive(Clone, Copy)]
@@ -197,6 +198,9 @@ pub struct Tests {
     pub are_chosen_by_class: bool,
     /// Whether `bench/selection.py` has seen a selection narrow, and miss nothing.
     pub can_be_narrowed: bool,
+    /// Code that may read a file holds one of these. Where tests are never narrowed, nobody asks.
+    pub reads_files: &'static [&'static str],
+    pub(crate) top_level: TopLevel,
 }
 
 pub struct TestCandidate<'a> {

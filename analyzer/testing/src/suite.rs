@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use gb_graph::{FileId, Project};
 use gb_syntax::Language;
 use gb_syntax::spec::TestCandidate;
-use gb_syntax::symbols::Flags;
+use gb_syntax::symbols::{Def, DefKind, Flags};
 
 use crate::paths;
 use crate::runners::Settings;
 
+const SCRIPT_ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx", "/index.js", "/index.ts"];
 const SAMPLE_FOLDERS: &[&str] = &["fixtures", "__fixtures__", "testdata"];
 
 pub struct Suite {
@@ -25,6 +26,8 @@ pub struct TestFile {
     pub file: Option<FileId>,
     /// The full names of its classes, with dots, in the languages whose runners choose by class.
     pub classes: Vec<String>,
+    /// It declares a test, and no abstract class.
+    pub has_cases: bool,
 }
 
 impl Suite {
@@ -55,6 +58,12 @@ impl Suite {
                 language,
                 file,
                 classes: classes().unwrap_or_default(),
+                has_cases: source.is_some_and(|file| {
+                    let is_abstract = |def: &Def| {
+                        def.kind == DefKind::Class && def.flags.intersects(Flags::ABSTRACT | Flags::INTERFACE)
+                    };
+                    !file.details.tests.is_empty() && !file.symbols.defs.iter().any(is_abstract)
+                }),
             })
         };
         let tests = project.all_paths().into_iter().filter_map(test).collect();
@@ -62,7 +71,18 @@ impl Suite {
         Self { tests, settings }
     }
 
+    /// The scripts that a JavaScript runner's configuration names, and that are no tests.
+    pub(crate) fn setup_scripts(&self, project: &Project) -> impl Iterator<Item = FileId> {
+        let named = self.settings.script.named.iter().filter_map(|path| find_script(project, path));
+        named.filter(|&file| !self.tests.iter().any(|test| test.file == Some(file)))
+    }
+
     pub(crate) fn first_in(&self, language: Language) -> Option<&str> {
         self.tests.iter().find(|test| test.language == language).map(|test| test.path.as_str())
     }
+}
+
+/// The script at a path that may lack its ending.
+pub(crate) fn find_script(project: &Project, path: &str) -> Option<FileId> {
+    SCRIPT_ENDINGS.iter().find_map(|ending| project.file_at(&format!("{path}{ending}")))
 }

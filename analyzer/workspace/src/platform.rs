@@ -17,9 +17,14 @@ pub fn shell(line: &str) -> Command {
     let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut command = Command::new(program);
     command.args([flag, line]);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    in_own_group(&mut command);
     command
+}
+
+/// So that [`end_with_children`] can end it whole.
+pub fn in_own_group(_command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(_command, 0);
 }
 
 pub fn end_with_children(child: &mut Child) {

@@ -12,9 +12,9 @@ use gb_history::{LineFault, Refusal};
 use gb_memory::code::Stale;
 use gb_query::change::{ChangeError, NotCovered};
 use gb_query::repro::NotRun;
-use gb_testing::learn::Disuse;
+use gb_testing::recording::RecordingError;
 use gb_testing::run::RunError;
-use gb_testing::selection::{Doubt, Reason};
+use gb_testing::selection::{Disuse, Doubt, Reason};
 use gb_workspace::TreeError;
 use gb_workspace::git::GitError;
 
@@ -151,7 +151,8 @@ impl Localised for Reason {
         Some(match self {
             Self::NothingChanged => "no hay cambios".into(),
             Self::Reached => "pueden llegar a lo que cambió".into(),
-            Self::Learned => "ejecutaron lo cambiado con --learn, o pueden hacerlo".into(),
+            Self::NoneReached => "ningún test puede llegar a lo que cambió".into(),
+            Self::Learned => "usaron lo cambiado en su última ejecución, o pueden hacerlo".into(),
             Self::Doubt(doubt) => doubt.spanish()?,
         })
     }
@@ -174,20 +175,37 @@ impl Localised for Doubt {
                 format!("el cambio llega a {path}, que ningún test importa y un framework puede cargar")
             }
             Self::NoTestReached => "no se ve ningún test que llegue al cambio".into(),
+            Self::LockFile(path) => format!("cambió el fichero de bloqueo {path}"),
+            Self::ChangedSinceRecording(path) => {
+                format!("{path} ha cambiado desde que se grabaron los tests")
+            }
+            Self::OtherRuntime(language) => format!(
+                "el entorno de {language}, o lo que tiene instalado, ha cambiado desde que se grabaron los tests"
+            ),
+            Self::Recording(cause) => format!("no se puede usar la grabación: {}", cause.localised()),
+            Self::Asked => "se pidió la suite entera".into(),
         })
     }
 }
 
 impl Localised for Disuse {
     fn spanish(&self) -> Option<String> {
-        let why = match self {
-            Self::ChangedOutsideFunctions(path) => format!("{path} cambió fuera de sus funciones"),
-            Self::NeverRun(path) => format!("no se vio a ningún test ejecutar {path}"),
-            Self::BelowACache(qual) => format!("una caché puede ocultar quién usa {qual}"),
-            Self::OtherFilesChanged => "faltan ficheros, o cambiaron otros que no son de Python".into(),
-            Self::RunsAtImport(function) => format!("{function} se ejecuta durante un import"),
-        };
-        Some(format!("no se usa lo que grabó --learn: {why}"))
+        let Self::Removed(path) = self;
+        Some(format!("no se usa la grabación: {path} ya no está, y solo el grafo sabe quién lo cargaba"))
+    }
+}
+
+impl Localised for RecordingError {
+    fn spanish(&self) -> Option<String> {
+        Some(match self {
+            Self::Absent => "aún no hay nada grabado aquí; ejecuta `gb tests --learn`".into(),
+            Self::Damaged(path) => format!("{} está dañado, o no es una grabación de gb", path.display()),
+            Self::OtherVersion(path) => {
+                format!("{} se grabó con otra versión de gb; ejecuta `gb tests --learn`", path.display())
+            }
+            Self::Unreadable { path, cause } => format!("no se puede leer {}: {cause}", path.display()),
+            Self::Unwritable { path, cause } => format!("no se puede escribir {}: {cause}", path.display()),
+        })
     }
 }
 
@@ -210,9 +228,11 @@ impl Localised for RunError {
             Self::AddedTwice(path) => format!("dos worktrees añaden cada uno su {path}"),
             Self::NotCopied { path, cause } => format!("no se puede copiar {path}: {cause}"),
             Self::NothingLearned(code) => {
-                format!("pytest salió con {code} sin ejecutar la suite, y no se aprendió nada")
+                format!(
+                    "el ejecutor salió con {code} sin informar de lo que usan sus tests, y no se aprendió nada"
+                )
             }
-            Self::NotKept(cause) => format!("no se puede guardar lo aprendido: {cause}"),
+            Self::NotKept(cause) => format!("no se puede guardar lo aprendido: {}", cause.localised()),
             Self::Git(error) => error.spanish()?,
             Self::Tree(error) => error.spanish()?,
             Self::Io(_) => return None,

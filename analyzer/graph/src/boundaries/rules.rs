@@ -11,6 +11,7 @@ use crate::Project;
 const FORBIDS: &str = "-/->";
 const DECLARES: &str = "=>";
 const OFFERS: &str = "::";
+const INERT: &str = "inert:";
 /// The group whose members need no rule, and its name in galaxy-brain 0.7.
 const EXEMPT: [&str; 2] = ["EXEMPT", "FUERA"];
 /// How many arrows the groups may expand to.
@@ -24,6 +25,8 @@ pub struct Rules {
     pub declared: Vec<Arrow>,
     pub surfaces: Vec<Surface>,
     pub exempt: BTreeSet<String>,
+    /// The paths that no test depends on, as patterns of a `.gitignore`.
+    pub inert: Vec<String>,
     pub malformed: Vec<Malformed>,
     /// From a source and a target to the first of `forbidden` between them.
     by_ends: FxHashMap<String, FxHashMap<String, usize>>,
@@ -98,7 +101,9 @@ impl Rules {
     fn add(&mut self, text: &str, line: u32, groups: &mut Groups) -> Result<(), &'static str> {
         let has = |operator| text.contains(operator);
         let room = ARROW_LIMIT - self.forbidden.len() - self.declared.len();
-        if has(DECLARES) && !has(OFFERS) {
+        if let Some(patterns) = text.strip_prefix(INERT).filter(|_| !has("=") && !has(">") && !has(OFFERS)) {
+            self.inert.extend(list(patterns)?);
+        } else if has(DECLARES) && !has(OFFERS) {
             self.declared.extend(arrows(sides(text, DECLARES)?, line, groups, room)?);
         } else if has(FORBIDS) {
             self.forbidden.extend(arrows(sides(text, FORBIDS)?, line, groups, room)?);
@@ -136,7 +141,8 @@ fn statements(text: &str) -> Vec<(u32, String)> {
             .next()
             .unwrap_or_default()
             .trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
-        let starts_anew = ["=", FORBIDS, OFFERS].iter().any(|operator| line.contains(operator));
+        let starts_anew =
+            ["=", FORBIDS, OFFERS].iter().any(|operator| line.contains(operator)) || line.starts_with(INERT);
         match statements.last_mut() {
             _ if line.is_empty() => {}
             Some((_, open)) if open.ends_with(',') && !starts_anew => open.extend([" ", line]),

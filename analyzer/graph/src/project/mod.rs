@@ -24,6 +24,8 @@ use crate::{Bridge, Edge, Origin, Resolution, Tree, bridges, edges, paths};
 pub struct LoadOptions<'a> {
     pub origin: Origin,
     pub include_nested: bool,
+    /// Generated code is read as any other, since a chain of imports may pass through it.
+    pub include_generated: bool,
     /// How much of each file is read. The module graph needs only the imports.
     pub extent: Extent,
     /// For a tree that will not be looked at again.
@@ -133,7 +135,7 @@ impl Project {
     }
 
     pub fn of_tree(tree: Tree, options: &LoadOptions) -> Self {
-        let (candidates, mut skipped) = selection::select(&tree, options.include_nested);
+        let (candidates, mut skipped) = selection::select(&tree, options);
         let mut files = reading::read(&tree, &candidates, options, &mut skipped);
         skipped.sort();
         gb_core::debug!(

@@ -35,7 +35,15 @@ pub(super) fn read(
             )
         },
     );
-    let reader = Reader { tree, extent, imports, symbols, details, blobs: open("blobs", !tree.is_disk()) };
+    let reader = Reader {
+        tree,
+        extent,
+        include_generated: options.include_generated,
+        imports,
+        symbols,
+        details,
+        blobs: open("blobs", !tree.is_disk()),
+    };
     options.progress.inspect(|progress| progress.begin(candidates.len()));
     let outcomes: Vec<_> = candidates
         .par_iter()
@@ -57,6 +65,7 @@ pub(super) fn read(
 struct Reader<'a> {
     tree: &'a Tree,
     extent: Extent,
+    include_generated: bool,
     imports: Log,
     symbols: Option<Log>,
     details: Option<Log>,
@@ -115,7 +124,8 @@ impl Reader<'_> {
                 digest
             }
         };
-        if let Some(reason) = digest.machine_made.filter(|_| !is_hand_written) {
+        let is_wanted = |reason| is_hand_written || self.include_generated && reason == SkipReason::Generated;
+        if let Some(reason) = digest.machine_made.filter(|&reason| !is_wanted(reason)) {
             return Ok(Err(reason));
         }
         if let Some(facts) = self.cached(digest.key) {

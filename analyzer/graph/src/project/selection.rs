@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::imports::python;
 
-use crate::{Tree, paths};
+use crate::{LoadOptions, Tree, paths};
 
 /// Below one of these, `build` or `target` is somebody's package and not a tool's output.
 const SOURCE_ROOTS: &[&str] = &["src", "Sources", "internal", "pkg", "cmd", "com", "org"];
@@ -32,8 +32,8 @@ pub(super) struct Candidate<'a> {
     pub is_hand_written: bool,
 }
 
-pub(super) fn select(tree: &Tree, include_nested: bool) -> (Vec<Candidate<'_>>, Vec<Skipped>) {
-    let nested = if include_nested { FxHashSet::default() } else { python::nested_projects(tree) };
+pub(super) fn select<'a>(tree: &'a Tree, options: &LoadOptions) -> (Vec<Candidate<'a>>, Vec<Skipped>) {
+    let nested = if options.include_nested { FxHashSet::default() } else { python::nested_projects(tree) };
     let selection = Selection { tree, nested, marks: Marks::read(tree) };
     let mut skipped: BTreeSet<(&str, SkipReason)> =
         tree.left_out().iter().map(|(path, reason)| (path.as_str(), *reason)).collect();
@@ -47,7 +47,8 @@ pub(super) fn select(tree: &Tree, include_nested: bool) -> (Vec<Candidate<'_>>, 
             Some(reason) => reason.map(|reason| (entry.path.as_str(), reason)),
             None => selection.by_convention(&entry.path, language),
         });
-        match left_out {
+        match left_out.filter(|(_, reason)| !(options.include_generated && *reason == SkipReason::Generated))
+        {
             Some(left_out) => drop(skipped.insert(left_out)),
             None => candidates.push(Candidate { entry, kind, is_hand_written }),
         }

@@ -49,13 +49,13 @@ pub fn create(tree: &Tree, command: Option<&TestCommand>) -> Vec<Piece> {
     let gates: String = gates.map(|tool| format!("- Also configured: {tool}.\n")).collect();
     let tests = match command {
         Some(command) => format!("```sh\n{}\n```", command.line),
-        None => format!("{PLACEHOLDER} There is no test command yet. Name it here and in `{PRE_COMMIT}`."),
+        None => format!("{PLACEHOLDER} There is no test command yet. Name it here."),
     };
     let mut pieces = Vec::from(DOCUMENTS.map(|(name, template)| {
         let text = template.replace("{tests}", &tests).replace("{gates}\n", &format!("{gates}\n"));
         Piece::of(name, create_new(&root.join(name), &text, false))
     }));
-    pieces.push(Piece::of(PRE_COMMIT, add_pre_commit(tree, command)));
+    pieces.push(Piece::of(PRE_COMMIT, add_pre_commit(tree)));
     pieces.push(Piece::of(settings::FILE, settings::add_hook(root)));
     pieces.push(Piece::of("core.hooksPath", wire(tree)));
     pieces
@@ -70,9 +70,9 @@ pub fn unfinished(root: &Path) -> Vec<&'static str> {
 }
 
 /// A script of the user's under our name must not pass for the gate.
-fn add_pre_commit(tree: &Tree, command: Option<&TestCommand>) -> io::Result<(Outcome, String)> {
+fn add_pre_commit(tree: &Tree) -> io::Result<(Outcome, String)> {
     let path = tree.root().join(PRE_COMMIT);
-    let made = create_new(&path, &pre_commit(tree, command), true)?;
+    let made = create_new(&path, &pre_commit(tree), true)?;
     Ok(if names_the_gate(&path) {
         made
     } else {
@@ -83,16 +83,13 @@ fn add_pre_commit(tree: &Tree, command: Option<&TestCommand>) -> io::Result<(Out
     })
 }
 
-fn pre_commit(tree: &Tree, command: Option<&TestCommand>) -> String {
+fn pre_commit(tree: &Tree) -> String {
     let enter = match HookSetup::folder_of(tree).trim_end_matches('/') {
         "" => String::new(),
         folder => format!("cd {} || exit 1\n", quoted(&format!("./{folder}"))),
     };
-    let tests = command.map_or(": # No test command was found. Put it here.".into(), TestCommand::in_a_hook);
-    include_str!("templates/pre-commit")
-        .replace("\r\n", "\n")
-        .replace("{enter}", &enter)
-        .replace("{tests}", &tests)
+
+    include_str!("templates/pre-commit").replace("\r\n", "\n").replace("{enter}", &enter)
 }
 
 fn wire(tree: &Tree) -> io::Result<(Outcome, String)> {

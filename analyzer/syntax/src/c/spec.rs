@@ -1,5 +1,6 @@
 //! The conventions of C and C++.
 
+use crate::parts::TopLevel;
 use gb_workspace::paths;
 
 use crate::details::Visibility;
@@ -48,6 +49,8 @@ pub(crate) static C: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: false,
+        reads_files: &[],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors {
         raises: |code, at| code.code(at) == "throw" || code.reads(at, &["abort", "("]),

@@ -3,6 +3,7 @@
 use crate::Language;
 use crate::details::Visibility;
 use crate::outline::Outline;
+use crate::parts::TopLevel;
 use crate::spec::{
     Declarations, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, Spec, TestFunctions, Tests,
     is_named_as_a_test_class,
@@ -44,6 +45,8 @@ pub(crate) static CSHARP: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: false,
+        reads_files: &[],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors { bare_handler: Some(&["catch"]), ..Errors::THROWN },
     launching: Launching {

@@ -2,6 +2,7 @@
 
 use crate::Language;
 use crate::outline::Outline;
+use crate::parts::TopLevel;
 use crate::spec::{
     Declarations, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, Spec, TestFunctions, Tests,
     in_test_folder, stem_ends,
@@ -41,6 +42,8 @@ pub(crate) static DART: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: false,
+        reads_files: &[],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors { braced_handlers: &["catch", "on"], ..Errors::THROWN },
     launching: Launching {

@@ -49,3 +49,19 @@ pub(super) fn in_code(source: &Source, found: &Landmarks, word: &str) -> impl It
 fn anywhere(source: &Source, word: &str) -> impl Iterator<Item = u32> {
     memmem::find_iter(source.text().as_bytes(), word.as_bytes()).map(|at| at as u32)
 }
+
+/// Whether a command is one call of a standard tool, which cannot run the project's code.
+pub fn is_inert_command(command: &str) -> bool {
+    const TOOLS: &[&str] = &[
+        "cat", "less", "more", "sed", "echo", "grep", "ls", "uname", "stty", "tput", "sleep", "true",
+        "false", "which", "clear", "open", "xdg-open", "ldconfig", "esbuild",
+    ];
+    let (program, rest) = command.split_once(' ').unwrap_or((command, ""));
+    let (folder, name) = program.rsplit_once('/').unwrap_or(("/bin", program));
+    let is_installed =
+        matches!(folder, "/bin" | "/sbin" | "/usr/bin" | "/usr/sbin") || folder.contains("node_modules");
+    match rest.strip_prefix("-c ") {
+        Some(line) if matches!(name, "sh" | "bash") => !line.contains(" -c ") && is_inert_command(line),
+        _ => is_installed && TOOLS.contains(&name) && !rest.contains([';', '|', '&', '`', '(', '\n']),
+    }
+}

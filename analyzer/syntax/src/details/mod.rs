@@ -6,6 +6,7 @@ mod literal;
 mod test_cases;
 
 use bitcode::{Decode, Encode};
+pub use launches::is_inert_command;
 pub use literal::{Argument, Literal, Scalar};
 
 use crate::landmarks::Landmarks;

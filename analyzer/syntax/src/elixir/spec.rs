@@ -3,6 +3,7 @@
 use crate::Language;
 use crate::details::Visibility;
 use crate::outline::Outline;
+use crate::parts::TopLevel;
 use crate::spec::{
     Declarations, Discards, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, NEVER, Spec,
     TestFunctions, Tests, in_test_folder, stem_ends,
@@ -48,6 +49,8 @@ pub(crate) static ELIXIR: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: false,
+        reads_files: &[],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors {
         raises: |code, at| matches!(code.code(at), "raise" | "fail" | "throw"),

@@ -3,6 +3,7 @@
 mod declarations;
 mod expressions;
 pub(crate) mod spec;
+mod top_level;
 mod types;
 
 use crate::grammar::{Grammar, Node, Reader, Usage};

@@ -1,7 +1,7 @@
 //! The conventions of Go.
 
 use crate::Language;
-use crate::details::Visibility;
+use crate::details::{Visibility, is_inert_command};
 use crate::outline::{Outline, TokenKind};
 use crate::spec::{
     Declarations, Discards, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, NEVER, Sign, Spec,
@@ -44,6 +44,11 @@ pub(crate) static GO: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: true,
+        reads_files: &[
+            "os.Open", "ReadFile(", "ReadDir(", "go:embed", "filepath.Walk", "Glob(", "os.DirFS", "os.Stat",
+            "ParseFiles(", "http.Dir(", "ServeFile(",
+        ],
+        top_level: super::top_level::TOP_LEVEL,
     },
     errors: Errors {
         raises: |code, at| code.reads(at, &["panic", "("]),
@@ -57,9 +62,17 @@ pub(crate) static GO: Spec = Spec {
         launchers: &["exec.Command", "exec.CommandContext"],
         signs: &[
             Sign::Text(|text| {
-                matches!(text, "os/exec" | "plugin" | "go/parser" | "go/build")
-                    || text.ends_with("go/packages")
+                matches!(text, "plugin" | "go/parser" | "go/build") || text.ends_with("go/packages")
             }),
+            Sign::Calls(&["Command", "CommandContext"], |callee, arguments| {
+                let program = arguments.get(usize::from(callee.ends_with("Context")));
+                callee.contains("exec")
+                    && !program.and_then(|program| program.value.text()).is_some_and(is_inert_command)
+            }),
+            Sign::Words(&[
+                "exec.Cmd{", "= exec.Command\n", "= exec.Command\r", "StartProcess(", "syscall.Exec(",
+                "testscript.",
+            ]),
             Sign::Directives(&["go:linkname"]),
         ],
         signs_in_tests: &[],

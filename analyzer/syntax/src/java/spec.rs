@@ -2,6 +2,7 @@
 
 use crate::details::Visibility;
 use crate::outline::Outline;
+use crate::parts::TopLevel;
 use crate::spec::{
     Declarations, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, Sign, Spec, TestFunctions, Tests,
     folder_ends, holds_a_test_class, in_test_folder, stem_ends,
@@ -42,6 +43,8 @@ pub(crate) static JAVA: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: true,
         can_be_narrowed: true,
+        reads_files: &["java.io.File", "java.io.*", "java.nio.file", "getResource"],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors::THROWN,
     launching: Launching {
@@ -49,9 +52,12 @@ pub(crate) static JAVA: Spec = Spec {
         launchers: &["ProcessBuilder", "exec", "Process"],
         signs: &[
             Sign::Words(&[
-                "Class.forName", "loadClass(", "ServiceLoader", "ToolProvider", "ProcessBuilder", ".exec(",
+                "Class.forName", "loadClass(", "ServiceLoader", "ToolProvider", "ProcessBuilder",
                 "ScriptEngine",
             ]),
+            Sign::Calls(&["exec"], |callee, _| {
+                matches!(callee, ".exec" | "rt.exec") || callee.contains("untime")
+            }),
             Sign::Words(SCANNERS),
         ],
         signs_in_tests: &[],

@@ -54,6 +54,11 @@ pub(crate) static JAVASCRIPT: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: true,
+        reads_files: &[
+            "'fs'", "\"fs\"", "node:fs", "fs/promises", "-fs", "fs-extra", "glob", "FileSnapshot",
+            ".static(", "sendFile", "Deno.read", "Bun.file",
+        ],
+        top_level: super::top_level::TOP_LEVEL,
     },
     errors: Errors { discards: Discards::Callback(catch_callback), ..Errors::THROWN },
     launching: Launching {
@@ -68,7 +73,7 @@ pub(crate) static JAVASCRIPT: Spec = Spec {
                 "import.meta.glob", "require.context", "createRequire", "proxyquire", "rewire", "esmock",
                 "requireActual", "requireMock", "importActual", "importMock",
             ]),
-            Sign::Calls(&["Worker", "eval"], |_, _| true),
+            Sign::Calls(&["Worker", "eval"], |callee, _| callee == "eval" || callee.ends_with("Worker")),
         ],
         signs_in_tests: &[],
     },

@@ -1,5 +1,6 @@
 //! The conventions of Lua.
 
+use crate::parts::TopLevel;
 use gb_workspace::paths;
 
 use crate::Language;
@@ -54,6 +55,8 @@ pub(crate) static LUA: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: false,
+        reads_files: &[],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors {
         raises: |code, at| code.reads(at, &["error", "("]),

@@ -99,6 +99,16 @@ impl Outline {
         self.reads(at, &["skip", ":"]) && self.code(at + 2) != "false"
     }
 
+    pub(crate) fn offsets(&self, at: usize) -> Offsets {
+        (self.tokens[at].start, self.tokens[at].end)
+    }
+
+    /// The tokens that start between two offsets.
+    pub(crate) fn between(&self, (start, end): Offsets) -> Range<usize> {
+        let position = |offset| self.tokens.partition_point(|token| token.start < offset);
+        position(start)..position(end)
+    }
+
     /// The tokens that start inside a span.
     pub fn within(&self, span: Span) -> Range<usize> {
         let from = |position: Position| self.tokens.partition_point(|token| token.position() < position);

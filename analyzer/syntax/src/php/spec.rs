@@ -4,6 +4,7 @@ use crate::Language;
 use crate::details::{Argument, Literal, Scalar, Visibility};
 use crate::grammar::Node;
 use crate::outline::Outline;
+use crate::parts::TopLevel;
 use crate::spec::{
     Declarations, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, Sign, Spec, TestFunctions, Tests,
     holds_a_test_class, is_named_as_a_test_class,
@@ -51,6 +52,11 @@ pub(crate) static PHP: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: true,
         can_be_narrowed: true,
+        reads_files: &[
+            "file_get_contents", "fopen", "file(", "glob(", "scandir", "Iterator(", "Finder", "SplFile",
+            "assertFile", "File(",
+        ],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors::THROWN,
     launching: Launching {

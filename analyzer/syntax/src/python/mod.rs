@@ -9,6 +9,7 @@ pub(crate) mod invocation;
 mod semantics;
 pub(crate) mod spec;
 mod statements;
+pub(crate) mod top_level;
 
 use ruff_python_ast::PySourceType;
 

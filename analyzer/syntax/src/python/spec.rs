@@ -47,6 +47,12 @@ pub(crate) static PYTHON: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: true,
+        reads_files: &[
+            "open(", "read_text", "read_bytes", "glob(", "listdir(", "scandir(", "iterdir(", "os.walk",
+            "resources", "pkg_resources", "get_data(", "shutil.", "doctest", "from_file(", "send_file(",
+            "FileSystemLoader", "StaticFiles",
+        ],
+        top_level: super::top_level::TOP_LEVEL,
     },
     errors: Errors {
         raises: |code, at| code.code(at) == "raise",
@@ -77,7 +83,7 @@ pub(crate) static PYTHON: Spec = Spec {
                 "subprocess", "Popen", "runpy", "os.system", "os.spawn", "os.exec", "os.popen",
                 "multiprocessing", "importlib", "pytester", "testdir", "doctest", "pexpect",
             ]),
-            Sign::Calls(&["exec", "eval"], |_, _| true),
+            Sign::Calls(&["exec", "eval"], |callee, _| matches!(callee, "exec" | "eval")),
         ],
     },
     bridges: &[],

@@ -1,5 +1,6 @@
 //! The conventions of Ruby.
 
+use crate::parts::TopLevel;
 use gb_workspace::paths;
 
 use crate::Language;
@@ -46,6 +47,8 @@ pub(crate) static RUBY: Spec = Spec {
         has_infix_matchers: true,
         are_chosen_by_class: false,
         can_be_narrowed: true,
+        reads_files: &["File.", "Dir.", "Dir[", "IO.", "Pathname", "load_file", "open("],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors {
         raises: |code, at| matches!(code.code(at), "raise" | "fail" | "throw"),
@@ -63,7 +66,10 @@ pub(crate) static RUBY: Spec = Spec {
                 "ObjectSpace", "Open3", "popen", "Aruba",
             ]),
             Sign::Words(&["Rails.application", "config/environment", "Hanami", "Sinatra", "FactoryBot"]),
-            Sign::Calls(&["eval", "system", "spawn", "exec", "sh"], |_, arguments| !arguments.is_empty()),
+            Sign::Calls(&["eval", "system", "spawn", "exec", "sh"], |callee, arguments| {
+                !arguments.is_empty()
+                    && (!callee.ends_with(".exec") || callee.starts_with(char::is_uppercase))
+            }),
             Sign::Node(|node| node.is("subshell")),
         ],
         signs_in_tests: &[],

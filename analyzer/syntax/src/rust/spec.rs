@@ -1,5 +1,6 @@
 //! The conventions of Rust.
 
+use crate::parts::TopLevel;
 use gb_workspace::paths;
 
 use crate::details::{Argument, Literal, Scalar, Visibility};
@@ -46,6 +47,11 @@ pub(crate) static RUST: Spec = Spec {
         has_infix_matchers: false,
         are_chosen_by_class: false,
         can_be_narrowed: true,
+        reads_files: &[
+            "include_str!", "include_bytes!", "include_dir!", "fs::", "File::", "WalkDir", "RustEmbed",
+            "doctest!",
+        ],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors {
         raises,

@@ -4,6 +4,7 @@ use crate::Language;
 use crate::details::Visibility;
 use crate::java::spec as java;
 use crate::outline::Outline;
+use crate::parts::TopLevel;
 use crate::spec::{
     Declarations, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, Spec, TestFunctions, Tests,
 };
@@ -42,6 +43,8 @@ pub(crate) static SCALA: Spec = Spec {
         has_infix_matchers: true,
         are_chosen_by_class: false,
         can_be_narrowed: false,
+        reads_files: &[],
+        top_level: TopLevel::OPAQUE,
     },
     errors: Errors {
         is_stub: |code, at| code.reads(at, &["?", "?", "?"]),

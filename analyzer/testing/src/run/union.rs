@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::checkout::Checkout;
 use super::{Run, RunError, isolated, run_at};
 use crate::runners::Site;
-use crate::selection::Selection;
+use crate::selection::{Purpose, Selection};
 use gb_change::diff::Scope;
 use gb_workspace::git::{Git, GitError};
 
@@ -38,7 +38,7 @@ impl Union {
             if tree.bytes(&["status", "--porcelain"])?.is_empty() {
                 continue;
             }
-            let selection = Selection::of(&top.join(inner), &Scope::Worktree)?;
+            let selection = Selection::of(&top.join(inner), &Scope::Worktree, true)?;
             let name = top.file_name().unwrap_or_default().to_string_lossy().into_owned();
             union
                 .branches
@@ -62,6 +62,10 @@ fn together(trees: &[Git], git: &Git, root: &Path) -> Result<Run, RunError> {
     trees.iter().try_for_each(|tree| checkout.apply(tree, false))?;
     trees.iter().try_for_each(|tree| checkout.add_untracked(tree))?;
     let inner = root.strip_prefix(&git.top).unwrap_or(Path::new(""));
-    let selection = Selection::of(&checkout.git.top.join(inner), &Scope::Worktree)?;
+    let selection = Selection::for_copy(
+        &checkout.git.top.join(inner),
+        &Scope::Worktree,
+        Purpose { home: root, will_run: true },
+    )?;
     run_at(Site { folder: &checkout.enter(git, root), home: root }, &selection)
 }

@@ -4,7 +4,9 @@ use gb_syntax::Language;
 use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
-use super::{Jobs, Ran, Runner, Settings, Share, Site, TestCommand};
+use super::{Evidence, Jobs, Ran, Runner, Settings, Share, Site, TestCommand};
+
+use crate::trace::Event;
 
 /// Prints each member as `name v1.0.0 (folder)|features`.
 const MEMBERS: &[&str] = &["tree", "--workspace", "--depth=0", "--prefix=none", "--format={p}|{f}"];
@@ -26,36 +28,69 @@ impl Runner for Cargo {
     }
 
     fn jobs(&self, site: Site, _settings: &Settings, share: &Share) -> Jobs {
-        Ok(Vec::from_iter(self.declared(site).map(|_| {
-            let mut job = site.job(&["cargo", "test", "--workspace"], Ran(r"^test result: ok\. [1-9]"));
-            job.command.args(exclusions(site, share).unwrap_or_default());
-            job
-        })))
+        if self.declared(site).is_none() {
+            return Ok(Vec::new());
+        }
+        let mut job = site.job(&["cargo", "test", "--workspace"], Ran(r"^test result: ok\. [1-9]"));
+        let Some(members) = members(site) else { return Ok(vec![job]) };
+        let package = |file: &str| {
+            dunce::canonicalize(site.folder.join(site.package_of(file, "Cargo.toml")?))
+                .ok()
+                .map(|folder| format!("({})", folder.display()))
+        };
+        let is_member = |file: &&&str| {
+            package(file).is_none_or(|folder| members.iter().any(|member| member.place.ends_with(&folder)))
+        };
+        let outside = Vec::from_iter(
+            share.chosen.iter().filter(|file| !is_member(file)).map(|file| Event::whole_file(file)),
+        );
+        job.read_with(|_, _| outside);
+
+        let chosen = BTreeSet::from_iter(share.chosen.iter().filter_map(|file| package(file)));
+        let idle = BTreeSet::from_iter(
+            share
+                .left_out
+                .iter()
+                .filter_map(|test| package(&test.path))
+                .filter(|folder| !chosen.contains(folder)),
+        );
+        let (excluded, kept): (Vec<_>, Vec<_>) =
+            members.iter().partition(|member| idle.iter().any(|folder| member.place.ends_with(folder)));
+        if excluded.is_empty() {
+            return Ok(vec![job]);
+        }
+        let build = site.job(&["cargo", "test", "--workspace", "--no-run"], Evidence::Builds);
+        if kept.is_empty() {
+            let mut build = build;
+            let chosen = Vec::from_iter(share.chosen.iter().map(|file| Event::whole_file(file)));
+            build.read_with(|_, _| chosen);
+            return Ok(vec![build]);
+        }
+        job.command.args(excluded.iter().map(|member| format!("--exclude={}", member.name())));
+        // An excluded member may be what turns a feature on, and with it that feature's tests.
+        for member in kept {
+            let features = member.features.split(',').filter(|feature| !feature.is_empty());
+            job.command.args(features.map(|feature| format!("--features={}/{feature}", member.name())));
+        }
+        Ok(vec![build, job])
     }
 }
 
-fn exclusions(site: Site, share: &Share) -> Option<Vec<String>> {
-    let package = |file| site.package_of(file, "Cargo.toml");
-    let chosen: BTreeSet<&str> = share.chosen.iter().filter_map(|it| package(it)).collect();
-    let idle = share.left_out.iter().filter_map(|it| package(&it.path)).filter(|it| !chosen.contains(it));
-    let idle: BTreeSet<String> = idle
-        .filter_map(|it| Some(format!("({})", dunce::canonicalize(site.folder.join(it)).ok()?.display())))
-        .collect();
-    if idle.is_empty() {
-        return None;
+struct Member {
+    /// `name v1.0.0 (folder)`
+    place: String,
+    features: String,
+}
+
+impl Member {
+    fn name(&self) -> &str {
+        self.place.split(' ').next().unwrap_or_default()
     }
+}
+
+fn members(site: Site) -> Option<Vec<Member>> {
     let listed = Command::new("cargo").args(MEMBERS).current_dir(site.folder).stderr(Stdio::null()).output();
-    let listed = String::from_utf8(listed.ok().filter(|it| it.status.success())?.stdout).ok()?;
-    let mut arguments = Vec::new();
-    for (member, features) in listed.lines().filter_map(|it| it.trim_end_matches(" (*)").rsplit_once('|')) {
-        let name = member.split(' ').next()?;
-        if idle.iter().any(|it| member.ends_with(it)) {
-            arguments.push(format!("--exclude={name}"));
-        } else {
-            // An excluded member may be what turns a feature on, and with it that feature's tests.
-            let features = features.split(',').filter(|it| !it.is_empty());
-            arguments.extend(features.map(|it| format!("--features={name}/{it}")));
-        }
-    }
-    Some(arguments)
+    let listed = String::from_utf8(listed.ok().filter(|output| output.status.success())?.stdout).ok()?;
+    let lines = listed.lines().filter_map(|line| line.trim_end_matches(" (*)").rsplit_once('|'));
+    Some(lines.map(|(place, features)| Member { place: place.into(), features: features.into() }).collect())
 }

@@ -36,17 +36,6 @@ impl TestCommand {
         site.first_of(names).map(|source| Self { line, source })
     }
 
-    /// As a commit hook runs it: a project that has no test yet must still be able to commit.
-    pub fn in_a_hook(&self) -> String {
-        const ENVIRONMENT: &str = "[ ! -d .venv/bin ] || PATH=$PWD/.venv/bin:$PATH\n  ";
-        match (self.tool(), self.line) {
-            ("pytest", line) => format!("{ENVIRONMENT}{line} || [ $? -eq 5 ] # 5: there is no test yet"),
-            (_, line) if line.starts_with("python3") => format!("{ENVIRONMENT}{line}"),
-            ("go", line) => format!("[ -z \"$(git ls-files '*.go')\" ] || {line}"),
-            (_, line) => line.to_owned(),
-        }
-    }
-
     /// The word by which a document would name its tool.
     pub fn tool(&self) -> &'static str {
         let words = self.line.split([' ', '/']);

@@ -1,8 +1,10 @@
-//! Django's own runner. It is named as a project's command, and a selection goes to pytest or unittest.
+//! Django's own runner, unless the project has set pytest up.
 
 use gb_syntax::Language;
 
-use super::{Jobs, Runner, Settings, Share, Site, TestCommand};
+use gb_workspace::paths;
+
+use super::{ANY, Job, Jobs, Runner, Settings, Share, Site, TestCommand, interpreter};
 
 pub(super) struct Django;
 
@@ -19,7 +21,12 @@ impl Runner for Django {
         TestCommand::shown_by(site, &["tests/runtests.py"], "python3 tests/runtests.py").or_else(by_manager)
     }
 
-    fn jobs(&self, _site: Site, _settings: &Settings, _share: &Share) -> Jobs {
-        Ok(Vec::new())
+    fn jobs(&self, site: Site, settings: &Settings, share: &Share) -> Jobs {
+        let Some(script) = &settings.pytest.django_script else { return Ok(Vec::new()) };
+        let mut job = Job::new(interpreter::find(site), &[], &site.folder.join(paths::parent(script)), ANY);
+        let driver = interpreter::prepare(&mut job, site, share, false)?.join("gb_unittest.py");
+        job.command.arg(driver).arg(paths::name(script));
+        job.command.args(script.ends_with("manage.py").then_some("test")).arg("--noinput");
+        Ok(vec![job])
     }
 }

@@ -7,6 +7,8 @@ use gb_syntax::Language;
 use gb_workspace::git::GitError;
 use gb_workspace::{TreeError, interrupt};
 
+use crate::recording::RecordingError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
     #[error("interrupted")]
@@ -27,10 +29,10 @@ pub enum RunError {
     AddedTwice(String),
     #[error("cannot copy {path}: {cause}")]
     NotCopied { path: String, cause: io::Error },
-    #[error("pytest exited {0} without running the suite, so nothing was learned")]
+    #[error("the runner exited {0} without reporting what its tests use, so nothing was learned")]
     NothingLearned(u8),
     #[error("cannot keep what was learned: {0}")]
-    NotKept(io::Error),
+    NotKept(RecordingError),
     #[error(transparent)]
     Git(#[from] GitError),
     #[error(transparent)]
@@ -45,9 +47,13 @@ impl RunError {
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Interrupted { signal } => 128 + signal,
-            Self::NotStarted { .. } | Self::NoPytest(_) | Self::NoRunner(_) | Self::NoTests => 3,
+            _ if self.is_missing_runner() => 3,
             _ => 1,
         }
+    }
+
+    pub(crate) fn is_missing_runner(&self) -> bool {
+        matches!(self, Self::NotStarted { .. } | Self::NoPytest(_) | Self::NoRunner(_) | Self::NoTests)
     }
 }
 

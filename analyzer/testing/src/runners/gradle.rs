@@ -1,8 +1,11 @@
 //! Gradle. It is told which classes to leave out, so that its own filters still apply.
 
 use gb_syntax::Language;
+use gb_workspace::files;
 
 use super::{Job, Jobs, Ran, RunError, Runner, Settings, Share, Site, TestCommand};
+
+use crate::trace::{Event, Verdict};
 
 const BUILD_FILES: &[&str] = &["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 const GRADLE_RAN: &str = "gb: a test ran";
@@ -20,12 +23,13 @@ impl Runner for Gradle {
     }
 
     fn jobs(&self, site: Site, _settings: &Settings, share: &Share) -> Jobs {
-        site.first_of(BUILD_FILES).iter().map(|_| job(site, &share.excluded_class_files())).collect()
+        site.first_of(BUILD_FILES).iter().map(|_| job(site, share)).collect()
     }
 }
 
 /// Gradle prints nothing for a test that passes, or for a task that it holds to be up to date.
-fn job(site: Site, excluded: &[String]) -> Result<Job, RunError> {
+fn job(site: Site, share: &Share) -> Result<Job, RunError> {
+    let excluded = share.excluded_class_files();
     let program = if site.has("gradlew") { "./gradlew" } else { "gradle" };
     let mut job =
         Job::new(program, &["test", "--console=plain", "--no-daemon"], site.folder, Ran(GRADLE_RAN));
@@ -34,12 +38,37 @@ fn job(site: Site, excluded: &[String]) -> Result<Job, RunError> {
                 exclude(new File(System.getenv('GB_EXCLUDED')).readLines('UTF-8'))
                 outputs.upToDateWhen {{ false }}
                 outputs.cacheIf {{ false }}
-                afterSuite {{ suite, result ->
-                    if (!suite.parent && result.testCount > result.skippedTestCount) println '{GRADLE_RAN}'
+                afterTest {{ test, result ->
+                new File(System.getenv('GB_REPORT')).append([test.className, result.resultType, result.endTime - result.startTime].join(' ') + '\\n', 'UTF-8')
+            }}
+            afterSuite {{ suite, result -> if (!suite.parent && result.testCount > result.skippedTestCount) println '{GRADLE_RAN}'
                 }}
             }} }}"
     );
-    let (list, script) = (job.note(".txt", &excluded.join("\n"))?, job.note(".gradle", &script)?);
+    let (list, script) = (job.note("excluded.txt", &excluded.join("\n"))?, job.note("init.gradle", &script)?);
     job.command.env("GB_EXCLUDED", list).arg("--init-script").arg(script);
+    let report = job.note("report.txt", "")?;
+    job.command.env("GB_REPORT", &report);
+    // The `test` task's own filters may leave a class out. One in another source set is no part of that task.
+    let chosen = Vec::from_iter(share.chosen_files().map(|test| {
+        (test.path.clone(), test.classes.clone(), test.has_cases && !test.path.contains("src/test/"))
+    }));
+    job.read_with(move |_, _| {
+        let (text, mut events) = (files::text(&report).unwrap_or_default(), vec![Event::Discovered]);
+        for (file, classes, is_apart) in chosen {
+            events.extend(is_apart.then(|| Event::whole_file(&file)));
+            for line in text.lines() {
+                let [class, result, milliseconds] = Vec::from_iter(line.split(' '))[..] else { continue };
+                if classes.iter().any(|own| class.split('$').next() == Some(own)) {
+                    let verdict = if result == "FAILURE" { Verdict::Failed } else { Verdict::Passed };
+                    events.extend([
+                        Event::whole_file(&file),
+                        Event::result_of(&file, verdict, milliseconds.parse().unwrap_or(0.0) / 1000.0),
+                    ]);
+                }
+            }
+        }
+        events
+    });
     Ok(job)
 }

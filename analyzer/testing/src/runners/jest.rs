@@ -1,4 +1,4 @@
-//! jest, where a package's `test` script is one plain call of it.
+//! What jest collects, where a package's `test` script is one plain call of it. `npm.rs` runs it.
 
 use super::extglob;
 use super::script::{self, Call};
@@ -32,16 +32,8 @@ impl Runner for Jest {
         }
     }
 
-    fn jobs(&self, site: Site, settings: &Settings, share: &Share) -> Jobs {
-        // Files are passed only to a runner whose own list of them is known.
-        let known = call(settings).filter(|_| self.collector(settings).is_some());
-        Ok(Vec::from_iter(known.zip(share.named()).map(|(call, files)| {
-            let files = files.iter().map(|file| site.folder.join(file));
-            let mut job = call.job(site, "jest", &["--runTestsByPath"]);
-            // After an option, a file may be read as its value.
-            job.command.args(files).args(&call.options);
-            job
-        })))
+    fn jobs(&self, _site: Site, _settings: &Settings, _share: &Share) -> Jobs {
+        Ok(Vec::new())
     }
 }
 

@@ -1,47 +1,58 @@
-//! One call of a test runner: its output, its status, and whether it ran any test.
+//! One call of a test runner: its output, its status, and its report.
 
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
-use std::time::Duration;
-use std::{env, thread};
-
+use gb_workspace::platform;
 use regex::Regex;
-use serde::Serialize;
-
-use tempfile::TempPath;
+use tempfile::TempDir;
 
 use super::error::{RunError, check_interrupt};
+use super::{Share, Site};
+use crate::trace::{self, Event};
 
-/// pytest's status for a run without tests, given here to every runner.
-const NO_TESTS: u8 = 5;
-const POLL: Duration = Duration::from_millis(10);
-/// How many polls a process that the runner left behind may hold its output open.
-const LINGERING_POLLS: u32 = 100;
+const POLL: Duration = Duration::from_millis(2);
+/// How long a process that the runner left behind may hold its output open.
+const LINGERING: Duration = Duration::from_secs(1);
 
-/// How a runner's output shows whether any test ran. Each holds a regular expression.
+/// How a runner's output shows whether any test ran.
 #[derive(Clone, Copy)]
 pub(crate) enum Evidence {
+    /// A regular expression, as is the next.
     Ran(&'static str),
     NoneRan(&'static str),
+    /// It only compiles.
+    Builds,
 }
+
+/// Reads a runner's own report, given the job's folder and the lines that it printed.
+type Reader = Box<dyn FnOnce(&Path, &[String]) -> Vec<Event>>;
 
 pub(crate) struct Job {
     pub command: Command,
+    /// The selected files that are its to run.
+    pub files: Vec<String>,
     evidence: Evidence,
-    /// Files that the command reads, removed when it ends.
-    notes: Vec<TempPath>,
+    /// For what the command reads and writes. It goes when the job has ended.
+    folder: Option<TempDir>,
+    reader: Option<Reader>,
+    has_own_group: bool,
 }
 
-#[derive(Debug, Serialize, schemars::JsonSchema)]
-pub struct Outcome {
+pub(crate) struct Ended {
     pub command: Vec<String>,
-    pub exit_code: u8,
-    pub no_tests_ran: bool,
-    /// The last line that the runner printed.
-    pub summary: String,
+    pub status: u8,
+    pub files: Vec<String>,
+    pub only_builds: bool,
+    /// By its output.
+    pub shows_no_tests: bool,
+    pub last_line: String,
+    pub seconds: f64,
+    pub events: Vec<Event>,
 }
 
 impl Job {
@@ -52,44 +63,85 @@ impl Job {
         evidence: Evidence,
     ) -> Self {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(folder);
+        // With no terminal to read, no runner waits for keys.
+        command.args(arguments).current_dir(folder).stdin(Stdio::null());
         // Inside a commit hook these would point a test's own `git` at the user's index.
         for name in gb_workspace::git::HOOK_VARIABLES {
             command.env_remove(name);
         }
-        Self { command, evidence, notes: Vec::new() }
+        Self { command, files: Vec::new(), evidence, folder: None, reader: None, has_own_group: false }
     }
 
     /// Writes a file that lasts as long as the job.
-    pub(super) fn note(&mut self, ending: &str, text: &str) -> Result<PathBuf, RunError> {
-        let file = tempfile::Builder::new().prefix("gb-tests-").suffix(ending).tempfile();
-        let mut file = file?;
-        file.write_all(text.as_bytes())?;
-        let path = file.path().to_owned();
-        self.notes.push(file.into_temp_path());
+    pub(super) fn note(&mut self, name: &str, text: &str) -> Result<PathBuf, RunError> {
+        let folder = match &mut self.folder {
+            Some(folder) => folder,
+            empty => empty.insert(tempfile::Builder::new().prefix("gb-tests-").tempdir()?),
+        };
+        let path = dunce::canonicalize(folder.path())?.join(name);
+        path.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(&path, text)?;
         Ok(path)
     }
 
+    /// Writes a recorder's files, and the plan that it follows. Gives their folder.
+    pub(super) fn add_recorder(
+        &mut self,
+        files: &[(&str, &str)],
+        site: Site,
+        share: &Share,
+    ) -> Result<PathBuf, RunError> {
+        files.iter().try_for_each(|(name, text)| self.note(name, text).map(drop))?;
+        let plan = serde_json::json!({
+            "root": dunce::canonicalize(site.folder)?.to_string_lossy(),
+            "chosen": share.chosen,
+            "left_out": Vec::from_iter(share.left_out.iter().map(|test| &test.path)),
+            "left_out_cases": share.left_out_cases,
+            "order": share.order(),
+        "is_learning": share.is_learning,
+        });
+        let mut plan = self.note("plan.json", &plan.to_string())?;
+        plan.pop();
+        Ok(plan)
+    }
+
+    pub(super) fn read_with(&mut self, reader: impl FnOnce(&Path, &[String]) -> Vec<Event> + 'static) {
+        self.reader = Some(Box::new(reader));
+    }
+
+    /// For a launcher that would leave its children running when it is ended.
+    pub(super) fn end_with_children(&mut self) {
+        platform::in_own_group(&mut self.command);
+        self.has_own_group = true;
+    }
+
     /// Puts folders at the front of Python's search path.
-    pub fn search_first(&mut self, folders: &[PathBuf]) {
+    pub(super) fn search_first(&mut self, folders: &[PathBuf]) {
         let inherited = env::var_os("PYTHONPATH").unwrap_or_default();
-        let inherited = env::split_paths(&inherited).filter(|it| !it.as_os_str().is_empty());
+        let inherited = env::split_paths(&inherited).filter(|folder| !folder.as_os_str().is_empty());
         if let Ok(path) = env::join_paths(folders.iter().cloned().chain(inherited)) {
             self.command.env("PYTHONPATH", path);
         }
     }
 
+    /// Adds options to those that a variable already holds.
+    pub(super) fn add_options(&mut self, variable: &str, options: &str) {
+        self.command
+            .env(variable, format!("{} {options}", env::var(variable).unwrap_or_default()).trim_start());
+    }
+
     /// The runner's output goes to stderr as it comes.
-    pub fn run(mut self) -> Result<Outcome, RunError> {
+    pub fn run(mut self) -> Result<Ended, RunError> {
         check_interrupt()?;
         let words = [self.command.get_program()].into_iter().chain(self.command.get_args());
-        let command: Vec<String> = words.map(|it| it.to_string_lossy().into_owned()).collect();
+        let command: Vec<String> = words.map(|word| word.to_string_lossy().into_owned()).collect();
         let (reader, writer) = io::pipe()?;
         self.command.stdout(writer.try_clone()?).stderr(writer);
-        let started = self.command.spawn();
+        let (began, started) = (Instant::now(), self.command.spawn());
         drop(self.command);
         let mut child =
             started.map_err(|cause| RunError::NotStarted { program: command[0].clone(), cause })?;
+
         let (sender, lines) = std::sync::mpsc::channel();
         let relay = thread::spawn(move || {
             for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {
@@ -99,6 +151,9 @@ impl Job {
         });
         let status = loop {
             if let Err(interrupt) = check_interrupt() {
+                if self.has_own_group {
+                    platform::end_with_children(&mut child);
+                }
                 let _ = child.kill().and_then(|()| child.wait());
                 return Err(interrupt);
             }
@@ -107,27 +162,39 @@ impl Job {
                 None => thread::sleep(POLL),
             }
         };
-        (0..LINGERING_POLLS).take_while(|_| !relay.is_finished()).for_each(|_| thread::sleep(POLL));
+        let ended = Instant::now();
+        while !relay.is_finished() && ended.elapsed() < LINGERING {
+            thread::sleep(POLL);
+        }
         check_interrupt()?;
-        let pattern = |text| Regex::new(text).expect("a valid pattern");
-        let lines: Vec<String> = lines
-            .try_iter()
-            .map(|it| anstream::adapter::strip_str(&it).to_string().trim().to_owned())
-            .collect();
+
+        let lines = Vec::from_iter(
+            lines.try_iter().map(|line| anstream::adapter::strip_str(&line).to_string().trim().to_owned()),
+        );
         let shows = |text| {
-            let pattern = pattern(text);
-            lines.iter().any(|it| pattern.is_match(it))
+            let pattern = Regex::new(text).expect("a valid pattern");
+            lines.iter().any(|line| pattern.is_match(line))
         };
-        let no_tests_ran = match self.evidence {
+        let shows_no_tests = match self.evidence {
             Evidence::Ran(text) => status.success() && !shows(text),
             Evidence::NoneRan(text) => shows(text) && matches!(status.code(), Some(0 | 5)),
+            Evidence::Builds => false,
         };
-        let exit_code = status.code().and_then(|it| u8::try_from(it).ok()).unwrap_or(1);
-        Ok(Outcome {
+        let folder = self.folder.as_ref().map(TempDir::path);
+        let mut events = folder.map(trace::read_folder).unwrap_or_default();
+        events.extend(self.reader.into_iter().flat_map(|read| read(folder.unwrap_or(Path::new("")), &lines)));
+        Ok(Ended {
             command,
-            exit_code: if no_tests_ran { NO_TESTS } else { exit_code },
-            no_tests_ran,
-            summary: lines.into_iter().rfind(|it| !it.is_empty()).unwrap_or_default(),
+            status: status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1),
+            files: self.files,
+            only_builds: matches!(self.evidence, Evidence::Builds),
+            shows_no_tests,
+            last_line: lines
+                .into_iter()
+                .rfind(|line| !line.is_empty() && !line.starts_with("Test results written to"))
+                .unwrap_or_default(),
+            seconds: (ended - began).as_secs_f64(),
+            events,
         })
     }
 }

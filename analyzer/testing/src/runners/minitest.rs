@@ -2,7 +2,7 @@
 
 use gb_syntax::Language;
 
-use super::{Evidence, Job, Jobs, Ran, Runner, Settings, Share, Site, TestCommand};
+use super::{Evidence, Job, Jobs, Ran, Runner, Settings, Share, Site, TestCommand, ruby};
 
 const RAN: Evidence = Ran(r"\b[1-9]\d* (runs|tests|examples?),");
 /// minitest reads `ARGV` as its options, so the files are taken out of it.
@@ -21,23 +21,26 @@ impl Runner for Minitest {
     }
 
     fn jobs(&self, site: Site, _settings: &Settings, share: &Share) -> Jobs {
-        Ok(Vec::from_iter(
-            (!share.chosen.is_empty()).then(|| job(site, &share.chosen, share.named().is_some())),
-        ))
+        if share.chosen.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut job = job(site, &share.chosen);
+        let recorder = ruby::add_recorder(&mut job, site, share)?;
+        // `RUBYOPT` has no quoting. Without the recorder, the whole suite runs.
+        if let Some(path) = recorder.to_str().filter(|path| !path.contains(char::is_whitespace)) {
+            job.add_options("RUBYOPT", &format!("-r{path}"));
+        }
+        Ok(vec![job])
     }
 }
 
-fn job(site: Site, files: &[&str], is_narrowed: bool) -> Job {
+fn job(site: Site, files: &[&str]) -> Job {
     if site.has("bin/rails") {
-        let mut job = Job::new("bin/rails", &["test"], site.folder, RAN);
-        job.command.args(files.iter().filter(|_| is_narrowed).map(|it| format!("./{it}")));
-        return job;
+        return Job::new("bin/rails", &["test"], site.folder, RAN);
     }
     let rakefile = site.text("Rakefile");
     if rakefile.contains("TestTask") || rakefile.contains("task :test") {
-        let mut job = site.bundled(&["rake", "test"], RAN);
-        job.command.args(is_narrowed.then(|| format!("TEST={{{}}}", files.join(","))));
-        return job;
+        return site.bundled(&["rake", "test"], RAN);
     }
     let mut job = site.bundled(&["ruby", "-Ilib", "-Itest", "-Ispec", "-e", REQUIRE_EACH, "--"], RAN);
     job.command.args(files);

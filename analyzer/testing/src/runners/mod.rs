@@ -9,10 +9,12 @@ mod dotnet;
 pub(crate) mod error;
 mod extglob;
 mod go;
+mod go_profile;
 mod gradle;
 mod interpreter;
 mod jest;
 mod job;
+mod junit;
 mod make;
 mod maven;
 mod minitest;
@@ -20,9 +22,10 @@ mod mix;
 mod node;
 mod npm;
 mod phpunit;
-pub(crate) mod pytest;
+mod pytest;
 mod pytest_settings;
 mod rspec;
+mod ruby;
 mod sbt;
 mod script;
 mod site;
@@ -30,14 +33,15 @@ mod swift;
 mod unittest;
 mod vitest;
 
+use std::path::PathBuf;
+
 use gb_graph::Project;
 use gb_syntax::Language;
 
 pub use command::TestCommand;
 use error::RunError;
 use job::Evidence::{self, NoneRan, Ran};
-use job::Job;
-pub use job::Outcome;
+pub(crate) use job::{Ended, Job};
 use pytest_settings::PytestSettings;
 use script::Script;
 pub(crate) use site::{Share, Site};
@@ -64,9 +68,9 @@ const RUNNERS: &[&dyn Runner] = &[
     &busted::Busted,
     &dotnet::Dotnet,
     &pytest::Pytest,
+    &django::Django,
     &unittest::Unittest,
     &make::Make,
-    &django::Django,
 ];
 
 /// How most runners say that they found nothing.
@@ -102,6 +106,28 @@ trait Runner: Sync {
 
     /// The calls that run a share of the tests. There are none if the project does not use this runner.
     fn jobs(&self, site: Site, settings: &Settings, share: &Share) -> Jobs;
+
+    /// What tells its runtime from another, found without running anything. Only a runner that records has one.
+    fn runtime(&self, _site: Site) -> Option<Runtime> {
+        None
+    }
+}
+
+pub(crate) struct Runtime {
+    pub description: String,
+    /// It is only the first on `PATH`, where a project may name its own.
+    pub is_guess: bool,
+}
+
+impl Runtime {
+    /// Two builds hardly ever have one size, and a copy on another machine has the same.
+    fn of_program(program: Option<PathBuf>) -> Option<Self> {
+        Some(Self { description: std::fs::metadata(program?).ok()?.len().to_string(), is_guess: false })
+    }
+}
+
+pub(crate) fn runtime(site: Site, family: Language) -> Option<Runtime> {
+    runners_of(family).find_map(|runner| runner.runtime(site))
 }
 
 /// What a project's configuration tells its runners, read without running it.
@@ -129,7 +155,11 @@ pub(crate) fn jobs(site: Site, settings: &Settings, family: Language, share: &Sh
     let (mut jobs, mut waiting) = (Vec::new(), share.chosen.clone());
     for runner in runners_of(family) {
         let (chosen, rest) = waiting.iter().partition(|file| runner.takes(site, file));
-        let own = runner.jobs(site, settings, &Share { chosen, left_out: share.left_out.clone() })?;
+        let share = Share { chosen, ..share.clone() };
+        let mut own = runner.jobs(site, settings, &share)?;
+        if let [only] = &mut own[..] {
+            only.files = share.chosen.iter().copied().map(String::from).collect();
+        }
         if !own.is_empty() {
             jobs.extend(own);
             waiting = rest;
@@ -138,5 +168,5 @@ pub(crate) fn jobs(site: Site, settings: &Settings, family: Language, share: &Sh
             }
         }
     }
-    Err(RunError::NoRunner(family))
+    if waiting.is_empty() && share.is_narrowed() { Ok(jobs) } else { Err(RunError::NoRunner(family)) }
 }

@@ -1,4 +1,4 @@
-//! `node --test`, where a package's `test` script is one plain call of it.
+//! What `node --test` collects, where a package's `test` script is one plain call of it. `npm.rs` runs it.
 
 use super::extglob;
 use super::script::{self, Call};
@@ -12,7 +12,8 @@ const USUAL: &[&str] = &["**/{*.test,*-test,*_test,test-*,test}.?(c|m)[jt]s", "*
 const NODE_VALUED: &[&str] = &[
     "-r", "-C", "--require", "--import", "--loader", "--experimental-loader", "--conditions", "--env-file",
     "--test-reporter", "--test-reporter-destination", "--test-concurrency", "--test-name-pattern",
-    "--test-timeout",
+    "--test-timeout", "--test-skip-pattern", "--test-shard", "--test-isolation", "--test-global-setup",
+    "--test-coverage-include", "--test-coverage-exclude",
 ];
 
 pub(super) struct NodeTest;
@@ -34,16 +35,8 @@ impl Runner for NodeTest {
         }
     }
 
-    fn jobs(&self, site: Site, settings: &Settings, share: &Share) -> Jobs {
-        // Files are passed only to a runner whose own list of them is known.
-        let known = call(settings).filter(|_| self.collector(settings).is_some());
-        Ok(Vec::from_iter(known.zip(share.named()).map(|(call, files)| {
-            let files = files.iter().map(|file| site.folder.join(file));
-            let mut job = call.job(site, "node", &[]);
-            // node takes options only before files.
-            job.command.args(&call.options).args(files);
-            job
-        })))
+    fn jobs(&self, _site: Site, _settings: &Settings, _share: &Share) -> Jobs {
+        Ok(Vec::new())
     }
 }
 

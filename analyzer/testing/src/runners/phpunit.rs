@@ -2,9 +2,12 @@
 
 use super::site::LONGEST_LIST;
 use gb_syntax::Language;
-use gb_workspace::manifests;
+use gb_workspace::{files, manifests};
 
 use super::{Job, Jobs, NoneRan, Runner, Settings, Share, Site, TestCommand};
+
+use super::junit;
+use crate::trace::Event;
 
 const SETTINGS: &[&str] = &["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];
 
@@ -27,7 +30,24 @@ impl Runner for PhpUnit {
     }
 
     fn jobs(&self, site: Site, _settings: &Settings, share: &Share) -> Jobs {
-        Ok(Vec::from_iter(job(site, share)))
+        let Some(mut job) = job(site, share) else { return Ok(Vec::new()) };
+        if job.command.get_program() != "composer" {
+            let report = job.note("report.xml", "")?;
+            job.command.arg(format!("--log-junit={}", report.display()));
+            let chosen = Vec::from_iter(share.chosen.iter().map(|file| Event::whole_file(file)));
+            job.read_with(move |_, _| {
+                match files::text(&report).filter(|text| text.contains("<testsuites")) {
+                    // A test has ended the process.
+                    None => chosen,
+                    Some(text) => {
+                        let suites = junit::suites(&text)
+                            .filter_map(|tag| Some(junit::events(junit::attribute(tag, "file")?, tag)));
+                        suites.flatten().collect()
+                    }
+                }
+            });
+        }
+        Ok(vec![job])
     }
 }
 

@@ -6,7 +6,7 @@ use gb_syntax::Language;
 use gb_workspace::programs;
 use std::process::{Command, Stdio};
 
-use super::{ANY, Collector, Job, Jobs, RunError, Runner, Settings, Share, Site, TestCommand};
+use super::{ANY, Collector, Job, Jobs, RunError, Runner, Runtime, Settings, Share, Site, TestCommand};
 
 /// Each file that may configure it, and what that file then says.
 const DECLARATIONS: [(&str, &str); 4] =
@@ -40,17 +40,28 @@ impl Runner for Pytest {
             return Ok(Vec::new());
         }
         let mut job = job(site)?;
-        job.command.args(share.named().unwrap_or_default().iter().map(|file| format!("./{file}")));
-        interpreter::keep_inside(site, &mut job);
+        interpreter::prepare(&mut job, site, share, true)?;
+        job.command.args(["-p", "gb_pytest"]);
         Ok(vec![job])
+    }
+
+    fn runtime(&self, site: Site) -> Option<Runtime> {
+        interpreter::runtime(site)
     }
 }
 
 /// A call of the whole suite.
-pub(crate) fn job(site: Site) -> Result<Job, RunError> {
+fn job(site: Site) -> Result<Job, RunError> {
     let python = interpreter::find(site);
     let probe = ["-c", "import importlib.util as it; raise SystemExit(not it.find_spec('pytest'))"];
-    if Command::new(&python).args(probe).stderr(Stdio::null()).status().is_ok_and(|status| status.success()) {
+    let is_listed = interpreter::installed(&python).iter().any(|name| name.starts_with("pytest-"));
+    if is_listed
+        || Command::new(&python)
+            .args(probe)
+            .stderr(Stdio::null())
+            .status()
+            .is_ok_and(|status| status.success())
+    {
         return Ok(Job::new(python, &["-m", "pytest", "-q"], site.folder, ANY));
     }
     let program = programs::find(&["pytest"]).ok_or(RunError::NoPytest(python))?;

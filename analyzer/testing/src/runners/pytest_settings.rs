@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use gb_graph::{File, Project};
-use gb_syntax::symbols::{DefId, DefKind, Name};
+use gb_syntax::symbols::{DefId, DefKind};
 use gb_syntax::{Extent, Language};
 use gb_workspace::manifests::{self, ManifestError, fields};
 use gb_workspace::paths;
 use globset::{GlobBuilder, GlobSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 const NOT_ENTERED: &[&str] = &["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv"];
@@ -15,19 +16,25 @@ const NOT_ENTERED: &[&str] = &["*.egg", ".*", "_darcs", "build", "CVS", "dist", 
 pub(crate) struct PytestSettings {
     /// Whether the project configures pytest, or its tests are written for it.
     pub is_used: bool,
+    /// `manage.py` or `runtests.py`, where that runs the tests.
+    pub django_script: Option<String>,
     pub collects_doctests: bool,
     /// The modules that pytest loads before any test: plugins and Django's settings.
     pub plugins: Vec<String>,
     names: GlobSet,
     folders: GlobSet,
     not_entered: GlobSet,
+    ignored: GlobSet,
 }
 
 impl PytestSettings {
     pub fn read(project: &Project) -> Self {
         let manifest = parsed(project, "pyproject.toml", manifests::toml).unwrap_or_default();
         let configured = options(project, &manifest);
-        let is_used = configured.is_some() || !is_written_for_unittest(project);
+        let django_script = django_script(project).filter(|script| {
+            configured.is_none() && (script.ends_with("runtests.py") || !has_plain_tests(project))
+        });
+        let is_used = configured.is_some() || django_script.is_none() && !is_written_for_unittest(project);
         let options = configured.unwrap_or_default();
         let words = |key: &str, usual: &[&str]| match &options[key] {
             Value::String(line) => {
@@ -36,7 +43,11 @@ impl PytestSettings {
             list @ Value::Array(_) => manifests::strings(list).map(String::from).collect(),
             _ => usual.iter().copied().map(String::from).collect(),
         };
-        let anywhere = |key, usual| glob_set(words(key, usual).iter().map(|name| format!("**/{name}")));
+        // In a pattern with a folder in it, `*` crosses folders.
+        let pattern = |name: &String| {
+            format!("**/{}", if name.contains('/') { name.replacen("/*", "/**/*", 1) } else { name.clone() })
+        };
+        let anywhere = |key, usual| glob_set(words(key, usual).iter().map(pattern));
 
         let added = words("addopts", &[]);
         let named = added.windows(2).filter(|pair| ["-p", "--ds"].contains(&&*pair[0])).map(|pair| &*pair[1]);
@@ -53,8 +64,16 @@ impl PytestSettings {
         if !project.files.iter().any(|file| is_below(&folders, &file.path)) {
             folders = GlobSet::empty();
         }
+        let values = |option: &'static str| {
+            let apart = added.windows(2).filter(move |pair| pair[0] == option).map(|pair| &*pair[1]);
+            apart
+                .chain(added.iter().filter_map(move |word| word.strip_prefix(option)?.strip_prefix('=')))
+                .map(|path| path.trim_start_matches("./").trim_end_matches('/'))
+        };
         Self {
             is_used,
+            django_script,
+            ignored: glob_set(values("--ignore").map(globset::escape)),
             collects_doctests: added
                 .iter()
                 .any(|word| word.starts_with("--doctest-") && !word.contains("report")),
@@ -70,10 +89,11 @@ impl PytestSettings {
 
     pub fn collects(&self, path: &str) -> bool {
         let mut entered = paths::above(path).take_while(|folder| !self.folders.is_match(folder));
-        self.folders.is_match(path)
-            || self.names.is_match(path)
-                && (self.folders.is_empty() || is_below(&self.folders, path))
-                && !entered.any(|folder| self.not_entered.is_match(folder))
+        !is_below(&self.ignored, path)
+            && (self.folders.is_match(path)
+                || self.names.is_match(path)
+                    && (self.folders.is_empty() || is_below(&self.folders, path))
+                    && !entered.any(|folder| self.not_entered.is_match(folder)))
     }
 }
 
@@ -85,29 +105,6 @@ fn glob_set(patterns: impl Iterator<Item = String>) -> GlobSet {
 
 fn is_below(folders: &GlobSet, path: &str) -> bool {
     paths::upwards(path).any(|folder| folders.is_match(folder))
-}
-
-/// unittest would pass over a plain function without a word, so one is enough to need pytest.
-fn is_written_for_unittest(project: &Project) -> bool {
-    let tests = || project.files.iter().filter(|file| file.is_test && file.language == Language::Python);
-    let imports = |name| tests().flat_map(|file| &file.facts.imports).any(|import| import.specifier == name);
-    (imports("unittest") || imports("django.test"))
-        && !imports("pytest")
-        && !tests().any(|file| has_plain_test(project, file))
-}
-
-fn has_plain_test(project: &Project, file: &File) -> bool {
-    let read = || {
-        gb_syntax::read(file.language, &project.tree.read(&file.path).unwrap_or_default(), Extent::Symbols)
-            .symbols
-    };
-    let facts =
-        if project.extent >= Extent::Symbols { Cow::Borrowed(&file.symbols) } else { Cow::Owned(read()) };
-    facts.def_ids().filter(|&id| facts.def(id).parent == DefId::FILE).any(|id| match facts.def(id).kind {
-        DefKind::Function => facts.label(id).path.starts_with("test"),
-        DefKind::Class => facts.label(id).path.starts_with("Test") && facts.bound(id, Name::BASE).is_empty(),
-        _ => false,
-    })
 }
 
 fn parsed(project: &Project, name: &str, parse: fn(&str) -> Result<Value, ManifestError>) -> Option<Value> {
@@ -127,4 +124,100 @@ fn options(project: &Project, manifest: &Value) -> Option<Value> {
         .or_else(|| table.is_object().then(|| table.get("ini_options").unwrap_or(table).clone()))
         .or_else(|| shared("tox.ini", "pytest"))
         .or_else(|| shared("setup.cfg", "tool:pytest"))
+}
+
+/// The outermost one.
+fn django_script(project: &Project) -> Option<String> {
+    let is_script = |file: &&File| {
+        paths::name(&file.path) == "manage.py" && file.path.matches('/').count() <= 1
+            || file.path == "tests/runtests.py"
+    };
+    let scripts = project
+        .files
+        .iter()
+        .filter(is_script)
+        .filter(|file| file.facts.imports.iter().any(|import| import.specifier.starts_with("django")));
+    scripts.min_by_key(|file| file.path.len()).map(|file| file.path.clone())
+}
+
+fn test_files(project: &Project) -> impl Iterator<Item = &File> {
+    project.files.iter().filter(|file| {
+        file.language == Language::Python && (file.is_test || paths::name(&file.path) == "tests.py")
+    })
+}
+
+fn tests_import(project: &Project, module: &str) -> bool {
+    test_files(project).flat_map(|file| &file.facts.imports).any(|import| import.specifier == module)
+}
+
+fn is_written_for_unittest(project: &Project) -> bool {
+    (tests_import(project, "unittest") || tests_import(project, "django.test")) && !has_plain_tests(project)
+}
+
+/// unittest would pass over a plain function or class without a word, so one is enough to need pytest.
+fn has_plain_tests(project: &Project) -> bool {
+    let read = |file: &File| {
+        gb_syntax::read(file.language, &project.tree.read(&file.path).unwrap_or_default(), Extent::Symbols)
+            .symbols
+    };
+    let facts = Vec::from_iter(test_files(project).map(|file| {
+        (
+            file,
+            if project.extent >= Extent::Symbols {
+                Cow::Borrowed(&file.symbols)
+            } else {
+                Cow::Owned(read(file))
+            },
+        )
+    }));
+    // For each class, the last names of its bases.
+    let mut bases: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    let mut candidates = Vec::new();
+    for (file, facts) in &facts {
+        let name = paths::name(&file.path);
+        let is_collected = name.starts_with("test_") || name.ends_with("_test.py");
+        for id in facts.def_ids().skip(1).filter(|&id| facts.def(id).parent == DefId::FILE) {
+            let label = facts.label(id);
+            match facts.def(id).kind {
+                // Suites of unittest have helpers with such names, and those take arguments.
+                DefKind::Function
+                    if is_collected
+                        && label.path.starts_with("test")
+                        && (facts.parameters(id).is_empty() || !tests_import(project, "django.test")) =>
+                {
+                    return true;
+                }
+                DefKind::Class => {
+                    let written = label
+                        .signature
+                        .split(['(', ')', ','])
+                        .skip(1)
+                        .filter_map(|base| base.trim().rsplit('.').next());
+                    bases
+                        .entry(label.path)
+                        .or_default()
+                        .extend(written.filter(|base| !matches!(*base, "" | ":" | "object")));
+                    let has_cases = || {
+                        facts.def_ids().any(|member| {
+                            facts.def(member).parent == id && facts.label(member).path.contains(".test")
+                        })
+                    };
+                    candidates.extend(
+                        (is_collected && label.path.starts_with("Test") && has_cases()).then_some(label.path),
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+    // A base from elsewhere may be a `TestCase`, and a class that others extend may be a mixin.
+    let is_plain = |class: &str| {
+        let (mut pending, mut seen) = (vec![class], FxHashSet::default());
+        while let Some(name) = pending.pop() {
+            let Some(own) = bases.get(name) else { return false };
+            pending.extend(own.iter().filter(|base| seen.insert(**base)));
+        }
+        !bases.values().flatten().any(|base| *base == class)
+    };
+    tests_import(project, "pytest") || candidates.into_iter().any(is_plain)
 }

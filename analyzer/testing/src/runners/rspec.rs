@@ -1,9 +1,9 @@
 //! RSpec.
 
 use gb_syntax::Language;
-use gb_workspace::paths;
+use gb_workspace::{paths, programs};
 
-use super::{Jobs, Ran, Runner, Settings, Share, Site, TestCommand};
+use super::{Jobs, Ran, Runner, Runtime, Settings, Share, Site, TestCommand, ruby};
 
 pub(super) struct RSpec;
 
@@ -26,12 +26,12 @@ impl Runner for RSpec {
             return Ok(Vec::new());
         }
         let mut job = site.bundled(&["rspec"], Ran(r"\b[1-9]\d* (runs|tests|examples?),"));
-        let has_pattern =
-            site.text(".rspec").split([' ', '=', '\n']).any(|word| matches!(word, "--pattern" | "-P"));
-        // Named as paths, files would run in spite of the project's `--exclude-pattern`.
-        if let Some(files) = share.named().filter(|_| !has_pattern) {
-            job.command.arg(format!("--pattern={}", files.join(",")));
-        }
+        let recorder = ruby::add_recorder(&mut job, site, share)?;
+        job.command.arg("--require").arg(recorder);
         Ok(vec![job])
+    }
+
+    fn runtime(&self, _site: Site) -> Option<Runtime> {
+        Runtime::of_program(programs::find(&["ruby"]))
     }
 }

@@ -1,14 +1,12 @@
 //! The `test` script of a `package.json`, and the configuration that jest, vitest and node would read.
 
-use std::ffi::OsString;
-
 use gb_graph::Project;
 use gb_syntax::{Language, Setting, Settings};
 use gb_workspace::manifests::{self, PackageJson};
 use gb_workspace::paths;
 use regex::Regex;
 
-use super::{ANY, Collector, Job, Site};
+use super::Collector;
 
 const CONFIG_PREFIXES: &[&str] =
     &["jest.config.", "vitest.config.", "vite.config.", "vitest.workspace.", ".mocharc"];
@@ -18,6 +16,10 @@ const MOVING_OPTIONS: &[&str] = &["--root", "--dir", "--testM", "--testR", "--pr
 
 pub(crate) struct Script {
     pub exists: bool,
+    /// Something runs before the runner, and may build what the tests load.
+    pub has_build_step: bool,
+    /// A type error fails a test.
+    pub checks_types: bool,
     /// The configuration files and every string in them, any of which may name a set-up file.
     pub named: Vec<String>,
     /// Its words, if it is one plain command whose configuration can be known without running it.
@@ -25,9 +27,8 @@ pub(crate) struct Script {
     configs: Vec<Settings>,
 }
 
-/// A script that is one plain call of a runner, to which files can be added.
+/// A script that is one plain call of a runner.
 pub(super) struct Call<'a> {
-    variables: Vec<(&'a str, &'a str)>,
     pub options: Vec<&'a str>,
     pub operands: Vec<&'a str>,
 }
@@ -58,8 +59,9 @@ impl Script {
             configs.extend(config);
         }
         named.extend(configs.iter().flat_map(|config| config.strings.iter().cloned()));
-        let named =
-            named.iter().map(|word| local(word.rsplit('=').next().unwrap_or(word)).to_owned()).collect();
+        let named = Vec::from_iter(
+            named.iter().map(|word| local(word.rsplit('=').next().unwrap_or(word)).to_owned()),
+        );
 
         let is_plain = script.is_some_and(|line| !line.contains(['&', '|', ';', '$', '<', '>', '`']))
             && ["pretest", "posttest"].iter().all(|hook| manifest.script(hook).is_none());
@@ -70,6 +72,12 @@ impl Script {
             && configs.iter().all(is_known);
         Self {
             exists: script.is_some(),
+            has_build_step: manifest.script("pretest").is_some()
+                || script.is_some_and(|line| line.contains("&&")),
+            checks_types: named
+                .iter()
+                .any(|word| ["ts-jest", "ts-node", "typecheck"].iter().any(|tool| word.contains(tool)))
+                || configs.iter().any(|config| config.named("typecheck").next().is_some()),
             named,
             words: if is_plain && is_one_project { words } else { Vec::new() },
             configs,
@@ -81,7 +89,7 @@ impl Script {
         let variables = Vec::from_iter(self.words.iter().map_while(|word| word.split_once('=')));
         let (_, arguments) =
             self.words[variables.len()..].split_first().filter(|(first, _)| *first == program)?;
-        let mut call = Call { variables, options: Vec::new(), operands: Vec::new() };
+        let mut call = Call { options: Vec::new(), operands: Vec::new() };
         for word in arguments {
             let is_value = call.options.last().is_some_and(|last| valued.contains(last));
             if word.starts_with('-') || is_value { &mut call.options } else { &mut call.operands }.push(word);
@@ -94,19 +102,6 @@ impl Script {
     /// Every place where the configuration sets a key.
     pub(super) fn settings<'a>(&'a self, key: &'a str) -> Vec<&'a Setting> {
         self.configs.iter().flat_map(|config| config.named(key)).collect()
-    }
-}
-
-impl Call<'_> {
-    /// The program as the project has installed it, with the script's variables.
-    pub fn job(&self, site: Site, program: &str, arguments: &[&str]) -> Job {
-        let mut places = site.home.ancestors().map(|folder| folder.join("node_modules/.bin").join(program));
-        let installed = places
-            .find(|place| program != "node" && place.exists())
-            .map_or(OsString::from(program), Into::into);
-        let mut job = Job::new(installed, arguments, site.folder, ANY);
-        job.command.envs(self.variables.iter().copied());
-        job
     }
 }
 

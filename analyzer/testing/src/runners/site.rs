@@ -1,5 +1,6 @@
 //! Where tests run, and which of them one runner is given.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use gb_workspace::{files, paths};
@@ -18,11 +19,20 @@ pub(crate) struct Site<'a> {
 }
 
 /// The test files of one runner.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Share<'a> {
+    /// Those to run first come first.
     pub chosen: Vec<&'a str>,
-    /// Where a runner can be told what to leave out, it is: a test that gb does not know of then runs.
+    /// A runner is told what to leave out, so that a test which gb does not know of runs.
     pub left_out: Vec<&'a TestFile>,
+    /// Of the chosen files.
+    pub left_out_cases: BTreeMap<&'a str, Vec<&'a str>>,
+    /// The changed files, which have to compile even if no test is chosen.
+    pub changed: &'a [String],
+    /// Every test file, by path.
+    pub suite: &'a [TestFile],
+    /// The run is made for its recording.
+    pub is_learning: bool,
 }
 
 impl Share<'_> {
@@ -34,12 +44,17 @@ impl Share<'_> {
         let paths = classes.filter(|it| it.contains('.')).map(|it| it.replace('.', "/"));
         paths.flat_map(|it| [format!("{it}.class"), format!("{it}$*.class")]).collect()
     }
-    /// The files to name to a runner. `None` for the whole suite.
-    pub fn named(&self) -> Option<&[&str]> {
-        // Runners read these characters as a pattern or as a test's id.
-        let is_plain = |path: &&str| !path.contains(['[', ']', '*', '?', '{', '}', '(', ':', ',']);
-        let fits = self.chosen.iter().all(is_plain) && self.chosen.concat().len() < LONGEST_LIST;
-        (fits && !self.left_out.is_empty()).then_some(&self.chosen)
+    pub fn is_narrowed(&self) -> bool {
+        !self.left_out.is_empty() || !self.left_out_cases.is_empty()
+    }
+
+    /// A whole run keeps the runner's own order, and with it the runner's very verdict.
+    pub fn order(&self) -> &[&str] {
+        if self.is_narrowed() { &self.chosen } else { &[] }
+    }
+
+    pub fn chosen_files(&self) -> impl Iterator<Item = &TestFile> {
+        self.suite.iter().filter(|test| self.chosen.contains(&test.path.as_str()))
     }
 }
 

@@ -19,19 +19,31 @@ impl Runner for Unittest {
 
     fn implied(&self, site: Site, suite: &Suite) -> Option<TestCommand> {
         let test = suite.first_in(Language::Python)?;
-        let line = match test.split_once('/') {
-            Some(("tests", _)) if !site.has("tests/__init__.py") => "python3 -m unittest discover -s tests",
-            Some(("test", _)) if !site.has("test/__init__.py") => "python3 -m unittest discover -s test",
+        let line = match start(site, test) {
+            "tests" => "python3 -m unittest discover -s tests",
+            "test" => "python3 -m unittest discover -s test",
             _ => "python3 -m unittest",
         };
         Some(TestCommand { line, source: test.into() })
     }
 
     fn jobs(&self, site: Site, _settings: &Settings, share: &Share) -> Jobs {
-        let mut job = Job::new(interpreter::find(site), &["-m", "unittest", "--"], site.folder, ANY);
-        // Named one by one, because discovery passes over a folder that is not a package.
-        job.command.args(&share.chosen);
-        interpreter::keep_inside(site, &mut job);
+        let Some(first) = share.suite.iter().find(|test| test.language == Language::Python) else {
+            return Ok(Vec::new());
+        };
+        let mut job = Job::new(interpreter::find(site), &[], site.folder, ANY);
+        let driver = interpreter::prepare(&mut job, site, share, false)?.join("gb_unittest.py");
+        job.command.arg(driver).args(["discover", "-s", start(site, &first.path)]);
         Ok(vec![job])
+    }
+}
+
+/// Discovery passes over a folder that is not a package, unless it starts there.
+fn start<'a>(site: Site, test: &'a str) -> &'a str {
+    match test.split_once('/') {
+        Some((folder @ ("tests" | "test"), _)) if !site.folder.join(folder).join("__init__.py").exists() => {
+            folder
+        }
+        _ => ".",
     }
 }

@@ -3,17 +3,20 @@
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use gb_graph::symbols::{Call, Reach, SymbolGraph, SymbolId, SymbolKind};
 use gb_graph::{FileId, Project};
 use gb_syntax::Language;
+use gb_syntax::parts::{EffectKind, Mention, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::Link;
 use super::loads::Loads;
 use super::python;
+use super::unseen::is_sample;
 use super::words::{Place, Words};
-use super::{Link, is_sample};
 use crate::suite::Suite;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,8 +41,12 @@ pub(crate) struct Climber<'a> {
     pub(super) words: Words,
     loads: Loads,
     /// For each file, whether some test can load it.
-    pub(super) is_loaded: Vec<bool>,
+    is_loaded: Vec<bool>,
+    /// The tests may run what a build makes of the source, and not the source.
+    pub(super) has_build_step: bool,
+    /// Those looked up so far, while climbs do without the others.
     callers: FxHashMap<SymbolId, Vec<Call>>,
+    every_call: OnceLock<FxHashMap<SymbolId, Vec<Call>>>,
     has_every_call: bool,
     subclasses: FxHashMap<SymbolId, Vec<SymbolId>>,
     bases: FxHashMap<SymbolId, Vec<SymbolId>>,
@@ -89,7 +96,9 @@ impl<'a> Climber<'a> {
             lists_subclasses,
             words,
             callers: FxHashMap::default(),
+            every_call: OnceLock::new(),
             has_every_call: false,
+            has_build_step: suite.settings.script.has_build_step,
             subclasses: FxHashMap::default(),
             bases: FxHashMap::default(),
         };
@@ -101,8 +110,7 @@ impl<'a> Climber<'a> {
     }
 
     pub fn with_every_call(mut self) -> Self {
-        (self.callers, self.has_every_call) = (FxHashMap::default(), true);
-        self.add_calls(self.graph.census(true).calls);
+        self.has_every_call = true;
         self
     }
 
@@ -132,7 +140,84 @@ impl<'a> Climber<'a> {
     }
 
     pub fn calls_of(&self, symbol: SymbolId) -> &[Call] {
-        self.callers.get(&symbol).map_or(&[], Vec::as_slice)
+        if self.has_every_call {
+            self.every_call_of(symbol)
+        } else {
+            self.callers.get(&symbol).map_or(&[], Vec::as_slice)
+        }
+    }
+
+    /// The first time, this resolves every call of the project.
+    pub fn every_call_of(&self, symbol: SymbolId) -> &[Call] {
+        let by_callee = || {
+            let mut calls: FxHashMap<SymbolId, Vec<Call>> = FxHashMap::default();
+            self.graph
+                .census(true)
+                .calls
+                .into_iter()
+                .for_each(|call| calls.entry(call.callee).or_default().push(call));
+            calls
+        };
+        self.every_call.get_or_init(by_callee).get(&symbol).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_loaded(&self, file: FileId) -> bool {
+        self.is_loaded[file.index()]
+    }
+
+    pub fn loaders(&self, file: FileId) -> &[(FileId, Link)] {
+        self.loads.loaders(file)
+    }
+
+    /// Where a file's names may be looked up at run time.
+    pub fn reflections(&self, file: FileId) -> &[Place] {
+        self.words.reflections.get(&file).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether defining the class whose statement starts on a line may run code.
+    pub fn is_registered_class(&self, file: FileId, line: u32) -> bool {
+        let class = self.graph.enclosing(file, line);
+        self.project()[file].language == Language::Python
+            && self.graph.kind(class) == SymbolKind::Class
+            && self.is_registered_by_a_base(class, &mut Known::default())
+    }
+
+    /// What runs a line. An import stands for the code of its file that uses what it binds.
+    pub fn users_of_line(&self, file: FileId, line: u32) -> Vec<Affected> {
+        let source = &self.project()[file];
+        if !is_followed_by_call(source.language) {
+            return vec![Affected::Load(file)];
+        }
+        let own = self.at((file, line));
+        if own != Affected::Load(file) {
+            return vec![own];
+        }
+        let parts = gb_syntax::read_parts(source.language.into(), self.text(file).as_bytes());
+        let statements = Vec::from_iter(
+            parts
+                .statements
+                .iter()
+                .filter(|statement| (statement.lines.0..=statement.lines.1).contains(&line)),
+        );
+        let is_private_import = |statement: &&Statement| {
+            matches!(statement.effect.kind, EffectKind::Import { .. }) && !statement.is_unused
+        };
+        if statements.is_empty() || !statements.iter().all(is_private_import) {
+            return vec![own];
+        }
+        let uses_it = |mentions: &[Mention]| {
+            mentions.iter().any(|mention| {
+                statements.iter().any(|statement| statement.effect.binds.contains(&mention.name))
+            })
+        };
+        let functions = parts
+            .functions
+            .iter()
+            .filter(|function| uses_it(&function.mentions))
+            .map(|function| self.at((file, function.lines.0)));
+        functions
+            .chain(parts.statements.iter().any(|statement| uses_it(&statement.mentions)).then_some(own))
+            .collect()
     }
 
     /// Breadth first, so that each chain is a shortest one. There is no limit of depth.
@@ -140,8 +225,22 @@ impl<'a> Climber<'a> {
         self.climb_until(seeds, |_| false)
     }
 
+    /// Follows calls in Go and JavaScript too. That shows who can run a function, not who is compiled with it.
+    pub fn climb_calls(&self, seeds: &[(Affected, Link)]) -> Wave {
+        self.spread(seeds, true, |_| false)
+    }
+
     /// Ends early, at the first file that settles the question.
     pub fn climb_until(&self, seeds: &[(Affected, Link)], settles: impl Fn(FileId) -> bool) -> Wave {
+        self.spread(seeds, false, settles)
+    }
+
+    fn spread(
+        &self,
+        seeds: &[(Affected, Link)],
+        follows_calls: bool,
+        settles: impl Fn(FileId) -> bool,
+    ) -> Wave {
         let mut known = Known::default();
         let mut wave = Wave { causes: FxHashMap::default(), firsts: vec![None; self.project().files.len()] };
         let mut pending: VecDeque<_> = seeds.iter().map(|&(seed, how)| (seed, None, how)).collect();
@@ -156,7 +255,13 @@ impl<'a> Climber<'a> {
                 files.iter().map(|&(file, how)| (Affected::Load(file), how)).collect()
             };
             let mut next = match affected {
-                Affected::Use(symbol) => self.users(symbol, &mut known),
+                Affected::Use(symbol) => match self.project()[symbol.file].language {
+                    Language::Python => self.users(symbol, &mut known),
+                    language if follows_calls && is_followed_by_call(language) => {
+                        self.callers_or_load(symbol)
+                    }
+                    _ => vec![(Affected::Load(symbol.file), Link::Holds)],
+                },
                 Affected::Load(file) => loading(self.loads.loaders(file)),
             };
             if self.is_apart(affected.file()) {
@@ -188,9 +293,7 @@ impl<'a> Climber<'a> {
 
     fn users(&self, symbol: SymbolId, known: &mut Known<'a>) -> Reached {
         let (graph, load) = (self.graph, Affected::Load(symbol.file));
-        if self.project()[symbol.file].language != Language::Python {
-            return vec![(load, Link::Holds)];
-        }
+
         let mut users = Reached::new();
         let owner = graph.owner(symbol).filter(|&it| graph.kind(it) == SymbolKind::Class);
         // Any `a[0]` may call any `__getitem__`. Its class says better who can, unless a framework makes it.
@@ -247,6 +350,23 @@ impl<'a> Climber<'a> {
         users
     }
 
+    /// Outside Python only a function's callers are known, so one with none is left to whoever loads its file.
+    fn callers_or_load(&self, symbol: SymbolId) -> Reached {
+        let calls = self.calls_of(symbol);
+        if calls.is_empty() && !self.graph.is_test(symbol) {
+            return vec![(Affected::Load(symbol.file), Link::HoldsUncalled)];
+        }
+        calls
+            .iter()
+            .map(|call| {
+                (
+                    self.running(call.caller),
+                    if call.reach == Reach::Certain { Link::Calls } else { Link::MayCall },
+                )
+            })
+            .collect()
+    }
+
     /// Asking for a fixture is written in the header too, and runs nothing at import.
     fn is_in_a_header(&self, call: &Call, known: &mut Known) -> bool {
         let bodies = || python::bodies(self.graph, call.caller);
@@ -273,6 +393,10 @@ impl<'a> Climber<'a> {
         };
         self.lists_subclasses && lineage.len() > 1 || lineage.iter().any(takes_note)
     }
+}
+
+fn is_followed_by_call(language: Language) -> bool {
+    matches!(language.family(), Language::Python | Language::Go | Language::JavaScript)
 }
 
 impl Wave {

@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use gb_workspace::TreeError;
 
+use crate::recording::RecordingError;
+
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Reason {
     #[error("nothing changed")]
     NothingChanged,
     #[error("they can reach what changed")]
     Reached,
-    #[error("they ran what changed under --learn, or may now")]
+    #[error("no test can reach what changed")]
+    NoneReached,
+    #[error("they used what changed when they last ran, or may now")]
     Learned,
     #[error(transparent)]
     Doubt(Doubt),
@@ -41,4 +45,23 @@ pub enum Doubt {
     LoadedUnseen(String),
     #[error("no test is seen to reach the change")]
     NoTestReached,
+    #[error("the lock file {0} changed")]
+    LockFile(String),
+    #[error("{0} has changed since the tests were recorded")]
+    ChangedSinceRecording(String),
+    #[error("the runtime for {0}, or what is installed in it, has changed since the tests were recorded")]
+    OtherRuntime(String),
+    #[error("the recording cannot be used: {0}")]
+    Recording(Arc<RecordingError>),
+    #[error("the whole suite was asked for")]
+    Asked,
 }
+
+/// Why the graph decides, though there is a recording.
+#[derive(Debug, thiserror::Error)]
+pub enum Disuse {
+    #[error("the recording is not used: {0} is gone, and only the graph knows who loaded it")]
+    Removed(String),
+}
+
+gb_workspace::serialize_as_text!(Disuse);

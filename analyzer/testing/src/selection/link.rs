@@ -52,7 +52,12 @@ links! {
     ImportsUnread: "imports code that was not read";
     Unread: "was not read";
     NeverNarrowed: "is in a language that is never narrowed";
-    Ran: "ran it under --learn";
+    ReadsFiles: "may read a file that changed";
+    Ran: "used it when it last ran";
+    RunsOutsideTests: "may depend on it, since it runs outside every test";
+    Witness: "shows whether it still loads";
+    Failed: "failed when it last ran";
+    Launched: "launched a program when it last ran";
     Unrecorded: "has no recorded run that holds";
 }
 

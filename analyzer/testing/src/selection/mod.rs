@@ -1,40 +1,39 @@
-//! The test files that a change can affect. Whatever cannot be accounted for selects them all.
+//! The tests that a change can affect. Whatever cannot be accounted for selects them all.
+//!
+//! The recording decides for each case that it can speak for, and the graph for the rest.
 
+mod by_graph;
 pub(crate) mod climb;
 mod doubt;
 mod link;
 mod loads;
-mod opaque;
-pub(crate) mod python;
+pub(crate) mod opaque;
+mod python;
+mod readers;
 mod tokens;
-mod touched;
+pub(crate) mod touched;
+mod unseen;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use gb_change::diff::{Diff, Scope, Side};
 use gb_graph::symbols::{SymbolGraph, SymbolId};
 use gb_graph::{FileId, LoadOptions, Origin, Project, TreeError};
-use gb_syntax::symbols::DefKind;
 use gb_syntax::{Extent, Language};
 
 pub use climb::Step;
 use climb::{Affected, Climber, Wave};
-pub use doubt::{Doubt, Reason};
+pub use doubt::{Disuse, Doubt, Reason};
 pub use link::Link;
+pub(crate) use unseen::climb_from;
 
-use crate::learn::{Disuse, Learned};
-use crate::paths;
+use crate::file_role::{self, Role, Roles};
+use crate::recording::choice::{self, Choice, FileChoice};
+use crate::recording::{Recording, RecordingError, Stored};
 use crate::suite::Suite;
-use gb_change::diff::{Diff, Scope, Side};
-
-/// Folders of programs that people run, and that no framework loads into a test.
-const STANDALONE: &[&str] = &["examples", "example", "docs", "doc", "benchmarks", "benchmark", "bench"];
-
-/// In a larger project, resolving every call is a wait.
-const FILES_CLIMBED_AT_ONCE: usize = 500;
-const EARLY_STEPS: usize = 2;
 
 pub struct Selection {
     pub suite: Suite,
@@ -45,197 +44,253 @@ pub struct Selection {
     pub symbols: BTreeSet<String>,
     /// The tests that are selected whatever changed.
     pub opaque: BTreeSet<String>,
+    /// The changed modules that no test loads.
+    pub unloaded: BTreeSet<String>,
     pub is_empty_change: bool,
     pub used_learning: bool,
     pub warnings: Vec<Disuse>,
+    pub(crate) recorded: Choice,
+    /// The files that failed when they last ran.
+    pub(crate) failures: BTreeSet<String>,
+    /// How long each recorded file took.
+    pub(crate) seconds: BTreeMap<String, f64>,
+    /// The changed files that are still there.
+    pub(crate) changed: Vec<String>,
 }
 
-fn is_measured(language: Language) -> bool {
+#[derive(Clone, Copy)]
+pub(crate) struct Purpose<'a> {
+    /// The user's own folder, where the recording and the tools are.
+    pub home: &'a Path,
+    pub will_run: bool,
+}
+
+/// How many of the recorded cases are selected.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct CaseCount {
+    pub selected: usize,
+    pub total: usize,
+    /// For each selected file that runs in part, the cases that it runs.
+    pub in_part: BTreeMap<String, Vec<String>>,
+}
+
+pub(crate) fn is_measured(language: Language) -> bool {
     language.spec().tests.can_be_narrowed
 }
 
-pub(crate) fn load(root: &Path, origin: &Origin) -> Result<Project, TreeError> {
+/// `is_throwaway` keeps a tree that will not be seen again out of the cache.
+pub(crate) fn load(root: &Path, origin: &Origin, is_throwaway: bool) -> Result<Project, TreeError> {
     let options = LoadOptions {
         origin: origin.clone(),
         include_nested: true,
+        include_generated: true,
         extent: Extent::Details,
-        ..LoadOptions::default()
+        skips_cache: is_throwaway,
+        progress: None,
     };
     Project::load(root, &options)
 }
 
 impl Selection {
     /// Fails only when the root cannot be read.
-    pub fn of(root: &Path, scope: &Scope) -> Result<Self, TreeError> {
-        let diff = Diff::read(root, scope);
-        let project = load(root, diff.as_ref().map_or(&Origin::Disk, |it| &it.after))?;
-        let mut selection = Self {
-            suite: Suite::of(&project),
-            tests: BTreeMap::new(),
-            doubt: None,
-            symbols: BTreeSet::new(),
-            opaque: BTreeSet::new(),
-            is_empty_change: diff.as_ref().is_ok_and(|it| it.files.is_empty() && it.outside.is_empty()),
-            used_learning: false,
-            warnings: Vec::new(),
-        };
-        if !selection.is_empty_change {
-            let diff = diff.map_err(|error| Doubt::UnreadableRange(Arc::new(error.into())));
-            selection.doubt = diff.and_then(|diff| selection.narrow(&diff, &project)).err();
+    pub fn of(root: &Path, scope: &Scope, will_run: bool) -> Result<Self, TreeError> {
+        Self::for_copy(root, scope, Purpose { home: root, will_run })
+    }
+
+    /// Every test, with no change to go by.
+    pub(crate) fn whole(project: &Project) -> Self {
+        let mut selection = Self::empty(project);
+        selection.select_all(Doubt::Asked);
+        selection
+    }
+
+    pub(crate) fn for_copy(root: &Path, scope: &Scope, purpose: Purpose) -> Result<Self, TreeError> {
+        let (diff, recording) = rayon::join(|| Diff::read(root, scope), || Stored::of(purpose.home).load());
+        let project =
+            load(root, diff.as_ref().map_or(&Origin::Disk, |diff| &diff.after), root != purpose.home)?;
+        let mut selection = Self::empty(&project);
+        selection.is_empty_change =
+            diff.as_ref().is_ok_and(|diff| diff.files.is_empty() && diff.outside.is_empty());
+        if selection.is_empty_change {
+            return Ok(selection);
         }
-        if selection.doubt.is_some() {
-            selection.tests = selection.suite.tests.iter().map(|it| (it.path.clone(), Vec::new())).collect();
+        if let Ok(recording) = &recording {
+            let tests = || selection.suite.tests.iter().map(|test| test.path.clone());
+            let failures = BTreeSet::from_iter(recording.failures());
+            selection.failures = tests().filter(|path| failures.contains(path.as_str())).collect();
+            selection.seconds =
+                tests().filter_map(|path| recording.seconds(&path).map(|seconds| (path, seconds))).collect();
+        }
+        let diff = diff.map_err(|error| Doubt::UnreadableRange(Arc::new(error.into())));
+        if let Err(doubt) = diff.and_then(|diff| selection.narrow(diff, &project, recording, purpose)) {
+            selection.select_all(doubt);
         }
         Ok(selection)
+    }
+
+    fn empty(project: &Project) -> Self {
+        let (tests, symbols, opaque, unloaded, warnings, recorded, failures, seconds, changed) =
+            Default::default();
+        Self {
+            suite: Suite::of(project),
+            doubt: None,
+            is_empty_change: false,
+            used_learning: false,
+            tests,
+            symbols,
+            opaque,
+            unloaded,
+            warnings,
+            recorded,
+            failures,
+            seconds,
+            changed,
+        }
+    }
+
+    fn select_all(&mut self, doubt: Doubt) {
+        self.tests = self.suite.tests.iter().map(|test| (test.path.clone(), Vec::new())).collect();
+        (self.doubt, self.recorded) = (Some(doubt), Choice::default());
     }
 
     pub fn reason(&self) -> Reason {
         match &self.doubt {
             Some(doubt) => Reason::Doubt(doubt.clone()),
             None if self.is_empty_change => Reason::NothingChanged,
+            None if self.tests.is_empty() => Reason::NoneReached,
             None if self.used_learning => Reason::Learned,
             None => Reason::Reached,
         }
     }
 
-    fn narrow(&mut self, diff: &Diff, project: &Project) -> Result<(), Doubt> {
-        let after = SymbolGraph::new(project);
-        let mut climber = None;
-        self.symbols.extend(
-            diff.files.iter().flat_map(|it| it.touched(&after, Side::After)).map(|it| after.qual(it)),
+    /// The changed modules that no test loads, and the changed functions that no recorded test enters.
+    pub fn untested(&self) -> BTreeSet<String> {
+        self.unloaded.iter().chain(self.recorded.untested.values()).cloned().collect()
+    }
+
+    /// `None` unless the recording knows single cases.
+    pub fn cases(&self) -> Option<CaseCount> {
+        let files = Vec::from_iter(
+            self.recorded
+                .files
+                .iter()
+                .filter(|(_, file)| file.cases.iter().any(|case| !case.name.is_empty())),
         );
-        if project.files.len() > FILES_CLIMBED_AT_ONCE
-            && Learned::load(&project.root).is_none()
-            && let Some(removed) = touched::in_earlier_text(diff, &after)
-            && let Ok(seeds) = touched::seeds(diff, &after, Side::After)
-            && let Some(doubt) =
-                early_doubt(climber.insert(Climber::without_calls(&after, &self.suite)), &seeds)
-        {
-            self.symbols.extend(removed);
-            return Err(doubt);
-        }
-        let older = load(&diff.root, &diff.before).map_err(|error| Doubt::UnreadableRange(error.into()))?;
-        let before = SymbolGraph::new(&older);
+        let selected = files
+            .iter()
+            .filter(|(path, _)| self.tests.contains_key(*path))
+            .map(|(path, file)| file.cases.len() - self.left_out_cases(path).count());
+        let is_in_part =
+            |path: &String| self.tests.contains_key(path) && self.left_out_cases(path).next().is_some();
+        let names = |file: &FileChoice| {
+            file.cases.iter().filter(|case| !case.is_unaffected).map(|case| case.name.clone()).collect()
+        };
+        let in_part = files
+            .iter()
+            .filter(|(path, _)| is_in_part(path))
+            .map(|(path, file)| ((*path).clone(), names(file)))
+            .collect();
+        (!files.is_empty()).then(|| CaseCount {
+            in_part,
+            selected: selected.sum(),
+            total: files.iter().map(|(_, file)| file.cases.len()).sum(),
+        })
+    }
+
+    /// The cases of a selected file that need not run.
+    pub(crate) fn left_out_cases(&self, path: &str) -> impl Iterator<Item = &choice::CaseChoice> {
+        let file = self.recorded.files.get(path).filter(|file| !file.is_whole);
+        file.into_iter()
+            .flat_map(|file| &file.cases)
+            .filter(|case| case.is_unaffected && !case.name.is_empty())
+    }
+
+    /// The selected files: last failures first, then those nearest to the change.
+    pub(crate) fn in_order(&self) -> Vec<&str> {
+        let breadth = |path: &str| {
+            let cases = self.recorded.files.get(path).into_iter().flat_map(|file| &file.cases);
+            cases.filter(|case| !case.is_unaffected).map(|case| case.breadth).min().unwrap_or(0)
+        };
+        let mut order = Vec::from_iter(self.tests.iter());
+        order.sort_by_cached_key(|(path, chain)| {
+            (!self.failures.contains(*path), self.opaque.contains(*path), chain.len(), breadth(path))
+        });
+        order.into_iter().map(|(path, _)| path.as_str()).collect()
+    }
+
+    fn narrow(
+        &mut self,
+        mut diff: Diff,
+        project: &Project,
+        recording: Result<Recording, RecordingError>,
+        purpose: Purpose,
+    ) -> Result<(), Doubt> {
+        let (graph, roles) = (SymbolGraph::new(project), Roles::of(project));
         self.symbols.extend(
-            diff.files.iter().flat_map(|it| it.touched(&before, Side::Before)).map(|it| before.qual(it)),
+            diff.files
+                .iter()
+                .flat_map(|change| change.touched(&graph, Side::After))
+                .map(|symbol| graph.qual(symbol)),
         );
-        if let Some(path) = diff.outside.first() {
+        self.symbols.extend(touched::in_earlier_text(&diff, project));
+        self.changed = diff.files.iter().map(|change| change.path().to_owned()).collect();
+        if let Some(path) = diff.outside.iter().find(|path| file_role::by_name(path) != Role::Document) {
             return Err(Doubt::OutsideRoot(path.clone()));
         }
-        let mut seeds = touched::seeds(diff, &after, Side::After)?;
-        let mut older_seeds = Vec::new();
-        for seed in touched::seeds(diff, &before, Side::Before)? {
-            // A function that only changed inside has the callers that it had.
-            match touched::counterpart(seed, &before, &after) {
-                Some(same) => seeds.push(same),
-                None => older_seeds.push(seed),
-            }
-        }
-        if self.suite.settings.pytest.collects_doctests {
-            return Err(Doubt::Doctests);
-        }
-        if let Some(place) = touched::newly_broken_import(&before, &after) {
-            return Err(Doubt::BrokenImport(place));
-        }
-        let climber =
-            climber.unwrap_or_else(|| Climber::without_calls(&after, &self.suite)).with_every_call();
-        let mut verdict = self.add_reached(&climber, &seeds);
-        if !older_seeds.is_empty() {
-            verdict = verdict.and(self.add_reached(&Climber::new(&before, &Suite::of(&older)), &older_seeds));
-        }
-        if self.tests.is_empty() {
-            verdict = verdict.and(Err(Doubt::NoTestReached));
-        }
-        if verdict.is_ok() {
-            self.add_opaque(&climber);
-        }
-        if older_seeds.is_empty() && self.apply_learning(&climber, &seeds, verdict.is_err()) {
-            return Ok(());
-        }
-        verdict
-    }
-
-    fn add_reached(&mut self, climber: &Climber, seeds: &[Affected]) -> Result<(), Doubt> {
-        let project = climber.project();
-        let (wave, doubt) = climb_from(climber, seeds);
-        for test in &self.suite.tests {
-            if let Some(file) = project.file_at(&test.path).filter(|&it| wave.reaches(it)) {
-                self.tests.entry(test.path.clone()).or_insert_with(|| wave.chain(climber.graph, file));
-            }
-        }
-        doubt.map_or(Ok(()), Err)
-    }
-
-    fn add_opaque(&mut self, climber: &Climber) {
-        let wave = climber.climb(&opaque::seeds(climber));
-        for test in &self.suite.tests {
-            let chain = match test.file {
-                None => alone(&test.path, Link::Unread),
-                Some(_) if !is_measured(test.language) => alone(&test.path, Link::NeverNarrowed),
-                Some(file) if wave.reaches(file) => wave.chain(climber.graph, file),
-                Some(_) => continue,
-            };
-            self.opaque.insert(test.path.clone());
-            self.tests.entry(test.path.clone()).or_insert(chain);
-        }
-    }
-
-    /// Replaces the graph's answer for each test whose recorded run still holds.
-    fn apply_learning(&mut self, climber: &Climber, seeds: &[Affected], graph_selects_all: bool) -> bool {
-        let Some(learned) = Learned::load(&climber.project().root) else { return false };
-        let answers = match learned.answers(climber, seeds) {
-            Ok(answers) => answers,
-            Err(why) => {
-                self.warnings.push(why);
-                return false;
-            }
+        diff.files.retain(|change| {
+            [&change.before, &change.after]
+                .into_iter()
+                .flatten()
+                .any(|version| roles.role(&version.path) != Role::Inert)
+        });
+        let recording = match recording {
+            Ok(recording) => Some(recording).filter(Recording::has_uses),
+            Err(RecordingError::Absent) => None,
+            Err(error) => return Err(Doubt::Recording(Arc::new(error))),
         };
-        let mut tests = BTreeMap::new();
-        for test in &self.suite.tests {
-            let chain = match answers.get(test.path.as_str()) {
-                Some(Some(symbol)) => {
-                    let file = climber.project()[symbol.file].path.clone();
-                    let changed = Step { symbol: climber.graph.qual(*symbol), file, how: Link::Changed };
-                    Some([vec![changed], alone(&test.path, Link::Ran)].concat())
+        let climber = Climber::without_calls(&graph, &self.suite);
+        let changed = diff.files.iter().filter_map(|change| change.file_in(&graph, Side::After));
+        let unloaded = changed.filter(|&file| {
+            !climber.is_loaded(file) && !project[file].is_test && is_measured(project[file].language)
+        });
+        let unloaded = Vec::from_iter(unloaded.map(|file| project.module_name(file).to_owned()));
+        match (&recording, choice::removed_source(&diff, &roles)) {
+            (None, _) => {}
+            (Some(_), Some(path)) => self.warnings.push(Disuse::Removed(path.to_owned())),
+            (Some(recording), None) => {
+                self.recorded = recording.choose(&diff, &climber, &self.suite, purpose)?;
+                self.used_learning = true;
+            }
+        }
+        let is_decided = |path: &str| {
+            self.recorded.files.get(path).is_some_and(|file| file.chain.is_some() || !file.is_undecided)
+        };
+        let (decided, undecided): (Vec<_>, Vec<_>) =
+            self.suite.tests.iter().map(|test| test.path.clone()).partition(|path| is_decided(path));
+        for path in decided {
+            if let Some(FileChoice { chain: Some(chain), .. }) = self.recorded.files.get(&path) {
+                self.opaque.extend(chain.iter().any(|step| step.how == Link::Launched).then(|| path.clone()));
+                self.tests.insert(path, chain.clone());
+            }
+        }
+        if !self.used_learning || !undecided.is_empty() {
+            match by_graph::select(&diff, climber, &self.suite, &roles) {
+                Ok(mut found) => {
+                    self.opaque.extend(undecided.iter().filter(|path| found.opaque.contains(*path)).cloned());
+                    self.tests.extend(undecided.iter().filter_map(|path| found.tests.remove_entry(path)));
                 }
-                Some(None) => None,
-                None => (self.tests.get(&test.path).cloned())
-                    .or_else(|| graph_selects_all.then(|| alone(&test.path, Link::Unrecorded))),
-            };
-            tests.extend(chain.map(|chain| (test.path.clone(), chain)));
+                Err(doubt) if undecided.len() == self.suite.tests.len() => return Err(doubt),
+                Err(_) => self
+                    .tests
+                    .extend(undecided.into_iter().map(|path| (path.clone(), alone(&path, Link::Unrecorded)))),
+            }
         }
-        // An empty selection would pass without running anything.
-        self.used_learning = !tests.is_empty();
-        if self.used_learning {
-            self.opaque.retain(|it| !answers.contains_key(it.as_str()));
-            self.tests = tests;
+        for path in &self.failures {
+            self.tests.entry(path.clone()).or_insert_with(|| alone(path, Link::Failed));
         }
-        self.used_learning
+        self.unloaded.extend(unloaded);
+        Ok(())
     }
-}
-
-/// The climb ends, with a doubt, at a file that no test is seen to load.
-fn climb_from(climber: &Climber, seeds: &[Affected]) -> (Wave, Option<Doubt>) {
-    let project = climber.project();
-    let is_unseen = |file: FileId| {
-        let is_changed = || seeds.iter().any(|it| it.file() == file);
-        !climber.is_loaded[file.index()] && (is_changed() || !is_standalone(climber, file))
-    };
-    let wave = climber.climb_until(&Vec::from_iter(seeds.iter().map(|&it| (it, Link::Changed))), is_unseen);
-    let unseen = project.file_ids().find(|&it| wave.reaches(it) && is_unseen(it));
-    (wave, unseen.map(|it| Doubt::LoadedUnseen(project[it].path.clone())))
-}
-
-/// In a large project a doubt is often a few calls away, and then the other calls need not be resolved.
-fn early_doubt(climber: &mut Climber, seeds: &[Affected]) -> Option<Doubt> {
-    let (mut wave, mut doubt) = climb_from(climber, seeds);
-    for _ in 0..EARLY_STEPS {
-        if doubt.is_none() {
-            climber.extend(&wave);
-            (wave, doubt) = climb_from(climber, seeds);
-        }
-    }
-    doubt
 }
 
 /// The test files from which a chain of calls, certain or possible, leads to a symbol.
@@ -264,29 +319,6 @@ pub fn tests_reaching(graph: &SymbolGraph, symbol: SymbolId) -> Vec<String> {
     tests.map(|it| it.path).collect()
 }
 
-fn alone(path: &str, how: Link) -> Vec<Step> {
+pub(crate) fn alone(path: &str, how: Link) -> Vec<Step> {
     vec![Step { symbol: path.to_owned(), file: path.to_owned(), how }]
-}
-
-fn is_sample(path: &str) -> bool {
-    path.split_once('/').is_some_and(|(top, _)| STANDALONE.contains(&top))
-}
-
-fn is_standalone(climber: &Climber, id: FileId) -> bool {
-    let (file, text) = (&climber.project()[id], climber.text(id));
-    // A test that loads a sample by itself is opaque; Django loads a test's apps for it.
-    let uses_django = || {
-        let mut imports = climber.project().files.iter().flat_map(|it| &it.facts.imports);
-        imports.any(|it| it.specifier.starts_with("django"))
-    };
-    matches!(file.language, Language::Go | Language::Rust)
-        // An autoloader finds only classes.
-        || file.language == Language::Php && file.symbols.defs.iter().all(|it| it.kind != DefKind::Class)
-        || file.language == Language::Java && text.contains("static void main(")
-        || is_sample(&file.path)
-        || matches!(paths::name(&file.path), "setup.py" | "noxfile.py" | "__main__.py" | "example.js")
-        || file.is_test
-            && file.language == Language::Python
-            && (paths::name(&file.path).starts_with("test_") || !uses_django())
-        || text.starts_with("#!")
 }

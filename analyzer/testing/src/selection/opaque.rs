@@ -17,7 +17,7 @@ const NODE_MODULES: &[&str] = &[
 ];
 const DATA_ENDINGS: &[&str] = &[".json", ".css", ".scss", ".svg", ".png", ".txt", ".d.ts"];
 
-pub(super) fn seeds(climber: &Climber) -> Vec<(Affected, Link)> {
+pub(crate) fn seeds(climber: &Climber) -> Vec<(Affected, Link)> {
     let project = climber.project();
     let packages = declared_packages(project);
     // Any Java class may lead to such code, and through it to any other.
@@ -48,22 +48,26 @@ pub(super) fn seeds(climber: &Climber) -> Vec<(Affected, Link)> {
             seeds.push((Affected::Load(id), Link::NeverNarrowed));
         } else if launches(file, text) {
             seeds.push((Affected::Load(id), Link::Launches));
-        } else if file.language == Language::Python {
+        } else {
             let places = file.details.launches.iter().filter(|launch| !launch.needs_test_file);
-            seeds.extend(places.map(|launch| (climber.at((id, launch.line)), Link::Launches)));
+            seeds.extend(
+                places
+                    .flat_map(|launch| climber.users_of_line(id, launch.line))
+                    .map(|user| (user, Link::Launches)),
+            );
         }
     }
     seeds
 }
 
-/// Whether all of a file is opaque. In Python's source, only the function that launches is.
+/// Whether all of a file is opaque, and not only the code that launches.
 fn launches(file: &File, text: &str) -> bool {
     let mut launches = file.details.launches.iter();
     if file.language == Language::Python {
         return file.is_test && launches.any(|launch| launch.needs_test_file);
     }
     let explained = u32::from(file.language == Language::Ruby && requires_support_folder(file, text));
-    file.facts.computed_imports > explained || launches.any(|launch| file.is_test || !launch.needs_test_file)
+    file.facts.computed_imports > explained || file.is_test && launches.next().is_some()
 }
 
 fn is_package(specifier: &str, declared: &FxHashSet<String>) -> bool {

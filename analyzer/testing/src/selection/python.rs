@@ -1,16 +1,11 @@
 //! What a Python definition does when its file is loaded, apart from what it does when called.
 
+use gb_syntax::INERT_DECORATORS;
 use gb_syntax::details::Decorator;
 use std::ops::RangeInclusive;
 
 use gb_graph::symbols::{SymbolGraph, SymbolId, SymbolKind};
 
-/// Decorators that keep no hold on what they decorate.
-const INERT: &[&str] = &[
-    "property", "setter", "getter", "deleter", "staticmethod", "classmethod", "abstractmethod", "overload",
-    "override", "final", "dataclass", "total_ordering", "wraps", "contextmanager", "asynccontextmanager",
-    "cache", "lru_cache", "cached_property", "runtime_checkable",
-];
 /// Bases of the standard library that keep no list of their subclasses.
 const INERT_BASES: &[&str] = &[
     "object", "ABC", "Enum", "IntEnum", "StrEnum", "Flag", "NamedTuple", "TypedDict", "Protocol", "Generic",
@@ -23,7 +18,7 @@ pub(super) fn may_register(decorator: &Decorator) -> bool {
             .arguments
             .iter()
             .any(|argument| matches!(argument.keyword.as_deref(), Some("autouse" | "name"))),
-        last => !INERT.contains(&last),
+        last => !INERT_DECORATORS.contains(&last),
     }
 }
 
@@ -47,7 +42,7 @@ pub(super) fn notes_subclasses(graph: &SymbolGraph, class: SymbolId) -> bool {
 }
 
 /// The lines of a function that run only when it is called: not its decorators, name or defaults.
-pub(crate) fn bodies(graph: &SymbolGraph, symbol: SymbolId) -> Vec<RangeInclusive<u32>> {
+pub(super) fn bodies(graph: &SymbolGraph, symbol: SymbolId) -> Vec<RangeInclusive<u32>> {
     if !matches!(graph.kind(symbol), SymbolKind::Function | SymbolKind::Method) {
         return Vec::new();
     }

@@ -3,16 +3,22 @@
 use std::cell::LazyCell;
 
 use gb_graph::symbols::{SymbolGraph, SymbolId};
-use gb_syntax::{Extent, Language};
+use gb_syntax::{Extent, Language, Parts};
 
 use super::climb::Affected;
 use super::{Doubt, is_measured, python};
+use crate::file_role::{self, Role};
 use crate::paths;
 use gb_change::diff::{Diff, FileChange, FileKind, Side};
+use gb_graph::{File, Project};
 
-pub(super) fn seeds(diff: &Diff, graph: &SymbolGraph, side: Side) -> Result<Vec<Affected>, Doubt> {
+pub(super) fn seeds(
+    changes: &[&FileChange],
+    graph: &SymbolGraph,
+    side: Side,
+) -> Result<Vec<Affected>, Doubt> {
     let mut seeds = Vec::new();
-    for change in &diff.files {
+    for change in changes {
         seeds.extend(of_file(change, graph, side)?);
     }
     Ok(seeds)
@@ -22,14 +28,10 @@ fn of_file(change: &FileChange, graph: &SymbolGraph, side: Side) -> Result<Vec<A
     let Some(version) = change.version(side) else { return Ok(Vec::new()) };
     let path = || version.path.clone();
     let id = change.file_in(graph, side).filter(|_| change.kind == FileKind::Text);
-    let id = id.ok_or_else(|| Doubt::NotSource(path()))?;
+    let is_lock = file_role::by_name(&version.path) == Role::Lock;
+    let id = id.ok_or_else(|| if is_lock { Doubt::LockFile(path()) } else { Doubt::NotSource(path()) })?;
     let file = &graph.project()[id];
-    if !is_measured(file.language) {
-        return Err(Doubt::Unmeasured(file.language.id()));
-    }
-    if file.facts.problem.is_some() || file.symbols.too_deep.is_some() {
-        return Err(Doubt::Unparsed(path()));
-    }
+    check_readable(file)?;
     if paths::name(&file.path) == "conftest.py" {
         return Err(Doubt::SharedSetup(path()));
     }
@@ -50,25 +52,54 @@ fn of_file(change: &FileChange, graph: &SymbolGraph, side: Side) -> Result<Vec<A
     Ok(lines.chunk_by(|a, b| a.0 == b.0).map(seed).collect())
 }
 
-/// The symbols that the changed lines were in, read from those files alone. `None` if a file has moved
-/// or gone, since then only the earlier graph knows its module.
-pub(super) fn in_earlier_text(diff: &Diff, after: &SymbolGraph) -> Option<Vec<String>> {
+pub(crate) fn check_readable(file: &File) -> Result<(), Doubt> {
+    if !is_measured(file.language) {
+        return Err(Doubt::Unmeasured(file.language.id()));
+    }
+    if file.facts.problem.is_some() || file.symbols.too_deep.is_some() {
+        return Err(Doubt::Unparsed(file.path.clone()));
+    }
+    Ok(())
+}
+
+/// Whether each file has only lost lines inside the functions where it gained some. Then the earlier graph adds nothing.
+pub(super) fn is_inside_functions(changes: &[&FileChange], seeds: &[Affected]) -> bool {
+    let is_inside = |change: &&FileChange| {
+        let (Some(before), Some(after), Some(kind)) =
+            (&change.before, &change.after, gb_syntax::FileKind::of_path(change.path()))
+        else {
+            return false;
+        };
+        let [before, after] = [before, after].map(|version| gb_syntax::read_parts(kind, &version.bytes));
+        let outline = |parts: &Parts| Vec::from_iter(parts.statements.iter().map(|statement| statement.hash));
+        let changed = before.functions.iter().zip(&after.functions).filter(|(old, new)| old.hash != new.hash);
+        let mut lines = changed.map(|(_, new)| new.lines);
+        outline(&before) == outline(&after)
+            && before.functions.len() == after.functions.len()
+            && lines.all(|(first, last)| change.lines(Side::After).any(|line| (first..=last).contains(&line)))
+    };
+    seeds.iter().all(|seed| matches!(seed, Affected::Use(_))) && changes.iter().all(is_inside)
+}
+
+/// The symbols that the changed lines were in, read from those files alone.
+pub(super) fn in_earlier_text(diff: &Diff, project: &Project) -> Vec<String> {
     let mut quals = Vec::new();
-    for (change, version) in diff.files.iter().filter_map(|it| Some((it, it.before.as_ref()?))) {
-        let file = change.file_in(after, Side::After).filter(|_| !change.is_rename())?;
-        let facts =
-            gb_syntax::read(gb_syntax::FileKind::of_path(&version.path)?, &version.bytes, Extent::Symbols)
-                .symbols;
+    for (change, version) in diff.files.iter().filter_map(|change| Some((change, change.before.as_ref()?))) {
+        let Some((kind, module)) =
+            gb_syntax::FileKind::of_path(&version.path).zip(project.module_for(&version.path))
+        else {
+            continue;
+        };
+        let facts = gb_syntax::read(kind, &version.bytes, Extent::Symbols).symbols;
         let names = change
             .written_lines(Side::Before)
             .into_iter()
             .map(|line| facts.label(facts.enclosing(line)).path);
-        let module = after.project().module_name(file);
         quals.extend(
-            names.map(|name| if name.is_empty() { module.to_owned() } else { format!("{module}.{name}") }),
+            names.map(|name| if name.is_empty() { module.clone() } else { format!("{module}.{name}") }),
         );
     }
-    Some(quals)
+    quals
 }
 
 /// The same function in another graph.

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::catalogue::Localised;
-use gb_testing::learn::Disuse;
-use gb_testing::run::{self, Outcome, Run, Union};
-use gb_testing::selection::{Doubt, Reason, Selection, Step};
+use gb_testing::recording;
+use gb_testing::run::{self, Outcome, Run, RunError, Union};
+use gb_testing::selection::{CaseCount, Disuse, Doubt, Reason, Selection, Step};
 use serde::Serialize;
 
 use crate::arguments::ChangeArgs;
@@ -37,9 +37,18 @@ pub struct Tests {
     /// Run each worktree's uncommitted changes apart, then all together
     #[arg(long, requires = "run", conflicts_with_all = ["range", "staged", "why"])]
     union: bool,
-    /// Run the Python suite once, and keep which test files run which functions
+    /// With --run, fail only for a test that fails, and not for one that is missing or cannot be run
+    #[arg(long, requires = "run", conflicts_with = "union")]
+    allow_empty: bool,
+    /// Run the whole suite, and record afresh what each test uses
     #[arg(long, conflicts_with_all = ["range", "staged", "worktree", "run", "why"])]
     learn: bool,
+    /// Write the recording to a file, for a cache in CI
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["range", "staged", "worktree", "run", "why", "learn", "import"])]
+    export: Option<PathBuf>,
+    /// Add an exported recording to this project's
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["range", "staged", "worktree", "run", "why", "learn"])]
+    import: Option<PathBuf>,
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -47,7 +56,19 @@ pub struct Tests {
 pub enum TestsReport {
     Selected(Box<Selected>),
     Union(Union),
-    Learned { learned_files: usize, runner: Outcome },
+    /// `runner` is the one that ended worst, and `other_runners` are the rest.
+    Learned {
+        learned_files: usize,
+        runner: Outcome,
+        other_runners: Vec<Outcome>,
+        errors: Vec<RunError>,
+    },
+    Exported {
+        exported_files: usize,
+    },
+    Imported {
+        imported_files: usize,
+    },
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -65,6 +86,11 @@ pub struct Selected {
     opaque: Vec<String>,
     warnings: Vec<Disuse>,
     learned: bool,
+    /// The changed modules that no test loads, and the changed functions that no recorded test enters.
+    untested: Vec<String>,
+    /// Of the cases that the recording knows one by one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cases: Option<CaseCount>,
     chains: BTreeMap<String, Vec<Step>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     why: Option<String>,
@@ -72,6 +98,8 @@ pub struct Selected {
     run: Option<Run>,
     #[serde(skip)]
     brief: bool,
+    #[serde(skip)]
+    allows_empty: bool,
 }
 
 impl Operation for Tests {
@@ -84,14 +112,23 @@ impl Operation for Tests {
 
     fn run(&self) -> Result<TestsReport, Failure> {
         if self.learn {
-            let (runner, learned_files) = gb_testing::learn::record(&self.change.path)?;
-            return Ok(TestsReport::Learned { learned_files, runner });
+            let Run { learned_files, mut runners, errors, .. } =
+                run::learn(&gb_core::platform::real_path(&self.change.path))?;
+            runners.sort_by_key(|outcome| outcome.exit_code);
+            let runner = runners.pop().ok_or(RunError::NoTests)?;
+            return Ok(TestsReport::Learned { learned_files, runner, other_runners: runners, errors });
+        }
+        if let Some(file) = &self.export {
+            return Ok(TestsReport::Exported { exported_files: recording::export(&self.change.path, file)? });
+        }
+        if let Some(file) = &self.import {
+            return Ok(TestsReport::Imported { imported_files: recording::import(&self.change.path, file)? });
         }
         if self.union {
             return Ok(TestsReport::Union(Union::test(&self.change.path)?));
         }
         let scope = self.change.scope();
-        let selection = Selection::of(&self.change.path, &scope)?;
+        let selection = Selection::of(&self.change.path, &scope, self.run)?;
         let root = gb_core::platform::real_path(&self.change.path);
         let why = self.why.as_ref().map(|file| {
             let is_it = |path: &&String| {
@@ -107,8 +144,13 @@ impl Operation for Tests {
             true => run::isolated(&root, &selection, self.change.staged && !self.change.worktree),
             false => run::in_place(&root, &selection),
         });
+        let run = run.map(Run::settled).transpose()?;
+        let is_untested = |name: &String| run.as_ref().is_none_or(|run| !run.newly_tested.contains(name));
         Ok(TestsReport::Selected(Box::new(Selected {
-            run: run.map(Run::settled).transpose()?,
+            untested: selection.untested().into_iter().filter(is_untested).collect(),
+            cases: selection.cases(),
+            allows_empty: self.allow_empty,
+            run,
             root,
             range: scope.label().to_owned(),
             range_error: match &selection.doubt {
@@ -148,21 +190,40 @@ impl Report for TestsReport {
         match self {
             Self::Selected(selected) => text::write_selected(selected, out),
             Self::Union(union) => text::write_union(union, out),
-            Self::Learned { learned_files, runner } => text::write_learned(*learned_files, runner, out),
+            Self::Learned { learned_files, runner, other_runners, .. } => {
+                text::write_learned(*learned_files, other_runners.iter().chain([runner]), out)
+            }
+            Self::Exported { exported_files: files } => {
+                _ = out.line(tr!("test files exported: {files}", files))
+            }
+            Self::Imported { imported_files: files } => {
+                _ = out.line(tr!("test files imported: {files}", files))
+            }
         }
     }
 
     fn exit_code(&self, _format: Format) -> u8 {
         match self {
-            Self::Selected(selected) => selected.run.as_ref().map_or(0, |it| it.exit_code),
+            Self::Selected(selected) => selected
+                .run
+                .as_ref()
+                .map_or(0, |run| if selected.allows_empty { run.failure_code() } else { run.exit_code }),
             Self::Union(union) => union.exit_code(),
             Self::Learned { runner, .. } => runner.exit_code,
+            Self::Exported { .. } | Self::Imported { .. } => 0,
         }
     }
 
     fn notices(&self) -> Vec<String> {
+        if let Self::Learned { errors, .. } = self {
+            return errors.iter().map(Localised::localised).collect();
+        }
         let Self::Selected(selected) = self else { return Vec::new() };
-        let errors = selected.run.iter().flat_map(|run| &run.errors).map(Localised::localised);
+        let errors = selected
+            .run
+            .iter()
+            .flat_map(|run| run.errors.iter().chain(&run.recording_error))
+            .map(Localised::localised);
         selected.warnings.iter().map(Localised::localised).chain(errors).collect()
     }
 }

@@ -12,11 +12,18 @@ pub(super) fn write_selected(report: &Selected, out: &mut Text) {
         true => tr!("all {total} test files", total),
         false => tr!("{chosen} of {total} test files", chosen, total),
     };
-    out.styled(BOLD, headline).line(format!(": {}", report.reason.localised()));
+    let cases = report
+        .cases
+        .as_ref()
+        .map(|cases| tr!(", {selected} of {total} cases", selected = cases.selected, total = cases.total));
+    out.styled(BOLD, headline + &cases.unwrap_or_default()).line(format!(": {}", report.reason.localised()));
     match &report.why {
         Some(file) => write_why(report, file, out),
         None if report.brief => {}
         None => write_files(report, out),
+    }
+    if !report.untested.is_empty() && (!report.brief || report.run.is_some()) {
+        out.styled(WARN, tr!("changed, and untested: ")).line(some_of(&report.untested));
     }
     if let Some(run) = &report.run {
         write_run(run, out);
@@ -54,10 +61,47 @@ fn write_run(run: &Run, out: &mut Text) {
     for file in &run.left_out {
         out.styled(WARN, tr!("untracked, so left out: ")).line(file);
     }
-    run.runners.iter().for_each(|it| write_outcome(it, out));
+    if !run.depend_on_order.is_empty() {
+        out.styled(WARN, tr!("passes only when it runs whole: ")).line(some_of(&run.depend_on_order));
+    }
+    run.runners.iter().for_each(|outcome| write_outcome(outcome, out));
+    if !run.ran.is_empty() {
+        let seconds = format!("{:.1}", run.runners.iter().map(|outcome| outcome.seconds).sum::<f64>());
+        let mut line = match run.ran_cases {
+            0 => tr!("test files run: {files}, in {seconds} s", files = run.ran.len(), seconds),
+            cases => tr!(
+                "test files run: {files}, cases: {cases}, in {seconds} s",
+                files = run.ran.len(),
+                cases,
+                seconds
+            ),
+        };
+        if run.seconds_saved >= 0.05 {
+            line += &tr!("; about {seconds} s saved", seconds = format!("{:.1}", run.seconds_saved));
+        }
+        out.styled(DIM, line).end();
+    }
+}
+
+/// JSON has them all.
+fn some_of(names: &[String]) -> String {
+    const SHOWN: usize = 8;
+    let shown = names[..names.len().min(SHOWN)].join(", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => tr!("{shown} and {more} more", shown, more),
+    }
 }
 
 fn write_outcome(outcome: &Outcome, out: &mut Text) {
+    if !outcome.not_collected.is_empty() {
+        out.styled(WARN, tr!("not run, by the runner's own settings: "))
+            .line(some_of(&outcome.not_collected));
+    }
+    if !outcome.not_run.is_empty() {
+        out.styled(BAD, tr!("selected, and not run: ")).line(some_of(&outcome.not_run));
+        return;
+    }
     match outcome.exit_code {
         _ if outcome.no_tests_ran => out.styled(BAD, tr!("no tests ran")),
         0 => out.styled(GOOD, tr!("passed")),
@@ -66,8 +110,8 @@ fn write_outcome(outcome: &Outcome, out: &mut Text) {
     out.line(format!(": {}", outcome.summary));
 }
 
-pub(super) fn write_learned(files: usize, runner: &Outcome, out: &mut Text) {
-    write_outcome(runner, out);
+pub(super) fn write_learned<'a>(files: usize, runners: impl Iterator<Item = &'a Outcome>, out: &mut Text) {
+    runners.for_each(|outcome| write_outcome(outcome, out));
     out.line(match files {
         1 => tr!("learned what 1 test file runs").into(),
         _ => tr!("learned what {files} test files run", files),

@@ -70,7 +70,10 @@ impl Python {
         let projects: FxHashMap<&str, Vec<String>> =
             homes.into_iter().map(|home| (home, roots::of_project(tree, home, layout))).collect();
         let declared: FxHashSet<&str> = projects.values().flatten().map(String::as_str).collect();
-        for (path, _) in python.places.iter().filter(|(path, _)| declared.contains(paths::parent(path))) {
+        // A member's own folder is no rival of the package inside it: `core/src/core`.
+        let is_offered =
+            |path: &&String| declared.contains(paths::parent(path)) && !projects.contains_key(path.as_str());
+        for path in python.places.keys().filter(is_offered) {
             let root = Some(paths::parent(path).to_owned());
             python.offered.entry(paths::name(path).to_owned()).and_modify(|it| *it = None).or_insert(root);
         }

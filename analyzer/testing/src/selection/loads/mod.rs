@@ -14,9 +14,7 @@ pub(super) use ruby::requires_support_folder;
 use super::Link;
 use super::words::Words;
 use crate::paths;
-use crate::suite::Suite;
-
-const JS_ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx", "/index.js", "/index.ts"];
+use crate::suite::{Suite, find_script};
 
 pub(super) struct Loads {
     /// For each file, those that load it and how.
@@ -50,7 +48,7 @@ impl Loads {
         loads.add_declared(project);
         loads.add_python(project, suite);
         loads.add_javascript(project, suite);
-        loads.add_go(project);
+        loads.add_go(project, suite);
         loads.add_rust(project);
         loads.add_java(project, suite, &words.texts);
         loads.add_php(project, suite, &words.texts);
@@ -138,16 +136,12 @@ impl Loads {
 
     fn add_javascript(&mut self, project: &Project, suite: &Suite) {
         let is_javascript = |language: Language| language.family() == Language::JavaScript;
-        let find =
-            |path: &str| JS_ENDINGS.iter().find_map(|ending| project.file_at(&format!("{path}{ending}")));
-        for setup in suite.settings.script.named.iter().filter_map(|it| find(it)) {
-            if !suite.tests.iter().any(|it| it.file == Some(setup)) {
-                self.add_setup(suite, is_javascript, setup);
-            }
+        for setup in suite.setup_scripts(project) {
+            self.add_setup(suite, is_javascript, setup);
         }
         for mock in project.file_ids().filter(|&it| paths::lies_in(&project[it].path, &["__mocks__"])) {
             let real = project[mock].path.replacen("__mocks__/", "", 1);
-            match find(real.rsplit_once('.').map_or(&real, |(stem, _)| stem)) {
+            match find_script(project, real.rsplit_once('.').map_or(&real, |(stem, _)| stem)) {
                 Some(real) => self.add(real, mock, Link::Mocked),
                 // The mock of a package is used without being asked for.
                 None => self.add_setup(suite, is_javascript, mock),

@@ -1,18 +1,53 @@
 //! Go and Rust, where a package is compiled whole and its tests are run together.
 
-use gb_graph::{FileId, Project};
-use gb_syntax::Language;
+use gb_graph::{FileId, Project, Resolution};
+use gb_syntax::{Import, Language};
 use gb_workspace::manifests::{self, fields};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::{Link, Loads, files_in};
-use crate::paths;
+use crate::{Suite, paths};
 
 impl Loads {
-    pub(super) fn add_go(&mut self, project: &Project) {
-        let place = |it: FileId| (it, paths::parent(&project[it].path), project[it].is_test);
-        self.join(files_in(project, Language::Go).into_iter().map(place).collect());
+    pub(super) fn add_go(&mut self, project: &Project, suite: &Suite) {
+        let place = |file: FileId| (file, paths::parent(&project[file].path), project[file].is_test);
+        let firsts = self.join(files_in(project, Language::Go).into_iter().map(place).collect());
+        // A `replace` applies to the module's other dependencies too, whose imports are out of sight.
+        for manifest in
+            project.all_paths().into_iter().filter(|path| matches!(paths::name(path), "go.mod" | "go.work"))
+        {
+            let (home, text) =
+                (paths::parent(manifest), project.tree.read_text(manifest).unwrap_or_default());
+            let targets = text.lines().filter_map(|line| line.split_once("=>")?.1.split_whitespace().next());
+            let replaced = Vec::from_iter(
+                targets
+                    .filter(|target| target.starts_with('.'))
+                    .filter_map(|target| paths::join(home, target)),
+            );
+            let is_foreign = |(import, found): (&Import, &Resolution)| {
+                *found == Resolution::External
+                    && import.specifier.split('/').next().is_some_and(|host| host.contains('.'))
+            };
+            let mut sources = project.files.iter().filter(|file| file.language == Language::Go);
+            if replaced.is_empty()
+                || !sources.any(|file| file.facts.imports.iter().zip(&file.resolutions).any(is_foreign))
+            {
+                continue;
+            }
+            let tests = suite
+                .tests
+                .iter()
+                .filter(|test| test.language == Language::Go && paths::below(home, &test.path).is_some());
+            let tests = Vec::from_iter(tests.filter_map(|test| test.file));
+            let is_replaced = |folder: &str| {
+                replaced.iter().any(|module| module == folder || paths::below(module, folder).is_some())
+            };
+            for (_, &first) in firsts.iter().filter(|((folder, is_test), _)| !is_test && is_replaced(folder))
+            {
+                tests.iter().for_each(|&test| self.add(test, first, Link::DependsOnPackage));
+            }
+        }
     }
 
     pub(super) fn add_rust(&mut self, project: &Project) {

@@ -1,0 +1,137 @@
+// Records which functions run, by V8's own coverage, and which files are read and which programs start.
+"use strict";
+
+const childProcess = require("node:child_process");
+const fs = require("node:fs");
+const inspector = require("node:inspector");
+const path = require("node:path");
+const { fileURLToPath } = require("node:url");
+const workerThreads = require("node:worker_threads");
+const plan = require("./plan.cjs");
+const sources = require("./sources.cjs");
+
+const READERS = ["readFile", "open", "createReadStream", "exists", "stat", "access", "copyFile"];
+const LISTERS = ["readdir", "opendir"];
+const LOADER = /^node:internal\/modules|node_modules[\\/](@jest|jest|@vitest|vite|@babel|ts-jest|ts-node|tsx|source-map|mocha)/;
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+
+/**
+ * @typedef {object} Uses
+ * @property {Record<string, number[]>} entered
+ * @property {string[]} loaded
+ * @property {string[]} read
+ * @property {string[]} listed
+ * @property {string[]} launched
+ */
+
+const { post } = inspector.Session.prototype;
+/** @type {inspector.Session | undefined} */
+let session;
+/** @type {Record<"read" | "listed" | "launched", Set<string>> | undefined} */
+let noted;
+/** V8 has one set of counters, so the project's own coverage comes first. */
+let isCrowded = Boolean(process.env.NODE_V8_COVERAGE);
+
+/** @param {string} method @param {object} [parameters] @returns {any} */
+function ask(method, parameters) {
+  let answer;
+  /** @type {Function} */ (post).call(session, method, parameters, (/** @type {any} */ _, /** @type {any} */ result) => (answer = result));
+  return answer;
+}
+
+/** @param {any} holder @param {string} name @param {(details: any[]) => void} listener */
+function hear(holder, name, listener) {
+  if (typeof holder[name] !== "function") return;
+  holder[name] = new Proxy(holder[name], {
+    apply: (target, self, details) => (listener(details), Reflect.apply(target, self, details)),
+    construct: (target, details, kind) => (listener(details), Reflect.construct(target, details, kind)),
+  });
+}
+
+/** @param {any} named */
+function inProject(named) {
+  const written = typeof named === "string" ? named : named?.protocol === "file:" ? fileURLToPath(named.href) : "";
+  const file = written && path.resolve(written);
+  return (file + path.sep).startsWith(plan.root) && !file.includes("node_modules") ? file : "";
+}
+
+/** Runners and Node read scripts in order to load them, and list folders to find them. */
+function isAskedByProject() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, { prepareStackTrace: (/** @type {any} */ _, /** @type {any} */ sites) => sites, stackTraceLimit: 20 });
+  const sites = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  const files = sites.map((site) => site.getFileName() ?? "").map((file) => (file.startsWith("file:") ? fileURLToPath(file) : file));
+  const asker = files.find((file) => LOADER.test(file) || (path.isAbsolute(file) && inProject(file)));
+  return asker !== undefined && !LOADER.test(asker);
+}
+
+function listen() {
+  for (const [holder, ending] of /** @type {[any, string][]} */ ([[fs, ""], [fs, "Sync"], [fs.promises, ""]])) {
+    for (const name of READERS) {
+      hear(holder, name + ending, ([named]) => {
+        const file = noted && inProject(named);
+        const isSettings = file && /(package|[jt]sconfig)\.json$/.test(file);
+        if (file && ((!SCRIPT.test(file) && !isSettings) || isAskedByProject())) noted?.read.add(file);
+      });
+    }
+    for (const name of LISTERS) hear(holder, name + ending, ([named]) => noted && inProject(named) && isAskedByProject() && noted.listed.add(inProject(named)));
+  }
+  hear(childProcess.ChildProcess.prototype, "spawn", ([options]) => noted?.launched.add(options.args.join(" ")));
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    hear(childProcess, name, ([program, words]) => noted?.launched.add([program, ...(Array.isArray(words) ? words : [])].join(" ")));
+  }
+  hear(workerThreads, "Worker", ([script]) => /esbuild/.test(String(script)) || noted?.launched.add("Worker"));
+  hear(inspector.Session.prototype, "post", ([method]) => (isCrowded ||= method === "Profiler.startPreciseCoverage"));
+  sources.listen(hear);
+  require("node:module").syncBuiltinESMExports();
+}
+
+function start() {
+  if (isCrowded || noted) return;
+  if (!session) {
+    session = new inspector.Session();
+    session.connect();
+    listen();
+    ask("Profiler.enable");
+  }
+  // Counting calls would turn the optimiser off.
+  ask("Profiler.startPreciseCoverage", { callCount: false, detailed: false });
+  noted = { read: new Set(), listed: new Set(), launched: new Set() };
+}
+
+/** What was used since the start, unless that is not known. @returns {Uses | undefined} */
+function stop() {
+  const kept = noted;
+  noted = undefined;
+  if (!kept || isCrowded) return;
+  /** @type {inspector.Profiler.ScriptCoverage[] | undefined} */
+  const scripts = ask("Profiler.takePreciseCoverage")?.result;
+  ask("Profiler.stopPreciseCoverage");
+  if (!scripts) return;
+  /** @type {Uses} */
+  const uses = { entered: {}, loaded: [], read: [...kept.read], listed: [...kept.listed], launched: [...kept.launched] };
+  for (const { url, functions } of scripts) {
+    const named = url.startsWith("file:") ? fileURLToPath(url) : url.replace(/\?.*/, "");
+    const file = path.isAbsolute(named) && inProject(named);
+    const ranges = functions.map((it) => it.ranges[0]).filter((range) => range.count > 0);
+    if (!file || !ranges.length) continue;
+    const whole = ranges.find((range) => range.startOffset === 0 && functions[0].ranges[0] === range && !functions[0].functionName);
+    if (whole) uses.loaded.push(file);
+    const lines = sources.linesOf(file, ranges.filter((range) => range !== whole), whole?.endOffset);
+    if (lines) (uses.entered[file] ??= []).push(...lines);
+    else uses.read.push(file);
+  }
+  return uses;
+}
+
+/** @param {string} file @param {Uses} uses @param {boolean} isIsolated */
+function report(file, uses, isIsolated) {
+  const entered = { ...uses.entered };
+  delete entered[file];
+  plan.emit("case", { file, case: "", uses: { ...uses, entered, read: [file, ...uses.read], is_isolated: isIsolated } });
+  // What ran while these were loaded, ran for the later tests too.
+  if (!isIsolated) for (const loaded of uses.loaded) plan.emit("load", { file: loaded, by_library: false, uses: { entered, read: uses.read } });
+}
+
+module.exports = { start, stop, report };
