@@ -9,6 +9,14 @@ use crate::spec::{
 };
 use crate::{Language, links};
 
+/// What every language of the JVM starts programs with.
+pub(crate) const LAUNCHING: Launching = Launching {
+    telltales: &["Process", "getRuntime"],
+    launchers: &["ProcessBuilder", "exec", "Process"],
+    signs: &[],
+    signs_in_tests: &[],
+};
+
 pub(crate) static JAVA: Spec = Spec {
     id: "java",
     extensions: &["java"],
@@ -48,8 +56,6 @@ pub(crate) static JAVA: Spec = Spec {
     },
     errors: Errors::THROWN,
     launching: Launching {
-        telltales: &["Process", "getRuntime"],
-        launchers: &["ProcessBuilder", "exec", "Process"],
         signs: &[
             Sign::Words(&[
                 "Class.forName", "loadClass(", "ServiceLoader", "ToolProvider", "ProcessBuilder",
@@ -60,7 +66,7 @@ pub(crate) static JAVA: Spec = Spec {
             }),
             Sign::Words(SCANNERS),
         ],
-        signs_in_tests: &[],
+        ..LAUNCHING
     },
     bridges: &[links::jni::native_methods],
 };

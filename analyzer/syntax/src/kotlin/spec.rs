@@ -3,9 +3,7 @@
 use crate::details::Visibility;
 use crate::java::spec as java;
 use crate::parts::TopLevel;
-use crate::spec::{
-    Declarations, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, Spec, TestFunctions, Tests,
-};
+use crate::spec::{Declarations, EntryPoints, Errors, Exports, Layout, Lexicon, Spec, TestFunctions, Tests};
 use crate::{Language, links};
 
 pub(crate) static KOTLIN: Spec = Spec {
@@ -46,11 +44,6 @@ pub(crate) static KOTLIN: Spec = Spec {
         top_level: TopLevel::OPAQUE,
     },
     errors: Errors { is_stub: |code, at| code.reads(at, &["TODO", "("]), ..Errors::THROWN },
-    launching: Launching {
-        telltales: &["Process", "getRuntime"],
-        launchers: &["ProcessBuilder", "exec", "Process"],
-        signs: &[],
-        signs_in_tests: &[],
-    },
+    launching: java::LAUNCHING,
     bridges: &[links::jni::native_methods],
 };

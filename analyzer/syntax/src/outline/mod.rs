@@ -38,8 +38,7 @@ pub struct Handler {
 impl Outline {
     pub(crate) fn new(spec: &Spec, source: &Source, found: &Landmarks) -> Self {
         let (tokens, comments) = tokens::cut(source, found);
-        let position = |offset: u32| tokens.partition_point(|it| it.start < offset);
-        let range = |&(start, end): &Offsets| position(start)..position(end);
+        let range = |offsets: &Offsets| between(&tokens, *offsets);
         let mut conditionals = Vec::from_iter(found.conditionals.iter().map(range));
         conditionals.sort_by_key(|it| it.start);
         let handler = |&((start, end), body): &(Offsets, u32)| Handler {
@@ -104,9 +103,8 @@ impl Outline {
     }
 
     /// The tokens that start between two offsets.
-    pub(crate) fn between(&self, (start, end): Offsets) -> Range<usize> {
-        let position = |offset| self.tokens.partition_point(|token| token.start < offset);
-        position(start)..position(end)
+    pub(crate) fn between(&self, offsets: Offsets) -> Range<usize> {
+        between(&self.tokens, offsets)
     }
 
     /// The tokens that start inside a span.
@@ -178,4 +176,9 @@ impl Outline {
         let brace = head.find(|it| self.code(*it) == "{")?;
         Some(Handler { head: at..brace, body: brace + 1..self.past(brace) - 1 })
     }
+}
+
+fn between(tokens: &[Token], (start, end): Offsets) -> Range<usize> {
+    let position = |offset| tokens.partition_point(|token| token.start < offset);
+    position(start)..position(end)
 }

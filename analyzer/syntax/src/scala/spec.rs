@@ -5,9 +5,7 @@ use crate::details::Visibility;
 use crate::java::spec as java;
 use crate::outline::Outline;
 use crate::parts::TopLevel;
-use crate::spec::{
-    Declarations, EntryPoints, Errors, Exports, Launching, Layout, Lexicon, Spec, TestFunctions, Tests,
-};
+use crate::spec::{Declarations, EntryPoints, Errors, Exports, Layout, Lexicon, Spec, TestFunctions, Tests};
 
 pub(crate) static SCALA: Spec = Spec {
     id: "scala",
@@ -51,12 +49,7 @@ pub(crate) static SCALA: Spec = Spec {
         braced_handlers: &[],
         ..Errors::THROWN
     },
-    launching: Launching {
-        telltales: &["Process", "getRuntime"],
-        launchers: &["ProcessBuilder", "exec", "Process"],
-        signs: &[],
-        signs_in_tests: &[],
-    },
+    launching: java::LAUNCHING,
     bridges: &[],
 };
 

@@ -249,7 +249,7 @@ impl Ingest<'_> {
         used.is_partial |= file.is_none()
             && Language::of_path(&path).is_some()
             && self.tree.project.root.join(&path).exists();
-        if file.is_some() && !self.new.loaded.contains(&path) {
+        if file.is_some() {
             self.new.loaded.insert(path);
         }
         file

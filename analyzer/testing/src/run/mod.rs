@@ -20,7 +20,7 @@ use crate::recording::Recorder;
 pub use crate::runners::error::RunError;
 use crate::runners::error::check_interrupt;
 use crate::runners::{self, Share, Site};
-use crate::selection::{Doubt, Selection};
+use crate::selection::Selection;
 use crate::trace::{Event, Places};
 
 #[derive(Debug, Default, Serialize, schemars::JsonSchema)]
@@ -93,7 +93,7 @@ pub fn isolated(root: &Path, selection: &Selection, staged: bool) -> Result<Run,
 /// Runs every test, and starts the recording afresh.
 pub fn learn(root: &Path) -> Result<Run, RunError> {
     let recorder = Recorder::start(Site::at(root))?;
-    let mut run = record(Site::at(root), &Selection::whole(recorder.project()), recorder, true)?;
+    let mut run = record(Site::at(root), &Selection::whole(recorder.project()), recorder)?;
     let status = run.exit_code;
     match run.recording_error.take() {
         Some(error) => Err(error),
@@ -107,10 +107,10 @@ fn run_at(site: Site, selection: &Selection) -> Result<Run, RunError> {
     if selection.is_empty_change {
         return Ok(Run::default());
     }
-    record(site, selection, Recorder::start(site)?, false)
+    record(site, selection, Recorder::start(site)?)
 }
 
-fn record(site: Site, selection: &Selection, recorder: Recorder, is_first: bool) -> Result<Run, RunError> {
+fn record(site: Site, selection: &Selection, recorder: Recorder) -> Result<Run, RunError> {
     let mut run = Run::default();
     let (mut events, mut places) = (Vec::new(), Places::new(site.folder));
     let changed = Vec::from_iter(selection.changed.iter().cloned().chain(recorder.recently_written()));
@@ -157,7 +157,7 @@ fn record(site: Site, selection: &Selection, recorder: Recorder, is_first: bool)
     run.seconds_saved =
         left_out.chain(cases.map(|case| case.seconds)).fold(0.0, |sum, seconds| sum + seconds);
     if !results.collected.is_empty() {
-        match recorder.finish(&events, &results, is_first) {
+        match recorder.finish(&events, &results, selection.is_learning()) {
             Err(error) => run.recording_error = Some(RunError::NotKept(error)),
             Ok(None) => {}
             Ok(Some(recorded)) => {
@@ -183,7 +183,7 @@ fn shares<'a>(selection: &'a Selection, changed: &'a [String]) -> Vec<(Language,
         let share: &mut Share = shares.entry(test.language.family()).or_insert_with(|| Share {
             changed,
             suite,
-            is_learning: matches!(selection.doubt, Some(Doubt::Asked)),
+            is_learning: selection.is_learning(),
             ..Share::default()
         });
         if !selection.tests.contains_key(&test.path) {

@@ -46,15 +46,16 @@ impl Runner for Npm {
 
     fn jobs(&self, site: Site, settings: &Settings, share: &Share) -> Jobs {
         let mut packages: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let root = script_in(site, "").map(|_| "");
         for file in &share.chosen {
             let nearest = || paths::above(file).find(|folder| script_in(site, folder).is_some());
-            match script_in(site, "").map(|_| "").or_else(nearest) {
+            match root.or_else(nearest) {
                 Some(package) => packages.entry(package).or_default().push(file),
                 None if settings.script.exists => packages.entry("").or_default().push(file),
                 None => return Ok(Vec::new()),
             }
         }
-        if share.chosen.is_empty() && script_in(site, "").is_some() {
+        if share.chosen.is_empty() && root.is_some() {
             packages.insert("", Vec::new());
         }
         packages

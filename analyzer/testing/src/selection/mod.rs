@@ -153,6 +153,11 @@ impl Selection {
         (self.doubt, self.recorded) = (Some(doubt), Choice::default());
     }
 
+    /// The whole suite is run for its recording.
+    pub(crate) fn is_learning(&self) -> bool {
+        matches!(self.doubt, Some(Doubt::Asked))
+    }
+
     pub fn reason(&self) -> Reason {
         match &self.doubt {
             Some(doubt) => Reason::Doubt(doubt.clone()),
