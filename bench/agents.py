@@ -1,4 +1,7 @@
-"""The start-up context in tokens and beside `ruff analyze graph`, and the map in Chromium, on Django."""
+"""Counts the tokens that gb puts into an agent's context, and times the context, `gb who` and the map on Django.
+
+Times are medians of 7 runs. The map is opened in headless Chromium.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,8 @@
-"""The share of the functions, methods and types that universal-ctags finds which are gb's symbols too.
+"""Counts the functions, methods and types that universal-ctags finds and that gb has as symbols too.
 
-It needs `ctags` on the path.
+Files that gb names as skipped are left out, and so are Python's nested functions. So are the tags that are no
+definition: Kotlin's lambdas and loop variables, examples in Elixir's documentation, and Lua assignments on a line that
+merely has the word `function`. ctags does not read Scala, Swift or Dart. It must be on `PATH`.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""Go's calls inside a project, against the `callgraph` tool of x/tools."""
+"""Compares gb's calls inside a project with those of Go's `callgraph -algo=vta`.
+
+A call is a line and a function with a body. `CALLS` is judged on static calls, and `MAY_CALL` on calls through an
+interface.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Java's calls inside a project, against `javap` on the classes that were compiled from it."""
+"""Compares gb's calls inside a project with what `javap` shows in the classes compiled from it.
+
+A call is a calling symbol and a method, or a class that it instantiates. Overloads count as one.
+"""
 
 from __future__ import annotations
 

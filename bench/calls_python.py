@@ -1,4 +1,11 @@
-"""Python's calls: recall against what two test suites really call, and precision against jedi."""
+"""Measures recall against the calls that two test suites really make, and precision against jedi.
+
+Recall is over the distinct pairs of symbols that a traced suite calls, with the callee in the package. Resuming a
+generator is no call. Precision is over the certain calls for which jedi has an answer. It has none for a call that is
+not written by name, or for a call on a fixture's value.
+
+Here and for the other languages, `GB_BENCH_EXPLAIN=1` lists every disagreement.
+"""
 
 from __future__ import annotations
 

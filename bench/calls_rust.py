@@ -1,4 +1,9 @@
-"""The share of tokio's calls into itself that are certain, against the calls in the compiler's MIR."""
+"""Compares gb's calls inside tokio with the calls in rustc's MIR.
+
+A call counts if the compiler resolves it into the crate with every stable feature on, and its name is written at the
+call site. gb is right if it names the compiler's type, trait or module. Many calls are only possible because another
+`cfg` would give another callee.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""`gb calls` and the other questions about symbols as whole processes, beside `ruff analyze graph` on Django."""
+"""Times `gb calls` and the other questions about symbols, beside `ruff analyze graph`.
+
+The project is Django's whole source distribution. The figures are medians of 15 whole processes.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""TypeScript's calls to named functions, methods and classes, against the compiler's own checker."""
+"""Compares gb's calls with those of the TypeScript checker.
+
+A call is a line and a named function, method, accessor or class.
+"""
 
 from __future__ import annotations
 

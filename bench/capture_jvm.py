@@ -1,4 +1,7 @@
-"""What the JVM agent costs. No peer gives locals on the JVM, so the measure is the unobserved run."""
+"""Measures the processor time that the JVM agent adds.
+
+Each figure is a median, taken in turns with the unarmed program. No other tool gives locals on the JVM.
+"""
 
 from __future__ import annotations
 

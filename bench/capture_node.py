@@ -1,6 +1,9 @@
-"""What the Node hook costs, beside an unarmed Node and @sentry/node with local variables on.
+"""Measures what the Node hook costs, beside an unarmed Node and @sentry/node with local variables on.
 
-python bench/capture_node.py [NODE]
+The largest cost falls on a program that does little but await: it loses most of its first second, while the
+inspector is on. An armed server and an unarmed one answer in turn, so that noise falls on both alike.
+
+    bench/run capture_node [-- NODE]
 """
 
 from __future__ import annotations

@@ -1,4 +1,11 @@
-"""What the Python hook costs, and what it keeps, beside sentry-sdk with a null transport."""
+"""Measures what the Python hook costs and what it keeps, beside sentry-sdk with a null transport.
+
+Start-up is counted in instructions, by valgrind. The cost of a capture is what a crash takes over the same program
+ending well, less that difference in an unarmed Python. The worst state has a 400 MB string, 30 million items, and 60
+wide locals in each frame. Repeats of a logged exception are timed past the first ten, which get whole records.
+
+    bench/run capture_python [-- OTHER_PYTHON...]
+"""
 
 from __future__ import annotations
 

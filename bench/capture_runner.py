@@ -1,4 +1,4 @@
-"""What gb-run costs a working program, and how soon a fault is over, beside gdb."""
+"""Measures the wall time that `gb-run` adds to a working program, and how soon a crash is over, beside gdb."""
 
 from __future__ import annotations
 

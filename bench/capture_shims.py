@@ -1,4 +1,7 @@
-"""What the hooks of Ruby, PHP, Lua and .NET cost, against the unobserved run. `dotnet` must be on PATH."""
+"""Measures what the hooks of Ruby, PHP, Lua and .NET cost, against the unarmed run.
+
+The start of Ruby, PHP and Lua is counted in instructions, and the rest in processor time. `dotnet` must be on `PATH`.
+"""
 
 from __future__ import annotations
 
@@ -51,7 +54,9 @@ def main() -> None:
     rows.append(["dotnet", f"+{idle[1] - idle[0]:.0f} ms", f"{busy[1] / busy[0]:.2f}"])
     table("Armed over unobserved", ["runtime", "start", "loop that throws and catches, processor time"], rows)
     before, after = times(["ruby", "-e", THREADS], 7)
-    print(f"\nRuby starts 3,000 live threads in {after / before:.2f} times the processor time.")
+    table(
+        "Ruby starts 3,000 live threads", ["Processor time, armed over unarmed"], [[f"{after / before:.2f}"]]
+    )
 
 
 if __name__ == "__main__":

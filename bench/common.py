@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import platform
 import re
 import shutil
 import statistics
@@ -21,6 +20,8 @@ from pathlib import Path
 REPO = Path(__file__).resolve().parent.parent
 # Outside the checkout, so that no peer finds our ignore files or our repository above a project.
 WORK = Path(os.environ.get("GB_BENCH_DIR") or Path(tempfile.gettempdir()) / "gb-bench")
+# Names the file in which `bench/run` collects a script's tables.
+TABLES_VARIABLE = "GB_BENCH_TABLES"
 
 Argv = Sequence[str | Path]
 
@@ -166,8 +167,15 @@ def side_by_side(subjects: Mapping[str, Subject], repetitions: int = 15) -> dict
     }
 
 
+def markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
 def table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Print a Markdown table, as the docs hold it."""
-    print(f"\n{title} ({platform.machine()} {platform.system()}, {os.cpu_count()} cores)\n")
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    """Print a table, and hand it to `bench/run` if that started this script."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    print(f"\n{title}\n\n{markdown(header, cells)}", flush=True)
+    if path := os.environ.get(TABLES_VARIABLE):
+        with open(path, "a", encoding="utf-8") as tables:
+            print(json.dumps({"title": title, "header": list(header), "rows": cells}), file=tables)

@@ -1,6 +1,11 @@
-"""`gb dead` beside vulture and knip: what each lists in real projects, and how much planted code it finds.
+"""Plants unused functions in real projects, and counts what `gb dead`, vulture and knip then list.
 
-Name `libraries` or `applications` to measure only those.
+A library gets an unused function in 20 places spread over its source, and the count is of uncalled functions and classes.
+An application gets ten pairs of functions, of which the first calls the second, and unused exports and modules count
+too. "Others" are the candidates that were not planted. knip runs with no configuration. gb's rules were adjusted on
+these same projects.
+
+    bench/run dead [-- libraries|applications]
 """
 
 from __future__ import annotations

@@ -1,10 +1,13 @@
-"""Everyday failures on real frameworks, with default settings and no change to the program.
+"""Runs the programs of `tests/scenarios` on real frameworks, with default settings and no change to their code.
 
-python bench/everyday.py [RUNTIME...]
+Each program has one failure. A row counts for gb if the failure leaves exactly one record, and the program's output
+and exit status are those of the unarmed run. "Values" means that the record holds the failing function's local.
 
-Each row is a program of `tests/scenarios`. gb's cell counts if the failure leaves exactly one record, and the
-program's output and exit status are those of the unobserved run. Sentry's SDK runs beside it with its `init`
-call and locals on, in the runtimes where it can be set up from outside the program.
+Sentry's SDK runs beside gb in Python and Node, with its `init` call and with locals on. That is all of its set-up
+that can be done from outside a program. Its guides add a line for most Node frameworks, and a call wherever the
+program handles an error itself. So its column shows what it gives unaided, and not the most that it can do.
+
+    bench/run everyday [-- RUNTIME...]
 """
 
 from __future__ import annotations

@@ -1,11 +1,13 @@
-"""`gb explore` beside codegraph, on real changes with their changelog lines as questions.
+"""Asks `gb explore` and codegraph where a real change belongs, with its changelog line as the question.
 
-python bench/explore.py [tuning]
+The changes are commits of click, Werkzeug, Express, Rack, jsoup, fd and Fx that add one entry to the changelog and edit
+one to three existing functions. Both tools are asked in the commit's parent. Every other change was used to tune gb,
+and `tuning` reports on that half. A changelog line often names the code that changed, so questions in other words will
+do less well.
 
-A change is a commit that adds one entry to its changelog and edits one to three functions that were there
-before. Both tools are asked in the commit's parent. Every other change was used to tune gb, and `tuning`
-reports on those; the rest are reported by default. GB_BENCH_GIT is where a repository is, with `{}` for its
-owner and name.
+`GB_BENCH_GIT` is where to clone from, with `{}` for a repository's owner and name.
+
+    bench/run explore [-- tuning]
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Import edges against tools that we did not write: grimp, dependency-cruiser and `go list`."""
+"""Compares the edges of `gb graph` with those of grimp, dependency-cruiser and `go list`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,11 @@
-"""`gb` beside universal-ctags on one real project for each language, and on five million lines."""
+"""Times gb beside universal-ctags 5.9 on one real project for each language, and then on five million lines.
+
+ctags is given the same files as gb. The figures are medians of whole processes. The large tree is made of copies of all
+these projects and of Django, with no two files alike.
+
+`gb calls` and `gb refs` skip the languages that cannot define the name. A tree of this size in one language gains
+nothing from that.
+"""
 
 from __future__ import annotations
 

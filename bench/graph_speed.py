@@ -1,4 +1,7 @@
-"""`gb graph` as a whole process, beside `ruff analyze graph` on Django and madge on rxjs."""
+"""Times `gb graph` beside `ruff analyze graph` on Django, and beside madge on rxjs.
+
+Whole processes take turns, and the figures are medians. Django is its whole source distribution, in a git repository.
+"""
 
 from __future__ import annotations
 

@@ -1,9 +1,13 @@
-"""Recall's speed beside ripgrep, and its quality beside the substring scoring of galaxy-brain 0.7.
+"""Times `gb memory recall` beside ripgrep, and compares its answers with the substring scoring of galaxy-brain 0.7.
 
-The notes are sections of Perl's manual. The questions are those of its FAQ: each has one right answer,
-the text that the FAQ's authors put under it, which is saved without the question.
+The notes are sections of Perl's manual. They are about no code; where notes are, the time of reading the project's
+symbols is added.
 
-python bench/memory.py [speed] [faq] [among-many]
+The questions are those of the Perl FAQ. The one right note is the answer that the FAQ's authors wrote, saved without its
+question. "Recall at 5" is the share of questions whose right note is among the first five. These notes have no links, so
+this measures text and meaning alone. The constant k of the fusion with meaning was chosen on these same questions.
+
+    bench/run memory [-- speed|faq|among-many...]
 """
 
 from __future__ import annotations
@@ -126,7 +130,7 @@ def quality(gb: Path, is_among_many: bool) -> None:
     by_meaning = {**by_words, "XDG_DATA_HOME": str(common.WORK / "data-with-model")}
     began = time.perf_counter()
     common.run([gb, "memory", "meaning", "on"], env=by_meaning)
-    print(f"Turning meaning on took {time.perf_counter() - began:.0f} s.")
+    embedding = f"{time.perf_counter() - began:.0f}"
     lowered = [body.lower() for body in bodies]
     theirs = sum(f"n{at}" in by_substring(it.rstrip("?"), lowered) for at, it in enumerate(questions))
     rows = [
@@ -135,6 +139,7 @@ def quality(gb: Path, is_among_many: bool) -> None:
         ("0.7's scoring", f"{theirs / len(faq):.2f}", ""),
     ]
     common.table(f"{len(faq)} questions, {len(bodies):,} notes", ["Ranking", "Recall at 5", "ms"], rows)
+    common.table("Turning meaning on", ["Notes", "Seconds"], [[f"{len(bodies):,}", embedding]])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""Native values against what the program itself prints, and beside gdb and Delve.
+"""Compares the values that `gb-run` reads with what the program itself prints, beside gdb, and Delve for Go.
 
 A seeded program is a chain of calls that ends in a fault. Each function works out some numbers, changes some
-of them, prints them, and calls the next. Some are used again after the call, and the rest are dead by then.
+of them, prints them, and calls the next. Some numbers are used again after the call, and the rest are dead by then.
 """
 
 from __future__ import annotations

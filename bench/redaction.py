@@ -1,7 +1,12 @@
-"""Objects made by real libraries, each with a made-up secret and an innocent value, beside sentry-sdk's scrubber.
+"""Checks that no secret reaches the history, beside sentry-sdk's scrubber.
 
-It fails if a secret reaches the history, or if fewer than 98% of the innocent values do. Each object is tried with
-a drawn secret and with one of plain words, and again with the limits raised, since a limit hides what it cuts off.
+`tests/corpus` builds objects with real HTTP clients and servers, database drivers, cloud SDKs and settings
+libraries. Each object holds a made-up secret and an innocent value. The script makes each object the local of a
+failure, and searches every byte of the history. It tries a random secret and one of plain words. It then searches
+again with the depth and item limits raised, since a limit hides whatever it cuts off.
+
+The run fails if a secret leaks, or if fewer than 98% of the innocent values are kept. `tests/run` runs it too.
+The rules were written with this corpus in view, so the result is no estimate for other libraries.
 """
 
 from __future__ import annotations

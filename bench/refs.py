@@ -1,9 +1,15 @@
-"""`gb refs` against the TypeScript checker, go/types and jedi.
+"""Compares `gb refs` with the TypeScript checker, `go/types` and jedi, on names chosen at random.
 
-python bench/refs.py [PROJECT...]
+A use is a line and a definition. Only what a module or a type defines is asked about. Overrides are not judged, nor are
+the places where jedi has no answer, such as names in strings. gb was tuned on these same projects.
 
-A use is a line and a definition. GB_BENCH_NAMES says how many names of each project are asked about, chosen
-at random with GB_BENCH_SEED, and GB_BENCH_EXPLAIN=1 lists every disagreement.
+gb does not narrow a union by its discriminant, so a member that several of its types have is only a possible use. That
+is most of what TanStack Query lacks.
+
+`GB_BENCH_NAMES` sets the number of names and `GB_BENCH_SEED` their choice. `GB_BENCH_EXPLAIN=1` lists every
+disagreement.
+
+    bench/run refs [-- PROJECT...]
 """
 
 from __future__ import annotations
@@ -23,7 +29,7 @@ from registries import go_module
 
 ORACLES = REPO / "bench" / "oracles"
 NAMES = int(os.environ.get("GB_BENCH_NAMES", "150"))
-SEED = os.environ.get("GB_BENCH_SEED", "1")
+SEED = os.environ.get("GB_BENCH_SEED", "2")
 
 # The file and line of the use, the name, and the first file and line that define it.
 Use = tuple[str, int, str, tuple[str, int]]

@@ -1,7 +1,9 @@
-"""How many of the tests that `gb repro` writes reproduce unedited, over faults planted in real packages.
+"""Plants faults in real Python packages, and counts the tests from `gb repro` that reproduce them unedited.
 
-A fault is a misspelt attribute on a line that the driver runs inside a function. A test counts if it
-fails on that line with that error, and passes once the package is whole again.
+A fault is a misspelt attribute, on a line inside a function that a driver program runs. A test counts if it fails
+on that line with that error, and passes once the fault is removed.
+
+Such a fault needs only that its line is reached. One that needs a database, a file or a global's state fares worse.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
-"""As `repro.py`, in JavaScript under vitest and in Java under JUnit.
+"""The same measure as for Python, in JavaScript under vitest and in Java under JUnit.
 
-A fault is an error thrown before a `return` that the driver reaches. All are planted at once, and a variable
-switches one on, so that a package is compiled once.
+A fault is an error thrown before a `return` that a driver program reaches. All faults are planted at once and a
+variable switches one on, so that each package is compiled only once.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""A long history beside an empty Python, and the cost of ten times the history, repo, diff and vault."""
+"""Times whole processes on a long history, and on generated projects of one size and of ten times that size.
+
+The history holds 100,000 captures of 2,000 failures, as 0.7 wrote them. Half of them are the current project's.
+"""
 
 from __future__ import annotations
 

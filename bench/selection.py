@@ -1,9 +1,13 @@
-"""Breaks real functions one at a time, and compares gb's selection with what the break does to the suite.
+"""Breaks one real function at a time, so that it raises on entry, and asks gb for its selection.
 
-    python bench/selection.py [PROJECT[+learn]...]
+The *needed* tests are those that enter the function. They are found by running each file apart, with a probe there. Only
+functions that some test enters are drawn. A *miss* is a break that leaves out a needed test, even if another one fails.
+Shares are of the suite's cases in Python, and of its files elsewhere.
 
-A break is missed when a test that enters the function is left out, even if another one fails.
-GB_BENCH_EXPLAIN=1 says what was selected for each break, and why.
+Where every test goes through one core, the graph saves nothing, and so wide a selection has few chances to miss.
+`GB_BENCH_EXPLAIN=1` says what was selected for each break, and why.
+
+    bench/run selection [-- PROJECT[+learn]...]
 """
 
 from __future__ import annotations

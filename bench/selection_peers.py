@@ -1,6 +1,6 @@
-"""What pytest-testmon and `jest --findRelatedTests` select for the breaks of `selection.py`.
+"""Asks pytest-testmon and `jest --findRelatedTests` about the same breaks as `bench/selection.py`.
 
-python bench/selection_peers.py [PROJECT...]
+bench/run selection_peers [-- PROJECT...]
 """
 
 from __future__ import annotations

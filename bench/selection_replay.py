@@ -1,10 +1,12 @@
-"""Replays real changes, whole, and times `gb tests --run` beside the whole suite and a peer.
+"""Replays real changes, and times `gb tests --run` beside the whole suite and another tool.
 
-python bench/selection_replay.py [PROJECT...]
-python bench/selection_replay.py --checkout PATH --commits N --whole COMMAND [--peer testmon|jest|vitest]
+Shares are of the whole suite's time. gb and testmon record at the first state, untimed.
 
-A project's changes are its successive releases. The second form replays the last commits of any git checkout
-whose tools are installed, and leaves it at its last commit. gb and testmon record at the first state, untimed.
+By default a project's changes are its successive releases, and a release nearly always changes a manifest. The second
+form replays the last commits of any git checkout whose tools are installed, and leaves it at its last commit.
+
+    bench/run selection_replay [-- PROJECT...]
+    bench/run selection_replay -- --checkout PATH --commits N --whole COMMAND [--peer testmon|jest|vitest]
 """
 
 from __future__ import annotations

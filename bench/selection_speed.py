@@ -1,9 +1,9 @@
-"""What choosing costs on Django, beside `ruff analyze graph`, and what `--learn` adds to a plain run.
+"""Times the choice of tests on Django beside `ruff analyze graph`, and `gb tests --learn` beside a plain run.
 
-python bench/selection_speed.py [choose] [learn]
+`GB_BENCH_PYTHON` names the interpreter for `learn`; from 3.12 on, recording works in another way.
+`GB_BENCH_PROJECTS` names some of the projects.
 
-GB_BENCH_PYTHON names the interpreter for `learn`; from 3.12 on, recording works in another way.
-GB_BENCH_PROJECTS names some of the projects.
+    bench/run selection_speed [-- choose|learn]
 """
 
 from __future__ import annotations

@@ -1,6 +1,10 @@
-"""What `gb check` and `gb delta` flag between successive releases of real packages.
+"""Counts what `gb check` and `gb delta` flag between successive releases of real packages.
 
-python bench/signals.py [PACKAGE...]
+The packages are click and requests (Python), qs, zod and fastify (JavaScript, TypeScript), cobra (Go), semver and
+bytes (Rust), and Gson (Java, without its tests). The script prints each finding. The rules were adjusted on these same
+diffs.
+
+    bench/run signals [-- PACKAGE...]
 """
 
 from __future__ import annotations

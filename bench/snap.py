@@ -1,6 +1,7 @@
-"""How long `gb snap` takes beside `py-spy dump --locals`, and how long each runtime stands still for it.
+"""Times `gb snap` beside `py-spy dump --locals`, and measures how long each pauses the program.
 
-The program measures its own pause: it reads the clock in a loop, and reports its longest gap when asked.
+Each waiting thread is 30 calls deep. The program reads the clock in a loop, and its pause is the longest gap that it
+sees. The figures are medians.
 """
 
 from __future__ import annotations

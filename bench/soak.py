@@ -1,10 +1,12 @@
-"""Armed servers under load for ten minutes, one request in a hundred failing, each beside an unarmed twin.
+"""Loads an armed server and its unarmed twin at once, with one request in a hundred failing.
 
-python bench/soak.py [--seconds N] [SERVER...]
+The twins run together on the loopback, so whatever slows one slows the other. Throughput is requests for each second
+of the server's processor time, armed over unarmed. In such a flood, the JVM's counts of failures are lower bounds.
 
-Twins run at once on the loopback, so whatever slows one slows the other. Throughput is requests for each
-second of the server's processor time. Every request bears made-up credentials. The run fails unless each
-history has a record with values, and none of those credentials.
+Every request carries made-up credentials. The run fails unless each history has a record with values, and none of
+those credentials.
+
+    bench/run soak [-- [--seconds N] SERVER...]
 """
 
 from __future__ import annotations
@@ -163,7 +165,7 @@ def main() -> None:
     title = f"{options.seconds} s; memory after a tenth of that, halfway and at the end"
     for name in options.servers or NAMES:
         with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
-            common.table(title, header, [soak(name, options.seconds, Path(folder), running)])
+            common.table(f"{name}, {title}", header, [soak(name, options.seconds, Path(folder), running)])
 
 
 if __name__ == "__main__":

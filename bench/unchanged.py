@@ -1,4 +1,10 @@
-"""Real suites and tools, unarmed and armed by default: the results must be the same, and the cost is shown."""
+"""Runs real test suites and tools unarmed and armed, with default settings, and compares each result.
+
+The run fails if any result differs. find-my-way starts a process for each of its test files, and so pays for the
+start of Node's hook each time.
+
+    bench/run unchanged [-- WORK...]
+"""
 
 from __future__ import annotations
 

@@ -1,10 +1,13 @@
-"""How often `gb why` ranks the faulty function first, on the bugs of `why_corpus.py`.
+"""Counts how often `gb why` ranks the faulty function first.
 
-python bench/why.py [--tuning] [--fauxpy] [--only SITUATION...] [--signs FILE] [PACKAGE...]
+`bench/why_corpus.py` makes each bug by putting one function of a package back to an earlier release's text, where that
+turns its suite red. Eight other functions get harmless edits, so the bug is one of nine. The red test files run under
+the hooks, and gb is asked about the newest failure. For "no diff", the edits become part of the only commit.
 
-Each bug is one of nine edited functions. Its red test files run under the hooks, and gb is asked about the newest
-failure. For "no diff" the edits then become part of the only commit. The weights were chosen on the packages of
---tuning, and the default is the others. --signs keeps the evidence for `why_weights.py`.
+The weights were chosen on 91 bugs of five packages, which `--tuning` reports. The default is five others: marshmallow,
+tomlkit, Jinja, light-my-request and fast-json-stringify. `--signs` keeps the evidence for `bench/why_weights.py`.
+
+    bench/run why [-- [--tuning] [--fauxpy] [--only SITUATION...] [--signs FILE] PACKAGE...]
 """
 
 from __future__ import annotations

@@ -1,6 +1,8 @@
-"""What its suspects add to a card, beside an earlier build that has none, on Django with an uncommitted edit.
+"""Times a card on Django with an uncommitted edit, beside an earlier build of gb that has no suspects.
 
-python bench/why_card.py EARLIER_GB
+The figures are medians of 15 runs.
+
+    bench/run why_card --as earlier-build -- EARLIER_GB
 """
 
 from __future__ import annotations
@@ -19,8 +21,7 @@ CRASH = "import runpy; runpy.run_path('django/utils/hashable.py')['make_hashable
 
 def main() -> None:
     if len(sys.argv) < 2:
-        print("The card is compared only when an earlier gb is named.")
-        return
+        sys.exit("name an earlier gb to compare with")
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(shutil.copytree(python_source("django", "5.1.4"), Path(scratch, "django")))
         commit(root)
