@@ -82,6 +82,15 @@ fn every_failure_is_placed_or_listed_with_its_suspects() {
 }
 
 #[test]
+fn routes_stand_on_their_handlers_and_are_found_by_their_paths() {
+    let app = "from flask import Flask\n\napp = Flask(__name__)\n\n\n@app.get('/orders')\ndef listing():\n    pass\n\n\n@app.post('/orders/<id>/refund')\ndef repay(id):\n    pass\n\n\ndef helper():\n    pass\n";
+    let sandbox = Sandbox::with(&[("web.py", app), ("other.py", "import web\n")]);
+    sandbox.commit("start");
+    succeeded(sandbox.gb(&["who", "--html", "../map.html"]));
+    in_chromium(&sandbox, "routes", None);
+}
+
+#[test]
 fn a_watched_page_stays_current_and_keeps_its_view() {
     let sandbox = settled_shop();
     let mut watch = sandbox.gb_command(&["who", "--html", "../map.html", "--watch", "0.2"]);

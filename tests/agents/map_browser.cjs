@@ -68,6 +68,23 @@ async function failures(page) {
   assert.ok((await top("views")) < (await top("low")));
 }
 
+async function routes(page) {
+  const badges = (label) => box(page, label).locator(".badge.route").allTextContents();
+  const listed = page.locator('section[aria-label="Routes"] button');
+  await find(page, "web.py");
+  assert.deepEqual([await badges("module web"), await badges("module other")], [["2 routes"], []]);
+  assert.deepEqual(await listed.allTextContents(), ["GET /ordersweb.listing", "POST /orders/<id>/refundweb.repay"]);
+  await listed.first().click();
+  assert.equal(await heading(page), "listing");
+  assert.deepEqual([await badges("function web.listing"), await badges("function web.helper")], [["1 route"], []]);
+
+  await find(page, "post refund");
+  assert.equal(await heading(page), "repay");
+  assert.deepEqual(await listed.allTextContents(), ["POST /orders/<id>/refund"]);
+  await page.locator("#legend").getByRole("button", { name: "Routes" }).click();
+  assert.deepEqual(await badges("function web.repay"), []);
+}
+
 async function tour(page) {
   assert.deepEqual(await trail(page), ["café shop", "shop"]);
   await page.locator("#trail button").first().click();
@@ -163,7 +180,7 @@ async function main() {
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => request.url().startsWith(pathToFileURL(file)) || faults.push(request.url()));
     await page.goto(pathToFileURL(file).href);
-    await { failures, phone, tour, watch }[scenario](page).finally(() => assert.deepEqual(faults, []));
+    await { failures, phone, routes, tour, watch }[scenario](page).finally(() => assert.deepEqual(faults, []));
   } finally {
     await browser.close();
   }
