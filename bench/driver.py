@@ -158,9 +158,11 @@ def shown_command(name: str, arguments: Sequence[str]) -> str:
 
 
 def store(path: Path, result: Result) -> None:
-    for table in stored.load(path).tables if path.exists() else []:
-        if table.remark:
-            print(f"Dropped with the earlier result: {table.remark}", file=sys.stderr)
+    for earlier in stored.load(path).tables if path.exists() else []:
+        if same := next((it for it in result.tables if it.rows == earlier.rows), None):
+            same.remark = earlier.remark
+        elif earlier.remark:
+            print(f"The figures changed, so this remark was dropped: {earlier.remark}", file=sys.stderr)
     stored.save(path, result)
     figures.write()
 

@@ -17,7 +17,7 @@ class Table:
     date: str
     commit: str
     machine: str
-    # What a reader of this one result should know. It is added by hand, and a new run drops it.
+    # What a reader of these rows should know. It is added by hand, and lasts until a run changes them.
     remark: str = ""
     # Older than this store: the date and the commit are those at which the figures were written down.
     is_transcribed: bool = False
