@@ -1,0 +1,3 @@
+mkdir shop
+printf 'import shop.web\n' >shop/pricing.py
+printf 'def show():\n    pass\n' >shop/web.py
