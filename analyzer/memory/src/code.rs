@@ -1,6 +1,6 @@
 //! The code that a note is about, and whether it is still what the note saw.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
@@ -32,7 +32,7 @@ pub struct Stale {
 /// Reads each file once, however many notes are about it.
 pub struct Fingerprints<'a> {
     root: &'a Path,
-    files: RefCell<HashMap<String, HashMap<String, String>>>,
+    files: RefCell<HashMap<String, Option<Code>>>,
 }
 
 impl Place {
@@ -100,48 +100,69 @@ impl<'a> Fingerprints<'a> {
     /// `None` when it is gone. A folder's is empty, since all of it cannot be meant.
     pub(crate) fn of(&self, place: &Place) -> Option<String> {
         let mut files = self.files.borrow_mut();
-        let known =
-            files.entry(place.path.clone()).or_insert_with(|| self.read(&place.path)).get(&place.symbol);
-        known.cloned().or_else(|| variable_lines(self.root, place).map(|lines| fingerprint(lines.lines())))
+        let file = self.root.join(&place.path);
+        match files.entry(place.path.clone()).or_insert_with(|| Code::read(&file, &place.path)) {
+            Some(code) => code.fingerprint_of(&place.symbol),
+            None => (place.symbol.is_empty() && file.exists()).then(String::new),
+        }
+    }
+}
+
+struct Code {
+    kind: Option<FileKind>,
+    source: SourceFile,
+    symbols: Vec<(String, Range<usize>)>,
+    /// Each name that is defined or assigned, with its line counted from 0.
+    variables: OnceCell<Vec<(Name, usize)>>,
+}
+
+impl Code {
+    fn read(file: &Path, path: &str) -> Option<Self> {
+        let source = SourceFile::read(file)?;
+        let symbols = symbols_in(path, &source);
+        Some(Self { kind: FileKind::of_path(path), source, symbols, variables: OnceCell::new() })
     }
 
-    fn read(&self, path: &str) -> HashMap<String, String> {
-        let file = self.root.join(path);
-        let Some(source) = SourceFile::read(&file) else {
-            return file.exists().then(Default::default).into_iter().collect();
-        };
-        let lines: Vec<&str> = source.lines().collect();
-        let mut texts = HashMap::from([(String::new(), lines.clone())]);
-        for (symbol, own) in symbols_in(path, &source) {
-            texts.entry(symbol).or_default().extend(lines.iter().take(own.end).skip(own.start));
+    fn fingerprint_of(&self, symbol: &str) -> Option<String> {
+        if symbol.is_empty() {
+            return Some(fingerprint(self.source.lines()));
         }
-        texts.into_iter().map(|(symbol, lines)| (symbol, fingerprint(lines))).collect()
+        let mut own = self.symbols.iter().filter(|(name, _)| name == symbol).peekable();
+        match own.peek() {
+            Some(_) => {
+                Some(fingerprint(own.flat_map(|(_, own)| self.source.lines().take(own.end).skip(own.start))))
+            }
+            None => self.variable_lines(symbol).map(fingerprint),
+        }
+    }
+
+    /// The statement that first defines a constant or a field.
+    fn variable_lines(&self, symbol: &str) -> Option<impl Iterator<Item = &str>> {
+        let kind = self.kind?;
+        let variables = self.variables.get_or_init(|| {
+            let references = gb_syntax::read_references(kind, self.source.text().as_bytes()).references;
+            let defining = references
+                .iter()
+                .filter(|it| matches!(it.kind, ReferenceKind::Definition | ReferenceKind::Write));
+            defining.map(|it| (it.name, (it.span.start.line as usize).saturating_sub(1))).collect()
+        });
+        let (class, name) = symbol.rsplit_once('.').unwrap_or(("", symbol));
+        let is_in_place = |line: &usize| {
+            let mut around = self.symbols.iter().filter(|(_, lines)| lines.contains(line));
+            if class.is_empty() { around.next().is_none() } else { around.any(|(symbol, _)| symbol == class) }
+        };
+        let (_, first) = variables.iter().find(|(own, line)| *own == Name::of(name) && is_in_place(line))?;
+        let (mut lines, indent) =
+            (self.source.lines().skip(*first), |line: &str| line.len() - line.trim_start().len());
+        let opening = lines.next()?;
+        let goes_on = move |line: &&str| line.trim().is_empty() || indent(line) > indent(opening);
+        Some([opening].into_iter().chain(lines.take_while(goes_on)))
     }
 }
 
 /// Moving or respacing code does not change what a note said about it.
 fn fingerprint<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
     gb_core::text::digest(String::from_iter(lines.into_iter().flat_map(str::split_whitespace)), 12)
-}
-
-/// The statement that first defines a constant or a field.
-fn variable_lines(root: &Path, place: &Place) -> Option<String> {
-    let (kind, source) = (FileKind::of_path(&place.path)?, SourceFile::read(&root.join(&place.path))?);
-    let facts = gb_syntax::read_references(kind, source.text().as_bytes());
-    let (class, name) = place.symbol.rsplit_once('.').unwrap_or(("", &place.symbol));
-    let symbols = symbols_in(&place.path, &source);
-    let is_in_place = |line: &usize| {
-        let mut around = symbols.iter().filter(|(_, lines)| lines.contains(line));
-        if class.is_empty() { around.next().is_none() } else { around.any(|(symbol, _)| symbol == class) }
-    };
-    let definitions = facts.references.iter().filter(|it| {
-        it.name == Name::of(name) && matches!(it.kind, ReferenceKind::Definition | ReferenceKind::Write)
-    });
-    let first = definitions.map(|it| (it.span.start.line as usize).saturating_sub(1)).find(is_in_place)?;
-    let (mut lines, indent) = (source.lines().skip(first), |line: &str| line.len() - line.trim_start().len());
-    let opening = lines.next()?;
-    let goes_on = |line: &&str| line.trim().is_empty() || indent(line) > indent(opening);
-    Some(Vec::from_iter([opening].into_iter().chain(lines.take_while(goes_on))).join("\n"))
 }
 
 /// Each definition with its lines, counted from 0, outermost first.

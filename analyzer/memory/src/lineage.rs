@@ -1,10 +1,13 @@
 //! How a project knows the notes that were written under its earlier remote.
 
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::sync::OnceLock;
 
 use gb_core::text::digest;
 use gb_workspace::git::Git;
-use gb_workspace::{files, roots};
+use gb_workspace::roots;
 
 use crate::Project;
 use crate::note::{Header, Summary};
@@ -21,7 +24,10 @@ impl Project {
     /// Takes the identities of those notes as its own.
     pub(crate) fn recognise(&mut self, notes: &[Summary]) {
         let (first, cloned_from, here) = (OnceLock::new(), OnceLock::new(), self.folder_digest());
-        for note in notes.iter().filter(|note| !note.project.is_empty()) {
+        let mut seen = HashSet::new();
+        for note in
+            notes.iter().filter(|it| !it.project.is_empty() && seen.insert((&it.project, &it.lineage)))
+        {
             // A first commit alone would join a fork, and all that grew from one template.
             let is_kin = |(folder, commit): (&str, &str)| {
                 folder == here && first.get_or_init(|| self.first_commit()).as_deref() == Some(commit)
@@ -49,7 +55,8 @@ impl Project {
 
     /// The reflog's first line keeps it, which serves the notes of 1.0 that have no lineage.
     fn cloned_from(&self) -> Option<String> {
-        let log = files::text(&roots::git_folders(&self.main).1.join("logs/HEAD"))?;
-        crate::project::normalised(log.lines().next()?.split_once("\tclone: from ")?.1)
+        let log = File::open(roots::git_folders(&self.main).1.join("logs/HEAD")).ok()?;
+        let first = BufReader::new(log).split(b'\n').next()?.ok()?;
+        crate::project::normalised(String::from_utf8_lossy(&first).trim_end().split_once("\tclone: from ")?.1)
     }
 }
