@@ -17,7 +17,7 @@ const ROUNDS: u32 = 600_000;
 pub fn page(handover: &Handover, passphrase: Option<&str>) -> Result<String, Failure> {
     let open = json!(handover);
     let data = passphrase.map(|passphrase| sealed(&open, passphrase)).transpose()?.unwrap_or(open);
-    let data = data.to_string().replace('<', "\\u003c");
+    let data = crate::map::embedded(&data)?;
     Ok(format!(
         "{PAGE}<script type=\"application/json\" id=\"data\">{data}</script>\n<script>\n{SCRIPT}</script>\n"
     ))

@@ -106,10 +106,10 @@ fn fingerprint(review: &Review) -> u64 {
     hasher.finish()
 }
 
-/// JSON that no text from the repository can break out of: it holds no `<` at all.
-fn embedded(data: &impl Serialize) -> Result<String, Failure> {
-    let json =
-        serde_json::to_string(data).map_err(|error| Failure::new(format!("cannot draw the map: {error}")))?;
+/// JSON that no text can break out of a page from: it holds no `<` at all.
+pub fn embedded(data: &impl Serialize) -> Result<String, Failure> {
+    let json = serde_json::to_string(data)
+        .map_err(|error| Failure::new(format!("cannot write the page: {error}")))?;
     Ok(json.replace('<', "\\u003c"))
 }
 
