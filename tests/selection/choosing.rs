@@ -6,7 +6,7 @@ use super::*;
 #[track_caller]
 fn assert_reached_through(files: &[(&str, &str)]) {
     let sandbox = shop(files);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_it.py", "tests/test_one.py"]);
 }
 
@@ -14,7 +14,7 @@ fn assert_reached_through(files: &[(&str, &str)]) {
 fn a_function_selects_its_own_tests_and_says_why() {
     let sandbox = shop(&[]);
     assert_selects(&sandbox, &[]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_one.py"]);
     assert_eq!(report(&sandbox, &["--worktree"])["symbols"], serde_json::json!(["lib.one"]));
     let why = sandbox.gb(&["tests", "--worktree", "--why", "tests/test_one.py"]).stdout;
@@ -29,7 +29,7 @@ fn a_function_selects_its_own_tests_and_says_why() {
 #[test]
 fn the_chain_is_told_in_spanish() {
     let sandbox = shop(&[]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     let mut command = sandbox.gb_command(&["tests", "--worktree", "--why", "tests/test_one.py"]);
     let why = Run::of(command.env("GB_LANG", "es")).stdout;
     assert!(why.contains("lib.one cambió") && why.contains("test_one lo llama"), "{why}");
@@ -39,7 +39,7 @@ fn the_chain_is_told_in_spanish() {
 fn a_test_may_be_a_method_and_live_anywhere() {
     let test = "import lib\n\nclass TestIt:\n    def test_it(self):\n        assert lib.one()\n";
     let sandbox = shop(&[("app/it_test.py", test)]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["app/it_test.py", "tests/test_one.py"]);
 }
 
@@ -48,7 +48,7 @@ fn the_configuration_says_what_a_test_is() {
     let config = "[pytest]\ntestpaths = qa\npython_files =\n    check_*.py\n";
     for config in [config, &config.replace('\n', "\r"), &config.replace(']', "]  # ours")] {
         let sandbox = shop(&[("pytest.ini", config), ("qa/check_it.py", SHOP[3].1)]);
-        edit(&sandbox, "lib.py", "return 1", "return 0");
+        sandbox.edit("lib.py", "return 1", "return 0");
         assert_selects(&sandbox, &["qa/check_it.py"]);
     }
 }
@@ -116,14 +116,14 @@ fn a_default_argument_runs_at_import() {
         ("tests/test_it.py", test),
         ("tests/test_b.py", "import k\n\ndef test_b():\n    k.b()\n"),
     ]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_b.py", "tests/test_it.py", "tests/test_one.py"]);
 }
 
 #[test]
 fn an_import_that_was_broken_before_is_no_doubt() {
     let sandbox = shop(&[("tests/samples/broken.py", "from lib import absent\n")]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_one.py"]);
 }
 
@@ -133,7 +133,7 @@ fn a_sample_that_no_test_loads_leads_to_no_test() {
         ("examples/demo.py", "import lib\n\nclass Demo:\n    def go(self):\n        lib.one()\n"),
         ("tests/test_it.py", "def test_it(thing):\n    thing.go()\n"),
     ]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_one.py"]);
 }
 
@@ -151,8 +151,8 @@ fn a_test_that_launches_programs_is_always_added() {
 fn a_constant_and_a_function_select_the_tests_of_both() {
     let test = "from rates import VAT\n\ndef test_it():\n    assert VAT == 21\n";
     let sandbox = shop(&[("rates.py", "VAT = 21\n"), ("tests/test_it.py", test)]);
-    edit(&sandbox, "rates.py", "21", "4");
-    edit(&sandbox, "lib.py", "return 2", "return 0");
+    sandbox.edit("rates.py", "21", "4");
+    sandbox.edit("lib.py", "return 2", "return 0");
     assert_selects(&sandbox, &["tests/test_it.py", "tests/test_two.py"]);
 }
 
@@ -184,7 +184,7 @@ fn a_manual_mock_selects_the_tests_of_its_module() {
         ("src/db.test.js", "jest.mock('./db');\nconst db = require('./db');\n"),
         ("src/other.test.js", "test('a', () => {});\n"),
     ]);
-    edit(&sandbox, "src/__mocks__/db.js", "2", "3");
+    sandbox.edit("src/__mocks__/db.js", "2", "3");
     assert_selects(&sandbox, &["src/db.test.js"]);
 }
 
@@ -196,7 +196,7 @@ fn a_large_project_gets_the_answers_of_a_small_one() {
             let sandbox = shop(more);
             (0..fillers).for_each(|number| drop(sandbox.write(format!("filler/m{number}.py"), "")));
             sandbox.commit("more");
-            edit(&sandbox, "lib.py", "return 1", "return 0");
+            sandbox.edit("lib.py", "return 1", "return 0");
             report(&sandbox, &["--worktree"])
         });
         assert_eq!(small["todo"], !more.is_empty(), "{small}");
@@ -213,7 +213,7 @@ fn prose_images_and_ci_select_only_the_tests_that_can_read_files() {
         let sandbox = shop(&[]);
         sandbox.write(path, "\0a\n");
         assert_selects(&sandbox, &[]);
-        edit(&sandbox, "lib.py", "return 1", "return 0");
+        sandbox.edit("lib.py", "return 1", "return 0");
         assert_selects(&sandbox, &["tests/test_one.py"]);
         let sandbox = shop(&[reader]);
         sandbox.write(path, "a\n");
@@ -237,19 +237,19 @@ fn a_module_that_no_test_loads_is_untested() {
     let loader = "import importlib\n\ndef test_it():\n    importlib.import_module('to' + 'ol')\n";
     for (more, selected) in [(&[][..], &[][..]), (&[("tests/test_it.py", loader)], &["tests/test_it.py"])] {
         let sandbox = shop(&[&[("tool.py", "def go():\n    return 1\n")], more].concat());
-        edit(&sandbox, "tool.py", "1", "2");
+        sandbox.edit("tool.py", "1", "2");
         assert_selects(&sandbox, selected);
         assert_ends(&run(&sandbox, RUN), 0, "changed, and untested: tool\n");
     }
     let sandbox = shop(&[("app/admin.py", "from django.contrib import admin\nx = 1\n")]);
-    edit(&sandbox, "app/admin.py", "1", "2");
+    sandbox.edit("app/admin.py", "1", "2");
     assert_all(&report(&sandbox, &["--worktree"]), "a framework may load");
 }
 
 #[test]
 fn a_method_named_exec_launches_nothing() {
     let sandbox = shop(&[("tests/test_it.py", "def test_it(db):\n    db.exec('select 1')\n")]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_one.py"]);
 }
 
@@ -270,7 +270,7 @@ fn a_launch_makes_opaque_only_the_tests_that_reach_it() {
         ("start/a_test.go", &test("Start(\"x\")")),
         ("other/a.go", "package other\n\nconst A = 1\n"),
     ]);
-    edit(&sandbox, "other/a.go", "1", "2");
+    sandbox.edit("other/a.go", "1", "2");
     assert_selects(&sandbox, &["start/a_test.go"]);
 
     let test = |name: &str| format!("import {{ {name} }} from './util.js';\ntest('it', () => {name}());\n");
@@ -284,7 +284,7 @@ fn a_launch_makes_opaque_only_the_tests_that_reach_it() {
         ("plain.test.js", &test("plain")),
         ("other.js", "export const a = 1;\n"),
     ]);
-    edit(&sandbox, "other.js", "1", "2");
+    sandbox.edit("other.js", "1", "2");
     assert_selects(&sandbox, &["start.test.js"]);
 }
 
@@ -292,7 +292,7 @@ fn a_launch_makes_opaque_only_the_tests_that_reach_it() {
 fn a_module_that_a_test_may_import_under_another_path_is_a_doubt() {
     let changed = |more: &[(&str, &str)]| {
         let sandbox = shop(&[&[("code/tool.py", "x = 1\n")], more].concat());
-        edit(&sandbox, "code/tool.py", "1", "2");
+        sandbox.edit("code/tool.py", "1", "2");
         sandbox
     };
     let appended = changed(&[("tests/test_it.py", "import sys\nsys.path.append('code')\nimport tool\n")]);

@@ -7,7 +7,7 @@ use super::*;
 /// Makes one edit, and takes it back.
 #[track_caller]
 fn assert_edit_selects(sandbox: &Sandbox, (path, from, to): (&str, &str, &str), tests: &[&str]) {
-    edit(sandbox, path, from, to);
+    sandbox.edit(path, from, to);
     let report = at_home(sandbox, &["--worktree", "--json"]).json();
     let selected = report["tests"].as_array().unwrap().iter();
     let stems = Vec::from_iter(selected.map(|test| gb_workspace::paths::stem(test.as_str().unwrap())));
@@ -100,7 +100,7 @@ fn assert_records_junit(sandbox: &Sandbox, gb: impl Fn(&[&str]) -> Run) {
     selects("return 6", "return 0", &["ATest", "ETest"]);
     assert_edit_selects(sandbox, ("año rates.csv", "1", "2"), &["CTest"]);
     assert_edit_selects(sandbox, ("src/main/resources/logo.svg", "svg", "g"), ALL_JAVA_TESTS);
-    edit(sandbox, LIB_JAVA, "return 2", "return 0");
+    sandbox.edit(LIB_JAVA, "return 2", "return 0");
     assert_runs_only(&gb(RUN_AS_JSON), 1, "src/test/java/shop/BTest.java");
 }
 
@@ -166,7 +166,7 @@ fn gradle_reports_what_did_not_run() {
         ("b/src/test/java/shop/BTest.java", &test("BTest")),
         ("b/src/test/java/shop/Helper.java", "package shop;\nclass Helper {}\n"),
     ]);
-    [chosen, slow].iter().for_each(|path| edit(&sandbox, path, "it()", "other()"));
+    [chosen, slow].iter().for_each(|path| sandbox.edit(path, "it()", "other()"));
     let run = with_java(&sandbox, RUN_AS_JSON);
     assert_runs_only(&run, 5, chosen);
     assert_eq!(run.json()["run"]["runners"][0]["not_run"], serde_json::json!([slow]));
@@ -225,11 +225,11 @@ fn cargo_by_test_binary() {
     selects((lib, "{ 3 }", "{ 0 }"), &["añadir", "b", "c"]);
     selects(("macros/src/lib.rs", "\"5\"", "\"0\""), &["añadir", "b", "c", "lib"]);
     selects((lib, "{ 4 }", "{ 0 }"), &[]);
-    edit(&sandbox, lib, "{ 4 }", "{ 0 }");
+    sandbox.edit(lib, "{ 4 }", "{ 0 }");
     assert_ends(&at_home(&sandbox, RUN), 101, "doctest failed");
-    edit(&sandbox, lib, "{ 0 }", "{ 2 + 2 }");
+    sandbox.edit(lib, "{ 0 }", "{ 2 + 2 }");
     assert_ends(&at_home(&sandbox, RUN), 0, "gb: left out");
-    edit(&sandbox, lib, "{ 2 }", "{ 0 }");
+    sandbox.edit(lib, "{ 2 }", "{ 0 }");
     assert_runs_only(&at_home(&sandbox, RUN_AS_JSON), 101, "la tienda/tests/b.rs");
 }
 
@@ -237,7 +237,7 @@ fn cargo_by_test_binary() {
 fn cargo_keeps_the_projects_own_runner() {
     let settings = "[build]\nrustflags = ['--cfg=own']\n[target.'cfg(unix)']\nrunner = 'env'\n";
     let sandbox = rust_workspace(&[(".cargo/config.toml", settings)]);
-    edit(&sandbox, "la tienda/src/lib.rs", "{ 1 }", "{ 0 + 1 }");
+    sandbox.edit("la tienda/src/lib.rs", "{ 1 }", "{ 0 + 1 }");
     assert_ends(&at_home(&sandbox, RUN), 0, "not recorded: the recorder would interfere with");
 }
 
@@ -294,7 +294,7 @@ fn phpunit_by_class() {
     selects("LIMIT = 3", "LIMIT = 0", &["ATest", "BTest", "CTest", "DTest"]);
     assert_edit_selects(&sandbox, ("año rates.csv", "1", "2"), &["DTest"]);
     assert_edit_selects(&sandbox, ("boot.php", "true", "1"), &["ATest", "BTest", "CTest", "DTest", "ETest"]);
-    edit(&sandbox, "src/Lib.php", "return 2", "return 0");
+    sandbox.edit("src/Lib.php", "return 2", "return 0");
     assert_runs_only(&at_home(&sandbox, RUN_AS_JSON), 1, "tests/BTest.php");
 }
 

@@ -68,7 +68,7 @@ fn compare(runner: &Runner, projects: u64) {
                     .chain([0].into_iter().filter(|_| is_recorded)),
             );
             for number in &broken {
-                edit(&sandbox, &runner.source.0.replace('#', &number.to_string()), "return 1", "return 0");
+                sandbox.edit(&runner.source.0.replace('#', &number.to_string()), "return 1", "return 0");
             }
             let (own, all) = observe(sandbox.command("sh").args(["-c", runner.command]));
             let (ours, ran) = observe(&mut with_pytest(&sandbox, RUN));

@@ -27,9 +27,9 @@ fn a_shallow_clone_is_named_as_the_cause() {
 #[test]
 fn the_index_and_the_disk_are_told_apart() {
     let sandbox = shop(&[]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     sandbox.git(&["add", "lib.py"]);
-    edit(&sandbox, "lib.py", "return 2", "return 0");
+    sandbox.edit("lib.py", "return 2", "return 0");
     assert_eq!(report(&sandbox, &["--staged"])["tests"], serde_json::json!(["tests/test_one.py"]));
     assert_selects(&sandbox, &["tests/test_one.py", "tests/test_two.py"]);
 }
@@ -46,10 +46,10 @@ fn a_renamed_module_selects_those_who_imported_it() {
 fn a_merge_in_conflict_selects_everything() {
     let sandbox = shop(&[]);
     sandbox.git(&["switch", "--quiet", "--create", "other"]);
-    edit(&sandbox, "lib.py", "return 1", "return 5");
+    sandbox.edit("lib.py", "return 1", "return 5");
     sandbox.commit("five");
     sandbox.git(&["switch", "--quiet", "main"]);
-    edit(&sandbox, "lib.py", "return 1", "return 6");
+    sandbox.edit("lib.py", "return 1", "return 6");
     sandbox.commit("six");
     let merge = Run::of(
         sandbox
@@ -73,6 +73,6 @@ fn a_submodule_selects_everything() {
 #[test]
 fn a_bom_and_crlf_change_nothing() {
     let sandbox = shop(&[("lib.py", &format!("\u{feff}{}", LIB.replace('\n', "\r\n")))]);
-    edit(&sandbox, "lib.py", "return 2", "return 0");
+    sandbox.edit("lib.py", "return 2", "return 0");
     assert_selects(&sandbox, &["tests/test_two.py"]);
 }

@@ -30,7 +30,7 @@ pub(super) fn java(more: &[(&str, &str)]) -> Sandbox {
         ("src/test/java/shop/TwoTest.java", &test.replace("One", "Two")),
     ];
     let sandbox = committed(&[&files, more].concat());
-    edit(&sandbox, "src/main/java/shop/One.java", "return 1", "return 0");
+    sandbox.edit("src/main/java/shop/One.java", "return 1", "return 0");
     sandbox
 }
 
@@ -74,15 +74,15 @@ fn cargo_leaves_out_members_and_keeps_the_features_that_they_turn_on() {
         ("c/Cargo.toml", &manifest("c", "")),
         ("c/src/lib.rs", "#[test]\nfn it() { panic!(\"not left out\") }\n"),
     ]);
-    edit(&sandbox, "a/tests/it.rs", ", 1)", ", 2)");
+    sandbox.edit("a/tests/it.rs", ", 1)", ", 2)");
     assert_selects(&sandbox, &["a/tests/it.rs"]);
     assert_run(&sandbox, 101, "test gated ... FAILED");
-    edit(&sandbox, "a/src/lib.rs", "1", "2");
+    sandbox.edit("a/src/lib.rs", "1", "2");
     assert_selects(&sandbox, &["a/tests/it.rs", "b/src/lib.rs"]);
     assert_run(&sandbox, 0, "test gated ... ok");
     sandbox.write("c/src/lib.rs", "#[test]\nfn it() { absent() }\n");
     sandbox.commit("what is left out is still compiled");
-    edit(&sandbox, "a/src/lib.rs", "2", "1 + 1");
+    sandbox.edit("a/src/lib.rs", "2", "1 + 1");
     assert_run(&sandbox, 101, "cannot find function `absent`");
 }
 
@@ -96,7 +96,7 @@ fn go_runs_a_nested_module_in_its_own_folder() {
         ("n/go.mod", "module n\n\ngo 1.19\n\nrequire m v0.0.0\n\nreplace m => ../\n"),
         ("n/n_test.go", test),
     ]);
-    edit(&sandbox, "a/a.go", "1", "2");
+    sandbox.edit("a/a.go", "1", "2");
     assert_selects(&sandbox, &["n/n_test.go"]);
     assert_run(&sandbox, 1, "--- FAIL: TestIt");
 }
@@ -109,7 +109,7 @@ fn gem(more: &[(&str, &str)]) -> Sandbox {
         ("lib/shop/two.rb", &class.replace("One", "Two")),
     ];
     let sandbox = committed(&[&files, more].concat());
-    edit(&sandbox, "lib/shop/one.rb", "1", "0");
+    sandbox.edit("lib/shop/one.rb", "1", "0");
     sandbox
 }
 
@@ -189,13 +189,13 @@ fn phpunit_leaves_out_the_classes_that_are_not_reached() {
         ("tests/OneTest.php", test),
         ("tests/TwoTest.php", &test.replace("One", "Two")),
     ]);
-    edit(&sandbox, "src/One.php", "1", "0");
+    sandbox.edit("src/One.php", "1", "0");
     assert_selects(&sandbox, &["tests/OneTest.php"]);
     assert_run(&sandbox, 1, "Tests: 1, Assertions: 1, Failures: 1.");
-    edit(&sandbox, "tests/OneTest.php", "function testIt", "function off");
-    edit(&sandbox, "tests/OneTest.php", "class OneTest", "abstract class OneTest");
+    sandbox.edit("tests/OneTest.php", "function testIt", "function off");
+    sandbox.edit("tests/OneTest.php", "class OneTest", "abstract class OneTest");
     assert_run(&sandbox, 5, "No tests executed");
-    edit(&sandbox, "boot.php", "require", "require_once");
+    sandbox.edit("boot.php", "require", "require_once");
     assert_selects(&sandbox, &["tests/OneTest.php", "tests/TwoTest.php"]);
 }
 
@@ -203,7 +203,7 @@ fn phpunit_leaves_out_the_classes_that_are_not_reached() {
 fn busted_runs_whole_and_no_tests_is_not_green() {
     let spec = "it('is', function() assert.equal(1, 1) end)\n";
     let sandbox = committed(&[("spec/a_spec.lua", spec), ("spec/b_spec.lua", "")]);
-    edit(&sandbox, "spec/a_spec.lua", "1, 1", "1, 2");
+    sandbox.edit("spec/a_spec.lua", "1, 1", "1, 2");
     assert_all(&report(&sandbox, &["--worktree"]), "not been measured for lua");
     assert_run(&sandbox, 1, "0 successes / 1 failure");
     sandbox.write("spec/a_spec.lua", "");
@@ -219,6 +219,6 @@ fn typescript_selects_the_files_that_import_the_change() {
         ("one.test.ts", test),
         ("two.test.ts", "export {};\n"),
     ]);
-    edit(&sandbox, "one.ts", "1", "2");
+    sandbox.edit("one.ts", "1", "2");
     assert_selects(&sandbox, &["one.test.ts"]);
 }

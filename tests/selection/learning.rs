@@ -20,12 +20,12 @@ fn learned(more: &[(&str, &str)]) -> Sandbox {
 #[test]
 fn a_record_narrows_until_the_code_takes_another_way() {
     let sandbox = learned(&[]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_a.py", "tests/test_one.py"]);
-    edit(&sandbox, "lib.py", "return 0", "return 1");
-    edit(&sandbox, "pick.py", "if first", "if not first");
+    sandbox.edit("lib.py", "return 0", "return 1");
+    sandbox.edit("pick.py", "if first", "if not first");
     sandbox.commit("swap");
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py", "tests/test_one.py"]);
 }
 
@@ -35,7 +35,7 @@ fn a_session_fixture_counts_for_each_of_its_users() {
     let user = "def test_it(number):\n    assert number\n";
     let sandbox =
         learned(&[("tests/conftest.py", conftest), ("tests/test_x.py", user), ("tests/test_y.py", user)]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_a.py", "tests/test_one.py", "tests/test_x.py", "tests/test_y.py"]);
 }
 
@@ -51,9 +51,9 @@ fn an_object_that_is_made_at_import_counts_for_those_who_name_it() {
     for (text, selected) in [(style, 1), (&listed, 2)] {
         let sandbox = learned(&[&[("style.py", text)], &tests[..]].concat());
         for (from, to) in [("= size", "= size + 1"), ("Style(1)", "Style(2)")] {
-            edit(&sandbox, "style.py", from, to);
+            sandbox.edit("style.py", from, to);
             assert_selects(&sandbox, &tests.map(|(path, _)| path)[..selected]);
-            edit(&sandbox, "style.py", to, from);
+            sandbox.edit("style.py", to, from);
         }
     }
 }
@@ -71,10 +71,10 @@ fn a_python_that_a_test_starts_is_recorded_with_it() {
         ("tests/test_tool.py", &test("'-m', 'tool'")),
         ("tests/test_unseen.py", &test("'-I', '-c', 'pass'")),
     ]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_a.py", "tests/test_one.py", "tests/test_unseen.py"]);
     sandbox.git(&["checkout", "--quiet", "."]);
-    edit(&sandbox, "lib.py", "return 2", "return 0");
+    sandbox.edit("lib.py", "return 2", "return 0");
     assert_selects(
         &sandbox,
         &["tests/test_b.py", "tests/test_tool.py", "tests/test_two.py", "tests/test_unseen.py"],
@@ -82,6 +82,19 @@ fn a_python_that_a_test_starts_is_recorded_with_it() {
     sandbox.git(&["checkout", "--quiet", "."]);
     sandbox.write("alone.py", "A = 1\nB = absent\n");
     assert_ends(&run(&sandbox, RUN), 1, "NameError");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_server_with_its_own_search_path_that_a_test_kills_is_recorded_too() {
+    let server = "import os, sys, time\nimport lib\n\nprint(lib.two(), os.environ['PYTHONPATH'], flush=True)\ntime.sleep(60)\n";
+    let test = "import os, subprocess, sys\n\ndef test_it():\n    words, own = [sys.executable, 'server.py'], {**os.environ, 'PYTHONPATH': 'own'}\n    with subprocess.Popen(words, env=own, stdout=subprocess.PIPE) as server:\n        line = server.stdout.readline()\n        server.kill()\n    assert line == b'2 own\\n' and own['PYTHONPATH'] == 'own'\n";
+    let sandbox = learned(&[("server.py", server), ("tests/test_server.py", test)]);
+    sandbox.edit("lib.py", "return 1", "return 0");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_one.py"]);
+    sandbox.git(&["checkout", "--quiet", "."]);
+    sandbox.edit("lib.py", "return 2", "return 0");
+    assert_selects(&sandbox, &["tests/test_b.py", "tests/test_server.py", "tests/test_two.py"]);
 }
 
 #[test]
@@ -102,14 +115,14 @@ fn a_manifest_counts_only_for_what_a_runner_reads() {
     sandbox
         .write("pyproject.toml", manifest.replace('1', "2").replace('9', "8").replacen("[]", "[\"a\"]", 1));
     assert_selects(&sandbox, &[]);
-    edit(&sandbox, "pyproject.toml", "dependencies = []", "dependencies = [\"a\"]");
+    sandbox.edit("pyproject.toml", "dependencies = []", "dependencies = [\"a\"]");
     assert_all(&report(&sandbox, &["--worktree"]), "pyproject.toml");
 }
 
 #[test]
 fn a_function_that_runs_at_import_is_left_to_the_graph() {
     let sandbox = learned(&[("pick.py", &format!("{PICK}\nONE = lib.one()\n"))]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py", "tests/test_one.py"]);
 }
 
@@ -127,7 +140,7 @@ fn every_python_records_alike() {
         command.env("VIRTUAL_ENV", python.ancestors().nth(2).unwrap_or(python)).env("PYTHONPATH", &packages);
         let run = Run::of(&mut command);
         assert_eq!(run.code, Some(0), "{python:?}: {run:?}");
-        edit(&sandbox, "lib.py", "return 2", "return 0");
+        sandbox.edit("lib.py", "return 2", "return 0");
         assert_selects(&sandbox, &["tests/test_b.py", "tests/test_two.py"]);
     }
 }
@@ -139,7 +152,7 @@ fn a_test_that_launches_more_than_a_standard_tool_always_runs() {
         ("tests/test_echo.py", test),
         ("tests/test_more.py", &test.replace("a'", "a; git --version'")),
     ]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_a.py", "tests/test_more.py", "tests/test_one.py"]);
 }
 
@@ -186,7 +199,7 @@ fn each_kind_of_change_selects_the_cases_that_can_notice_it() {
         ("rates.txt", "5", "6", &["data"]),
         ("tests/test_cart.py", "tax() == 21", "tax() == 22", &["tax"]),
     ] {
-        edit(&sandbox, path, from, to);
+        sandbox.edit(path, from, to);
         sandbox.write("README.md", "b\n");
         assert_cases(&sandbox, cases);
         sandbox.git(&["checkout", "--quiet", "."]);
@@ -196,14 +209,12 @@ fn each_kind_of_change_selects_the_cases_that_can_notice_it() {
 #[test]
 fn a_new_case_runs_and_is_recorded() {
     let sandbox = cart();
-    edit(
-        &sandbox,
+    sandbox.edit(
         "cart.py",
         "def fee",
         "def new():\n    return 1\n\n\ndef unused():\n    return 1\n\n\ndef fee",
     );
-    edit(
-        &sandbox,
+    sandbox.edit(
         "tests/test_cart.py",
         "def test_fee",
         "def test_new():\n    assert cart.new()\n\n\ndef test_fee",
@@ -212,24 +223,24 @@ fn a_new_case_runs_and_is_recorded() {
     assert_ends(&ran, 0, "1 passed, 7 deselected");
     assert_ends(&ran, 0, "changed, and untested: cart.unused\n");
     sandbox.commit("new");
-    edit(&sandbox, "cart.py", "new():\n    return 1", "new():\n    return 0");
+    sandbox.edit("cart.py", "new():\n    return 1", "new():\n    return 0");
     assert_cases(&sandbox, &["new"]);
 }
 
 #[test]
 fn a_statement_that_no_case_uses_is_still_loaded_once() {
     let sandbox = cart();
-    edit(&sandbox, "cart.py", "FEE = 2", "FEE = 2\nOTHER = absent");
+    sandbox.edit("cart.py", "FEE = 2", "FEE = 2\nOTHER = absent");
     assert_ends(&run(&sandbox, RUN), 2, "NameError");
 }
 
 #[test]
 fn the_last_failure_runs_again_and_first() {
     let sandbox = cart();
-    edit(&sandbox, "lib.py", "return 2", "return 0");
+    sandbox.edit("lib.py", "return 2", "return 0");
     assert_ends(&run(&sandbox, RUN), 1, "2 failed");
     sandbox.commit("red");
-    edit(&sandbox, "cart.py", "return FEE", "return FEE + 0");
+    sandbox.edit("cart.py", "return FEE", "return FEE + 0");
     assert_selects(&sandbox, &["tests/test_b.py", "tests/test_cart.py", "tests/test_two.py"]);
     assert_ends(&run(&sandbox, RUN), 1, "FF.");
 }
@@ -239,7 +250,7 @@ fn a_case_that_needs_an_earlier_one_gets_the_runners_verdict() {
     let store = "USERS = []\n\n\ndef add():\n    USERS.append(1)\n\n\ndef count():\n    return len(USERS)\n";
     let test = "import store\n\n\ndef test_add():\n    store.add()\n\n\ndef test_count():\n    assert store.count() == 1\n";
     let sandbox = learned(&[("store.py", store), ("tests/test_store.py", test)]);
-    edit(&sandbox, "store.py", "len(USERS)", "len(USERS) + 0");
+    sandbox.edit("store.py", "len(USERS)", "len(USERS) + 0");
     assert_ends(&run(&sandbox, RUN), 0, "passes only when it runs whole: tests/test_store.py");
     let again = run(&sandbox, RUN);
     assert!(again.code == Some(0) && !again.stderr.contains("failed"), "{again:#?}");
@@ -249,15 +260,15 @@ fn a_case_that_needs_an_earlier_one_gets_the_runners_verdict() {
 fn a_recording_survives_branches_worktrees_and_export() {
     let sandbox = cart();
     sandbox.git(&["switch", "--quiet", "--create", "other"]);
-    edit(&sandbox, "cart.py", "return VAT", "return VAT + fee() * 0");
+    sandbox.edit("cart.py", "return VAT", "return VAT + fee() * 0");
     assert_ends(&run(&sandbox, RUN), 0, "1 passed");
     sandbox.commit("other");
     sandbox.git(&["switch", "--quiet", "main"]);
-    edit(&sandbox, "cart.py", "return 1", "return 0");
+    sandbox.edit("cart.py", "return 1", "return 0");
     assert_cases(&sandbox, &["size"]);
 
     sandbox.git(&["worktree", "add", "--quiet", "../second", "other"]);
-    edit(&sandbox, "../second/cart.py", "return FEE", "return 0");
+    sandbox.edit("../second/cart.py", "return FEE", "return 0");
     assert_eq!(report(&sandbox, &["--worktree", "HEAD", "../second"])["cases"]["selected"], 2);
 
     assert_ends(&run(&sandbox, &["--export", "../grabación"]), 0, "test files exported: 6");
@@ -273,7 +284,7 @@ fn another_lock_file_or_runtime_or_a_damaged_recording_runs_everything() {
     let sandbox = cart();
     sandbox.write("uv.lock", "2\n");
     sandbox.commit("upgrade");
-    edit(&sandbox, "cart.py", "return FEE", "return FEE + 0");
+    sandbox.edit("cart.py", "return FEE", "return FEE + 0");
     assert_all(&report(&sandbox, &["--worktree"]), "uv.lock has changed since");
     assert_ends(&run(&sandbox, RUN), 0, "12 passed");
     assert_cases(&sandbox, &["fee"]);
@@ -304,7 +315,7 @@ fn unittest_is_recorded_case_by_case() {
     let test = "import unittest\nimport lib\n\nclass T(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(lib.one(), 1)\n    def test_two(self):\n        with self.subTest():\n            self.assertEqual(lib.two(), 2)\n    @unittest.skip('later')\n    def test_later(self):\n        pass\n\nclass U(unittest.TestCase):\n    @classmethod\n    def setUpClass(cls):\n        raise unittest.SkipTest('never')\n    def test_it(self):\n        pass\n";
     let sandbox = committed(&[SHOP[0], SHOP[2], ("tests/test_it.py", test)]);
     assert_ends(&run(&sandbox, &["--learn"]), 0, "learned what 1 test file runs");
-    edit(&sandbox, "lib.py", "return 2", "return 0");
+    sandbox.edit("lib.py", "return 2", "return 0");
     assert_eq!(
         report(&sandbox, &["--worktree"])["cases"]["in_part"]["tests/test_it.py"],
         serde_json::json!(["T.test_two"])
@@ -318,7 +329,7 @@ fn a_recording_of_the_disk_holds_for_a_commit() {
     gb_workspace::platform::link_folder("tests".as_ref(), &sandbox.project.join("linked")).unwrap();
     sandbox.commit("link");
     assert_ends(&run(&sandbox, &["--learn"]), 0, "learned what");
-    edit(&sandbox, "cart.py", "return FEE", "return 0");
+    sandbox.edit("cart.py", "return FEE", "return 0");
     sandbox.commit("edit");
     assert_eq!(
         report(&sandbox, &[])["cases"]["in_part"]["tests/test_cart.py"],

@@ -4,6 +4,7 @@ mod choosing;
 mod compiled;
 mod differential;
 mod history;
+mod imports;
 mod languages;
 mod learning;
 mod recorders;
@@ -12,6 +13,7 @@ mod running;
 mod runtimes;
 #[path = "../support/mod.rs"]
 mod support;
+mod templates;
 mod verdicts;
 
 use runtimes::tools;
@@ -37,12 +39,6 @@ fn committed(files: &[(&str, &str)]) -> Sandbox {
 
 fn shop(more: &[(&str, &str)]) -> Sandbox {
     committed(&[SHOP, more].concat())
-}
-
-fn edit(sandbox: &Sandbox, path: &str, from: &str, to: &str) {
-    let text = std::fs::read_to_string(sandbox.project.join(path)).unwrap();
-    assert!(text.contains(from), "{path} lacks {from}");
-    sandbox.write(path, text.replace(from, to));
 }
 
 fn report(sandbox: &Sandbox, arguments: &[&str]) -> Value {

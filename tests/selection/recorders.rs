@@ -9,11 +9,11 @@ fn assert_narrows(sandbox: &Sandbox, source: &str, tests: [&str; 2]) {
     assert_ends(&learned, 0, "learned what 2 test files run");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     for (value, test) in ["return 1", "return 2"].into_iter().zip(tests) {
-        edit(sandbox, source, value, "return 0");
+        sandbox.edit(source, value, "return 0");
         assert_selects(sandbox, &[test]);
         sandbox.git(&["checkout", "--quiet", "."]);
     }
-    edit(sandbox, source, "return 2", "return 0");
+    sandbox.edit(source, "return 2", "return 0");
     let ran = at_home(sandbox, &["--worktree", "--run", "--format", "json"]);
     assert_eq!((ran.code, &ran.json()["run"]["ran"]), (Some(1), &serde_json::json!([tests[1]])), "{ran:#?}");
 }
@@ -60,6 +60,48 @@ fn jest_and_mocha_and_node() {
 }
 
 #[test]
+fn what_describe_runs_under_mocha_counts_for_its_own_file() {
+    let test = |name: &str| {
+        format!(
+            "const lib = require('../lib.js');\ndescribe('a', () => {{\n  const made = lib.{name}();\n  it('b', () => require('node:assert').ok(made));\n}});\n"
+        )
+    };
+    for packages in ["npm", "npm-oldest"] {
+        let tests = ["test/a.js", "test/b.js", "test/c.js"];
+        let texts = ["limit", "one", "two"].map(test);
+        let files =
+            [("lib.js", COMMON_JS), (tests[0], &texts[0]), (tests[1], &texts[1]), (tests[2], &texts[2])];
+        let sandbox = package("mocha", packages, &files);
+        assert_ends(&at_home(&sandbox, &["--learn"]), 0, "learned what 3 test files run");
+        sandbox.edit(tests[1], "lib.one()", "lib.one() + 1");
+        assert_selects(&sandbox, &[tests[1]]);
+        assert_ends(&at_home(&sandbox, RUN), 0, "1 passing");
+        sandbox.commit("more");
+        sandbox.edit("lib.js", "return 2", "return 0");
+        assert_selects(&sandbox, &[tests[2]]);
+        assert_ends(&at_home(&sandbox, RUN), 1, "1 failing");
+    }
+}
+
+#[test]
+fn a_script_that_lints_prose_runs_for_a_change_of_prose() {
+    let manifest = r#"{"scripts": {"test": "npm run lint && node --test", "lint": "sh ./check prettier"}}"#;
+    let sandbox = committed(&[
+        ("package.json", manifest),
+        ("check", "! grep --quiet teh README.md\n"),
+        ("README.md", "the\n"),
+        (".prettierignore", ""),
+        ("lib.js", COMMON_JS),
+        ("test/a.test.js", &common_js_test("require('node:test')", "one", 1)),
+    ]);
+    sandbox.write(".prettierignore", "dist\n");
+    assert_selects(&sandbox, &[]);
+    assert_eq!(at_home(&sandbox, RUN).code, Some(0));
+    sandbox.write("README.md", "teh\n");
+    assert_eq!(at_home(&sandbox, RUN).code, Some(1));
+}
+
+#[test]
 fn vitest_on_typescript() {
     let source = "interface Unused {\n  a: number;\n}\nconst ONE: number = 0;\nexport function one(): number {\n  if (ONE) return ONE;\n  return 1;\n}\nexport class Two {\n  get(): number {\n    return 2;\n  }\n}\n";
     let test = |check: &str| {
@@ -80,9 +122,107 @@ fn vitest_on_typescript() {
         );
         assert_narrows(&sandbox, "lib.ts", tests);
         sandbox.git(&["checkout", "--quiet", "."]);
-        edit(&sandbox, "lib.ts", "number = 0", "number = 5");
+        sandbox.edit("lib.ts", "number = 0", "number = 5");
         assert_selects(&sandbox, &tests);
     }
+}
+
+fn barrel(script: &str, packages: &str) -> Sandbox {
+    let test = |check: &str| {
+        format!(
+            "import {{ test, expect }} from 'vitest';\nimport * as lib from './index';\ntest('it', () => expect({check}).toBeTruthy());\n"
+        )
+    };
+    package(
+        script,
+        packages,
+        &[
+            ("index.ts", "export * from './lib';\n"),
+            (
+                "lib.ts",
+                "export function one() {\n  return 1;\n}\nexport function two() {\n  return 2;\n}\nexport const TWO = two();\n",
+            ),
+            ("a.test.ts", &test("lib.one()")),
+            ("b.test.ts", &test("lib.TWO")),
+            ("names.test.ts", &test("Object.keys(lib).length === 3")),
+        ],
+    )
+}
+
+#[test]
+fn a_new_line_in_a_barrel_selects_those_who_can_see_its_names() {
+    let sandbox = barrel("vitest", "npm");
+    assert_ends(&at_home(&sandbox, &["--learn"]), 0, "learned what 3 test files run");
+    sandbox.write("more.ts", "export const three = () => 3;\n");
+    sandbox.write("index.ts", "export * from './lib';\nexport * from './more';\n");
+    assert_selects(&sandbox, &["names.test.ts"]);
+    sandbox.write("more.ts", "console.log(3);\n");
+    assert_selects(&sandbox, &["a.test.ts", "b.test.ts", "names.test.ts"]);
+}
+
+#[test]
+fn a_script_that_nothing_loaded_selects_no_test_unless_settings_name_it() {
+    let sandbox = package(
+        "echo build && jest",
+        "npm",
+        &[
+            ("lib.js", COMMON_JS),
+            ("test/a.test.js", &common_js_test("test", "one", 1)),
+            ("tools/release/main.js", "console.log(1);\n"),
+            ("tools/plugin.js", "module.exports = () => ({ name: String(require('./name.js')) });\n"),
+            ("tools/name.js", "module.exports = 1;\n"),
+            (".babelrc", r#"{"plugins": ["./tools/plugin"]}"#),
+        ],
+    );
+    assert_ends(&at_home(&sandbox, &["--learn"]), 0, "learned what 1 test file runs");
+    sandbox.edit("tools/release/main.js", "1", "2");
+    assert_selects(&sandbox, &[]);
+    sandbox.edit("tools/name.js", "1", "2");
+    assert_eq!(report(&sandbox, &["--worktree"])["n_tests"], 1);
+}
+
+#[test]
+fn a_whole_run_is_recorded_beside_vitests_own_coverage() {
+    for packages in ["npm", "npm-oldest"] {
+        let sandbox = barrel("vitest --coverage --coverage.reporter=text", packages);
+        sandbox.write("yarn.lock", "");
+        assert_ends(&at_home(&sandbox, RUN), 0, "All files |     100");
+        sandbox.commit("lock");
+        sandbox.edit("lib.ts", "return 1", "return 0");
+        assert_selects(&sandbox, &["a.test.ts"]);
+    }
+}
+
+#[test]
+fn what_ran_to_load_a_shared_module_is_not_missed() {
+    let sandbox = barrel("vitest --no-isolate --no-file-parallelism", "npm");
+    assert_ends(&at_home(&sandbox, &["--learn"]), 0, "passed: Tests 3 passed (3)");
+    sandbox.edit("lib.ts", "return 2", "return 0");
+    assert_selects(&sandbox, &["a.test.ts", "b.test.ts", "names.test.ts"]);
+}
+
+#[test]
+fn vitest_checks_types_whatever_is_left_out() {
+    let test =
+        "import { test } from 'vitest';\nimport { one } from './lib';\ntest('it', () => void one());\n";
+    let sandbox = package(
+        "vitest --typecheck",
+        "npm",
+        &[
+            (
+                "tsconfig.json",
+                r#"{"compilerOptions": {"skipLibCheck": true, "module": "preserve", "target": "es2022", "types": []}}"#,
+            ),
+            ("lib.ts", "export const one = () => 1;\nexport const two = () => 2;\n"),
+            ("a.test.ts", test),
+            ("b.test.ts", &test.replace("one", "two")),
+            ("c.test-d.ts", "import { test } from 'vitest';\ntest('it', () => {});\n"),
+        ],
+    );
+    assert_ends(&at_home(&sandbox, &["--learn"]), 0, "learned what 3 test files run");
+    sandbox.edit("lib.ts", "two = () => 2", "two = (): string => 2");
+    assert_selects(&sandbox, &["b.test.ts"]);
+    assert_ends(&at_home(&sandbox, RUN), 1, "not assignable");
 }
 
 #[test]
@@ -124,8 +264,8 @@ fn go_test() {
         (tests[1], &test("Two", 2)),
     ]);
     assert_narrows(&sandbox, "lib/lib.go", tests);
-    edit(&sandbox, "lib/lib.go", "return 0", "return 2");
-    edit(&sandbox, "lib/lib.go", "extra = 0", "extra = 1");
+    sandbox.edit("lib/lib.go", "return 0", "return 2");
+    sandbox.edit("lib/lib.go", "extra = 0", "extra = 1");
     assert_ends(&at_home(&sandbox, RUN), 1, "FAIL\tm/a");
 }
 
@@ -139,7 +279,7 @@ fn what_a_spec_helper_runs_at_load_is_seen() {
         ("spec/b_spec.rb", "describe('it') { it('reads') { expect(Lib::ONE).to eq 1 } }\n"),
     ]);
     assert_ends(&run(&sandbox, &["--learn"]), 0, "learned what 2");
-    edit(&sandbox, "lib/lib.rb", "    1\n", "    2\n");
+    sandbox.edit("lib/lib.rb", "    1\n", "    2\n");
     assert_ends(&run(&sandbox, RUN), 1, "1 failure");
 }
 

@@ -9,7 +9,7 @@ use super::*;
 fn pytest_gets_the_selection_whatever_its_names() {
     let sandbox = shop(&[("-x $(año)/test_odd.py", SHOP[5].1), ("-k; é/test_odder.py", SHOP[3].1)]);
     assert_ends(&run(&sandbox, RUN), 0, "nothing changed");
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_ends(&run(&sandbox, RUN), 1, "2 failed in");
 }
 
@@ -17,9 +17,9 @@ fn pytest_gets_the_selection_whatever_its_names() {
 fn unittest_runs_and_no_tests_is_not_green() {
     let test = "import unittest\nimport lib\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(lib.one(), 1)\n";
     let sandbox = committed(&[SHOP[0], SHOP[2], ("tests/test_it.py", test)]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_ends(&run(&sandbox, RUN), 1, "Ran 1 test");
-    edit(&sandbox, "tests/test_it.py", "def test_it", "def off");
+    sandbox.edit("tests/test_it.py", "def test_it", "def off");
     assert_ends(&run(&sandbox, RUN), 5, "no tests ran");
 }
 
@@ -32,7 +32,7 @@ fn node_gets_the_selection() {
         ("test/a.js", test),
         ("test/b.js", "require('node:test')('b', () => {});\n"),
     ]);
-    edit(&sandbox, "a.js", "1", "2");
+    sandbox.edit("a.js", "1", "2");
     assert_ends(&run(&sandbox, RUN), 1, "fail 1\n# cancelled 0\n# skipped 1\n");
 }
 
@@ -46,7 +46,7 @@ fn go_selects_whole_packages() {
         ("b/b_test.go", "package b\n"),
         ("c/c_test.go", "package c\n"),
     ]);
-    edit(&sandbox, "a/init.go", "1", "2");
+    sandbox.edit("a/init.go", "1", "2");
     assert_selects(&sandbox, &["b/b_test.go"]);
 }
 
@@ -54,7 +54,7 @@ fn go_selects_whole_packages() {
 fn minitest_runs_and_an_unknown_runner_exits_3() {
     let test = "require 'minitest/autorun'\nclass T < Minitest::Test\n  def test_it\n    assert_equal 1, 1\n  end\nend\n";
     let sandbox = committed(&[("test/a_test.rb", test)]);
-    edit(&sandbox, "test/a_test.rb", "1, 1", "1, 2");
+    sandbox.edit("test/a_test.rb", "1, 1", "1, 2");
     assert_ends(&run(&sandbox, RUN), 1, "1 failures");
     let sandbox = committed(&[("test/a_test.c", "int a;\n")]);
     assert_ends(&run(&sandbox, &["--run"]), 3, "no test runner is known");
@@ -63,9 +63,9 @@ fn minitest_runs_and_an_unknown_runner_exits_3() {
 #[test]
 fn an_isolated_run_sees_only_what_is_staged() {
     let sandbox = shop(&[]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     sandbox.git(&["add", "lib.py"]);
-    edit(&sandbox, "lib.py", "return 0", "return 1");
+    sandbox.edit("lib.py", "return 0", "return 1");
     sandbox.write("notes.txt", "a");
     let index = || std::fs::read(sandbox.project.join(".git/index")).unwrap();
     let before = index();
@@ -97,10 +97,10 @@ fn a_red_union_of_green_worktrees_is_pointed_out() {
     assert_eq!(run(&sandbox, &["--union"]).code, Some(2));
     assert_ends(&run(&sandbox, &["--run", "--union"]), 0, "no worktree has");
     sandbox.git(&["worktree", "add", "--quiet", "../other"]);
-    edit(&sandbox, "lib.py", "LIMIT = 3", "LIMIT = 4");
+    sandbox.edit("lib.py", "LIMIT = 3", "LIMIT = 4");
     sandbox
         .write("../other/tests/test_apart.py", "import lib\n\ndef test_it():\n    assert lib.LIMIT == 3\n");
     assert_ends(&run(&sandbox, &["--run", "--union"]), 1, "their union is red");
-    edit(&sandbox, "../other/lib.py", "LIMIT = 3", "LIMIT = 1 + 2");
+    sandbox.edit("../other/lib.py", "LIMIT = 3", "LIMIT = 1 + 2");
     assert_ends(&run(&sandbox, &["--run", "--union"]), 1, "do not apply");
 }

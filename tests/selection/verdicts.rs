@@ -11,7 +11,7 @@ fn a_plain_class_beside_a_test_case_needs_pytest() {
             "import lib\n\nclass Base:\n    pass\n\nclass TestOne{bases}:\n    def test_it(self):\n        assert lib.one() == 1\n"
         );
         let sandbox = committed(&[SHOP[0], SHOP[2], ("tests/test_a.py", CASE), ("tests/test_b.py", &test)]);
-        edit(&sandbox, "lib.py", "return 1", "return 0");
+        sandbox.edit("lib.py", "return 1", "return 0");
         assert_ends(&run(&sandbox, RUN), 1, "1 failed");
     }
 }
@@ -24,7 +24,7 @@ fn a_test_that_gb_has_never_heard_of_runs() {
         [[patterns, ("tests/api/odd.py", SHOP[4].1)], [("conftest.py", conftest), ("qa/odd.py", SHOP[4].1)]]
     {
         let sandbox = shop(&[&more[..], &[("tests/test_two.py", SHOP[5].1)]].concat());
-        edit(&sandbox, "lib.py", "return 2", "return 0");
+        sandbox.edit("lib.py", "return 2", "return 0");
         assert_ends(&run(&sandbox, RUN), 1, "1 failed");
     }
 }
@@ -37,7 +37,7 @@ fn what_the_runner_ignores_stays_ignored() {
         ("tests/conftest.py", "collect_ignore = ['live']\n"),
     ] {
         let sandbox = shop(&[live, settings]);
-        edit(&sandbox, "lib.py", "return 1", "return 0 + 1");
+        sandbox.edit("lib.py", "return 1", "return 0 + 1");
         assert_ends(&run(&sandbox, RUN), 0, "1 passed");
     }
 }
@@ -46,7 +46,7 @@ fn what_the_runner_ignores_stays_ignored() {
 fn a_test_that_ends_the_runner_is_no_pass() {
     let sandbox =
         shop(&[("tests/test_a.py", "import lib, os\n\ndef test_it():\n    lib.one() or os._exit(0)\n")]);
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     assert_ends(&run(&sandbox, RUN), 5, "selected, and not run: tests/test_a.py, tests/test_one.py");
 }
 
@@ -61,7 +61,7 @@ fn a_member_of_a_workspace_is_reached_from_another() {
         ("api/src/api/__init__.py", "from core import one\n\ndef get():\n    return one()\n"),
         ("api/tests/test_api.py", "import api\n\ndef test_it():\n    assert api.get() == 1\n"),
     ]);
-    edit(&sandbox, "core/src/core/__init__.py", "1", "0");
+    sandbox.edit("core/src/core/__init__.py", "1", "0");
     assert_selects(&sandbox, &["api/tests/test_api.py"]);
 }
 
@@ -71,7 +71,7 @@ fn an_edit_of_the_same_size_and_second_is_seen() {
     let file = sandbox.project.join("lib.py");
     let written = file.metadata().unwrap().modified().unwrap();
     assert_ends(&run(&sandbox, &["--run"]), 0, "3 passed");
-    edit(&sandbox, "lib.py", "return 1", "return 0");
+    sandbox.edit("lib.py", "return 1", "return 0");
     std::fs::File::options().write(true).open(&file).unwrap().set_modified(written).unwrap();
     assert_ends(&run(&sandbox, RUN), 1, "1 failed");
 }
@@ -99,7 +99,7 @@ fn a_project_made_by_django_gets_its_own_runner() {
     );
     sandbox.commit("start");
     assert_ends(&run(&sandbox, &["--learn"]), 0, "Creating test database");
-    edit(&sandbox, "shop/prices.py", "return 1", "return 0");
+    sandbox.edit("shop/prices.py", "return 1", "return 0");
     assert_ends(&run(&sandbox, RUN), 1, "Ran 1 test");
 }
 
@@ -126,7 +126,7 @@ fn a_go_test_is_reached_through_generated_code() {
         ("t/a_test.go", &go_test("m/relay")),
         ("u/a_test.go", "package u\n"),
     ]);
-    edit(&sandbox, "a/a.go", "1", "2");
+    sandbox.edit("a/a.go", "1", "2");
     assert_selects(&sandbox, &["t/a_test.go"]);
     assert_ends(&at_home(&sandbox, RUN), 1, "--- FAIL: TestIt");
 }
@@ -139,7 +139,7 @@ fn a_go_package_with_no_test_has_to_compile() {
         ("cmd/main.go", "package main\n\nimport \"m/a\"\n\nfunc main() { a.Old() }\n"),
         ("t/a_test.go", &go_test("m/a")),
     ]);
-    edit(&sandbox, "a/a.go", "Old", "New");
+    sandbox.edit("a/a.go", "Old", "New");
     assert_ends(&at_home(&sandbox, RUN), 1, "undefined: a.Old");
 }
 
@@ -154,7 +154,7 @@ fn a_replacement_applies_to_go_dependencies() {
     ]);
     sandbox.write("../relay/go.mod", "module x.example/relay\n\nrequire x.example/a v0.0.0\n");
     sandbox.write("../relay/r.go", go_relay("x.example/a"));
-    edit(&sandbox, "fork/a.go", "1", "2");
+    sandbox.edit("fork/a.go", "1", "2");
     assert_ends(&at_home(&sandbox, RUN), 1, "--- FAIL: TestIt");
 }
 
@@ -162,7 +162,7 @@ fn a_replacement_applies_to_go_dependencies() {
 fn a_test_outside_the_runners_reach_is_not_run() {
     let test = "package shop;\npublic class OneIT {\n  @org.junit.Test public void it() { assert One.get() == 1; }\n}\n";
     let sandbox = languages::java(&[("src/test/java/shop/OneIT.java", test)]);
-    edit(&sandbox, "src/main/java/shop/One.java", "return 0", "return 0 + 1");
+    sandbox.edit("src/main/java/shop/One.java", "return 0", "return 0 + 1");
     assert_ends(&at_home(&sandbox, RUN), 5, "selected, and not run: src/test/java/shop/OneIT.java\n");
 
     let sandbox = committed(&[
@@ -175,7 +175,7 @@ fn a_test_outside_the_runners_reach_is_not_run() {
         ("part/Cargo.toml", "[package]\nname = 'part'\nedition = '2021'\n"),
         ("part/src/lib.rs", "#[test]\nfn it() { assert_eq!(1, 1) }\n"),
     ]);
-    edit(&sandbox, "part/src/lib.rs", "1, 1", "1, 2");
+    sandbox.edit("part/src/lib.rs", "1, 1", "1, 2");
     assert_ends(&at_home(&sandbox, RUN), 5, "selected, and not run: part/src/lib.rs\n");
     assert_eq!(at_home(&sandbox, &["--worktree", "--run", "--allow-empty"]).code, Some(0));
 }

@@ -93,6 +93,13 @@ impl Sandbox {
     }
 
     /// Commits everything, making the repository if there is none, and returns the commit.
+    #[track_caller]
+    pub fn edit(&self, path: &str, from: &str, to: &str) {
+        let text = std::fs::read_to_string(self.project.join(path)).unwrap();
+        assert!(text.contains(from), "{path} lacks {from}");
+        self.write(path, text.replace(from, to));
+    }
+
     pub fn commit(&self, message: &str) -> String {
         if !self.project.join(".git").exists() {
             self.git(&["init", "--quiet", "--initial-branch=main"]);

@@ -14,10 +14,10 @@ fn experiment(sandbox: &Sandbox) -> Value {
 #[test]
 fn the_hunk_is_proven_and_its_call_is_shown() {
     let sandbox = shop(&[("prices.py", &PRICES.replace('\n', "\r\n"))]);
-    edit(&sandbox, "prices.py", "return 21", "return 12");
-    edit(&sandbox, "prices.py", "return 10", "return 5 + 5");
-    edit(&sandbox, "prices.py", "net * rate(country)", "rate(country) * net");
-    edit(&sandbox, "cart.py", "net + tax", "0 + net + tax");
+    sandbox.edit("prices.py", "return 21", "return 12");
+    sandbox.edit("prices.py", "return 10", "return 5 + 5");
+    sandbox.edit("prices.py", "net * rate(country)", "rate(country) * net");
+    sandbox.edit("cart.py", "net + tax", "0 + net + tax");
     fail_pytest(&sandbox);
     let text = Run::of(&mut gb(&sandbox, &["why", "--run"])).stdout;
     assert!(text.contains("rate(country='ES')\n       returned 12\n       when undone: 21\n"), "{text}");
@@ -37,8 +37,8 @@ fn two_hunks_that_are_both_needed_are_found_and_so_is_data() {
         ("prices.py", &PRICES.replace("return 21", "return int(open('rate.txt').read())")),
     ]);
     sandbox.write("rate.txt", "12");
-    edit(&sandbox, "cart.py", "net + tax(net, country)", "net + tax(net, country) + (country == 'ES')");
-    edit(&sandbox, "prices.py", "title", "capitalize");
+    sandbox.edit("cart.py", "net + tax(net, country)", "net + tax(net, country) + (country == 'ES')");
+    sandbox.edit("prices.py", "title", "capitalize");
     let report = experiment(&sandbox);
     assert_finds(&report, "undone", "Undoing 2 of 3");
     assert_eq!(
@@ -54,12 +54,12 @@ fn an_old_commit_is_found_for_a_test_that_is_newer() {
     for number in 0..12 {
         sandbox.write("other.py", format!("N = {number}\n"));
         if number == 2 {
-            edit(&sandbox, "prices.py", "return 21", "return 12");
+            sandbox.edit("prices.py", "return 21", "return 12");
             culprit = sandbox.commit("Lower the rate");
         }
         sandbox.commit("Count");
     }
-    edit(&sandbox, "prices.py", "def rate", "import os\n\n\ndef rate");
+    sandbox.edit("prices.py", "def rate", "import os\n\n\ndef rate");
     sandbox.write("tests/test_cart.py", TESTS);
     let report = experiment(&sandbox);
     assert_finds(&report, "undone", "(Lower the rate). Undoing 1 of 2");
@@ -101,7 +101,7 @@ fn no_secret_is_shown_in_a_call_or_a_hunk() {
     let code = "def sign(text, salt):\n    api_key = 'k-0a1b2c3d4e5f'\n    return text + salt\n";
     let test = "import os\nfrom sign import sign\n\n\ndef test_it():\n    password = 'q7Rv' + 'Lm29xT'\n    assert len(sign('order', password)) == 15\n";
     let sandbox = shop(&[("sign.py", code), ("tests/test_sign.py", test)]);
-    edit(&sandbox, "sign.py", "4e5f'\n    return text + salt", "4e6f'\n    return text + '.' + salt");
+    sandbox.edit("sign.py", "4e5f'\n    return text + salt", "4e6f'\n    return text + '.' + salt");
     let report = experiment(&sandbox).to_string();
     assert!(report.contains(r#"["text","'order'"]"#) && report.contains("api_key"), "{report}");
     assert!(!report.contains("q7RvLm29xT") && !report.contains("0a1b2c3d"), "{report}");
@@ -113,9 +113,9 @@ fn a_package_below_the_root_runs_from_its_folder_with_its_ignored_files() {
     let sandbox = committed(&Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), *text))));
     sandbox.write("backend/.gitignore", "built.py\n");
     sandbox.write("backend/built.py", "");
-    edit(&sandbox, "backend/cart.py", "from prices", "import built\nfrom prices");
+    sandbox.edit("backend/cart.py", "from prices", "import built\nfrom prices");
     sandbox.commit("build");
-    edit(&sandbox, "backend/prices.py", "return 21", "return 12");
+    sandbox.edit("backend/prices.py", "return 21", "return 12");
     fail_python(&sandbox, "backend", &["-m", "pytest", "-p", "no:cacheprovider"]);
     let first = &why(&sandbox, &["--run", "--budget", "10m"])["suspects"][0];
     assert!(

@@ -36,12 +36,6 @@ fn shop(more: &[(&str, &str)]) -> Sandbox {
     committed(&[SHOP, more].concat())
 }
 
-fn edit(sandbox: &Sandbox, path: &str, from: &str, to: &str) {
-    let text = std::fs::read_to_string(sandbox.project.join(path)).unwrap();
-    assert!(text.contains(from), "{path} lacks {from}");
-    sandbox.write(path, text.replace(from, to));
-}
-
 fn gb(sandbox: &Sandbox, arguments: &[&str]) -> Command {
     let mut command = sandbox.gb_command(arguments);
     command.env("VIRTUAL_ENV", tools().join("frameworks")).env("TMPDIR", sandbox.root.join("temporary"));

@@ -3,14 +3,14 @@
 use super::*;
 
 fn break_rate(sandbox: &Sandbox) {
-    edit(sandbox, "prices.py", "return 21", "return 12");
+    sandbox.edit("prices.py", "return 21", "return 12");
 }
 
 #[test]
 fn a_change_that_the_test_reaches_comes_before_one_that_it_does_not() {
     let sandbox = shop(&[]);
     break_rate(&sandbox);
-    edit(&sandbox, "prices.py", "name.title()", "name.capitalize()");
+    sandbox.edit("prices.py", "name.title()", "name.capitalize()");
     fail_pytest(&sandbox);
     let report = why(&sandbox, &[]);
     assert_first(&report, "prices.rate", 3, "uncommitted");
@@ -45,10 +45,10 @@ fn a_commit_is_named_and_its_line_is_todays() {
 #[test]
 fn what_the_test_has_passed_with_is_cleared_and_no_capture_is_needed() {
     let sandbox = shop(&[]);
-    edit(&sandbox, "cart.py", "net + tax(net, country)", "tax(net, country) + net");
-    edit(&sandbox, "prices.py", "return 21", "return 20 + 1");
+    sandbox.edit("cart.py", "net + tax(net, country)", "tax(net, country) + net");
+    sandbox.edit("prices.py", "return 21", "return 20 + 1");
     assert_eq!(Run::of(&mut gb(&sandbox, &["tests", "--learn"])).code, Some(0));
-    edit(&sandbox, "prices.py", "20 + 1", "20 + 2");
+    sandbox.edit("prices.py", "20 + 1", "20 + 2");
     assert_eq!(Run::of(gb(&sandbox, &["tests", "--worktree", "--run"]).env("GB_DISABLE", "1")).code, Some(1));
     let report = why(&sandbox, &[]);
     assert_first(&report, "prices.rate", 3, "since the test last passed");
@@ -64,7 +64,7 @@ fn a_crash_outside_tests_is_ranked_and_cannot_be_run() {
         "job.py",
         "import prices\n\n\ndef main():\n    share = prices.rate('ES')\n    return 1 / share\n\n\nmain()\n",
     )]);
-    edit(&sandbox, "prices.py", "return 21", "return 0");
+    sandbox.edit("prices.py", "return 21", "return 0");
     fail_python(&sandbox, "", &["job.py"]);
     assert_first(&why(&sandbox, &[]), "prices.rate", 3, "`share` came from");
     let refused = Run::of(&mut gb(&sandbox, &["why", "--run"]));

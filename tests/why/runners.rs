@@ -22,8 +22,8 @@ fn in_javascript(
     ]);
     let modules = tools().join(packages).join("node_modules");
     gb_workspace::platform::link_folder(&modules, &sandbox.project.join("node_modules")).unwrap();
-    edit(&sandbox, source, "21", "12");
-    edit(&sandbox, source, "  total(country)", "  pay() {}\n\n  total(country)");
+    sandbox.edit(source, "21", "12");
+    sandbox.edit(source, "  total(country)", "  pay() {}\n\n  total(country)");
     fail_in(&sandbox, "", &["npm", "test"]);
     assert_first(&why(&sandbox, &[]), "cart.rate", 1, "uncommitted");
     let report = why(&sandbox, &["--run", "--budget", "10m"]);
@@ -109,8 +109,8 @@ fn unittest() {
 /// The failure is known from `gb tests --run`. The file's first hunk is harmless.
 fn undoes_hunks(files: &[(&str, &str)], file: &str) {
     let sandbox = committed(files);
-    edit(&sandbox, file, "100 - 0", "100");
-    edit(&sandbox, file, "21", "12");
+    sandbox.edit(file, "100 - 0", "100");
+    sandbox.edit(file, "21", "12");
     let at_home = |arguments| Run::of(gb(&sandbox, arguments).env("HOME", std::env::home_dir().unwrap()));
     assert_ne!(at_home(&["tests", "--worktree", "--run"]).code, Some(0));
     let report = at_home(&["why", "--run", "--budget", "10m", "--format", "json"]).json();

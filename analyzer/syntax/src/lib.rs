@@ -60,7 +60,7 @@ use parser::{Parsed, Request};
 use source::Source;
 
 /// Part of every cache key. Raise it when the same bytes would give different facts.
-pub const FACTS_VERSION: u32 = 7;
+pub const FACTS_VERSION: u32 = 8;
 
 /// How much of a file to read. Each includes those before it, and says the same of them.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -17,11 +17,19 @@ const PROSE_NAMES: &[&str] = &[
 const PROSE_FOLDERS: &[&str] = &["docs", "doc", "changelog", "changelog.d", "news", "newsfragments"];
 const CI_FOLDERS: &[&str] = &[
     ".github", ".circleci", ".gitlab", ".buildkite", ".ci", ".githooks", ".changeset", ".vscode", ".claude",
+    ".husky", ".devcontainer", ".idea", ".cursor",
 ];
 const CI_NAMES: &[&str] = &[
     ".gitlab-ci", ".travis", "Jenkinsfile", "azure-pipelines", "appveyor", ".readthedocs",
     ".pre-commit-config", "codecov", ".codecov", "mkdocs", ".editorconfig", ".gitignore", ".mailmap",
-    "MANIFEST.in", "CITATION.cff", ".git-blame-ignore-revs", ".npmignore", ".dockerignore",
+    "MANIFEST.in", "CITATION.cff", ".git-blame-ignore-revs", ".npmignore", ".dockerignore", ".gitattributes",
+    "renovate.json", ".renovaterc", "cliff.toml", ".goreleaser", "lefthook", ".releaserc",
+];
+/// The beginnings of the names of linters' and formatters' settings.
+const LINTER_NAMES: &[&str] = &[
+    ".prettier", ".eslint", "biome.json", ".markdownlint", "cspell.json", ".cspell", "dprint.json",
+    ".stylelint", ".flake8", ".pylintrc", "ruff.toml", ".ruff.toml", "mypy.ini", ".golangci", ".rubocop",
+    ".yamllint", "rustfmt.toml", ".rustfmt.toml", "clippy.toml",
 ];
 const TEST_DATA_FOLDERS: &[&str] =
     &["test", "tests", "spec", "testdata", "fixtures", "__fixtures__", "__tests__"];
@@ -41,7 +49,7 @@ const SETTINGS: &[&str] = &[
 pub(crate) enum Role {
     /// `.gb-boundaries` says that no test depends on it.
     Inert,
-    /// Prose, an image or a file of CI. Only a test that reads files can notice it.
+    /// Prose, an image, or a file of CI or of a linter. Only a test that reads files can notice it.
     Document,
     Lock,
     Settings,
@@ -79,7 +87,8 @@ pub(crate) fn by_name(path: &str) -> Role {
     let is_prose = PROSE_ENDINGS.contains(&ending)
         || PROSE_NAMES.contains(&name.trim_end_matches(".txt"))
         || ending == "txt" && paths::lies_in(path, PROSE_FOLDERS);
-    let is_ci = paths::lies_in(path, CI_FOLDERS) || CI_NAMES.iter().any(|known| name.starts_with(known));
+    let is_ci = paths::lies_in(path, CI_FOLDERS)
+        || CI_NAMES.iter().chain(LINTER_NAMES).any(|known| name.starts_with(known));
     let is_hidden = paths::parent(path).split('/').any(|folder| folder.starts_with('.'));
     match () {
         () if Language::of_path(path).is_some() && !is_hidden => Role::Other,

@@ -117,6 +117,8 @@ pub(crate) struct Uses {
     /// It had the project's code to itself, so nothing was cached for it by another test.
     pub is_isolated: bool,
     pub shares_fixture: bool,
+    /// No test had begun in its process.
+    pub precedes_tests: bool,
     /// This recorder cannot see files being read.
     pub misses_reads: bool,
     /// Nor programs being launched, so the code that was entered has to tell.

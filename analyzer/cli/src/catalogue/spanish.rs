@@ -409,6 +409,7 @@ pub const TABLES: &[(&str, &str)] = &[
     ("is in a language that is never narrowed", "está en un lenguaje que siempre se ejecuta entero"),
     ("may read a file that changed", "puede leer un fichero que cambió"),
     ("used it when it last ran", "lo usó en su última ejecución"),
+    ("uses it while it is loaded", "lo usa mientras se carga"),
     (
         "may depend on it, since it runs outside every test",
         "puede depender de ello, pues se ejecuta fuera de todo test",

@@ -88,6 +88,8 @@ pub enum EffectKind {
     Value,
     /// The same, provided that these classes keep to themselves when they are made.
     Instances(Vec<String>),
+    /// It gives a name a type, and no value.
+    Annotation,
     Function,
     Class,
     /// With no `name`, it binds the module or its default export. `*` is every name.
@@ -97,6 +99,8 @@ pub enum EffectKind {
     },
     /// It sets what importers get under a name of their own choosing.
     DefaultExport,
+    /// It runs only when its file is the main program.
+    Script,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
@@ -146,6 +150,8 @@ impl Parts {
         }
         let mut keys = Vec::from_iter(bodies.iter().map(|body| body.name.to_owned()));
         let mut parts = Self::default();
+        // The indent of the open `if __name__ == "__main__":`.
+        let mut script = None;
         for range in statements::split(spec.tests.top_level, &code, &owners) {
             let own = Vec::from_iter(range.clone().filter(|&at| owners[at].is_none()));
             let hash = file.hash(&own);
@@ -163,7 +169,16 @@ impl Parts {
             }
             let lines = (code.tokens[range.start].line, code.tokens[range.end - 1].line);
             let class = outermost_class(symbols, lines.0);
-            for mut effect in statements::effects(spec.tests.top_level, &code, range, &owners) {
+            let indent = code.tokens[range.start].indent;
+            let effects = match script.filter(|header| indent > *header) {
+                Some(_) => vec![Effect::new(EffectKind::Script, &[])],
+                None => {
+                    let effects = statements::effects(spec.tests.top_level, &code, range, &owners);
+                    script = effects.iter().any(|effect| effect.kind == EffectKind::Script).then_some(indent);
+                    effects
+                }
+            };
+            for mut effect in effects {
                 effect.class = effect.class.or_else(|| class.map(String::from));
                 let (hash, mentions) = match effect.kind {
                     EffectKind::Import { .. } => {

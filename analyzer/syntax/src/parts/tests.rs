@@ -57,6 +57,16 @@ fn python_statements() {
 }
 
 #[test]
+fn a_main_block_ends_with_its_indent() {
+    let code =
+        "size: int\nif __name__ == '__main__':\n    import a\n    if a:\n        run()\nelse:\n    b = 1\n";
+    assert_eq!(
+        effects("a.py", code),
+        ["Annotation size", "Script", "Script", "Script", "Script", "Unknown", "Value b"]
+    );
+}
+
+#[test]
 fn an_edit_changes_only_its_own_part() {
     let of = |from, to| difference("a.py", PYTHON, from, to);
     assert_eq!(of("return 7", "return 9"), (vec!["view.<closure 0>".into()], false));

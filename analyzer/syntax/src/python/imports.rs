@@ -67,7 +67,9 @@ impl<'a> Collector<'a> {
     fn add(&mut self, stmt: &Stmt, alias: &ast::Alias, specifier: String, name: Option<String>, lazy: bool) {
         let kind = if lazy { self.kind.max(ImportKind::Deferred) } else { self.kind };
         let line = self.source.line(stmt.start().into());
-        let import = Import { name, ..Import::new(specifier, line, kind, ImportForm::Statement) };
+        let local = alias.asname.as_ref().map(ToString::to_string);
+        let import =
+            Import { name, alias: local, ..Import::new(specifier, line, kind, ImportForm::Statement) };
         self.list.push(alias.start().into(), import);
     }
 

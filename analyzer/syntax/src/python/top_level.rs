@@ -52,6 +52,9 @@ fn effects(written: &[&str]) -> Vec<Effect> {
         ["from", ref rest @ ..] => named_imports(rest),
         ["pass" | "..."] => Vec::new(),
         [text] if text.ends_with(['"', '\'']) => vec![Effect::new(EffectKind::Value, &["__doc__"])],
+        ["if", "__name__", ref rest @ .., "\"__main__\"" | "'__main__'", ":"] if rest.concat() == "==" => {
+            vec![Effect::new(EffectKind::Script, &[])]
+        }
         [first, ..] if COMPOUND.contains(&first) => vec![Effect::default()],
         _ => vec![assignment(&words)],
     }
@@ -111,13 +114,14 @@ fn assignment(words: &[&str]) -> Effect {
         words[plain..].windows(3).filter(|three| three[0] == "=" && three[2] == "=").map(|three| three[1]);
     let names = Vec::from_iter(words[..plain].iter().copied().chain(chained).filter(|word| is_name(word)));
     if calls(words).all(|(callee, _)| PURE.contains(&callee)) {
-        return Effect::new(EffectKind::Value, &names);
+        let has_value = words.contains(&"=");
+        return Effect::new(if has_value { EffectKind::Value } else { EffectKind::Annotation }, &names);
     }
     let value = words.iter().position(|word| *word == "=").map_or(&[][..], |sign| &words[sign..]);
     Effect::new(classes_made(value).map_or(EffectKind::Unknown, EffectKind::Instances), &names)
 }
 
-/// From `Style(bold=True)` or `Style.parse(NAME)`. `None` for any other call, and where a variable is handed
+/// From `Style(bold=True)`, `Style.parse(NAME)` or `forms.Field()`. `None` for any other call, and where a variable is handed
 /// over, since that may be changed.
 fn classes_made(words: &[&str]) -> Option<Vec<String>> {
     let is_class = |name: &str| {
@@ -131,11 +135,17 @@ fn classes_made(words: &[&str]) -> Option<Vec<String>> {
             && three[0] != "."
             && three[2] != "="
     };
-    if words.windows(3).any(is_variable) || words.last().is_some_and(|last| is_name(last)) {
+    let is_module = |at: usize| matches!(words[at..], [_, ".", class, ..] if is_class(class));
+    if words.windows(3).zip(1..).any(|(three, at)| is_variable(three) && !is_module(at))
+        || words.last().is_some_and(|last| is_name(last))
+    {
         return None;
     }
     let class = |(callee, bracket): (&str, usize)| {
         let class = match words[..bracket] {
+            [.., before, module, ".", _] if before != "." && !is_class(module) && is_class(callee) => {
+                return Some(format!("{module}.{callee}"));
+            }
             [.., before, receiver, ".", _] if before != "." => receiver,
             [.., ".", _] => return None,
             _ => callee,

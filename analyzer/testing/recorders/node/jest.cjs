@@ -74,7 +74,7 @@ function record() {
   vm.createContext = function (/** @type {any[]} */ ...details) {
     if (new Error().stack?.includes("jest-environment")) {
       flush();
-      recorder.start();
+      recorder.start("recompile");
     }
     return createContext.apply(this, /** @type {any} */ (details));
   };

@@ -7,7 +7,33 @@ const recorder = require("./recorder.cjs");
 
 function join() {
   process.argv.splice(2, 0, `--require=${__filename}`);
-  recorder.start();
+  recorder.start("count");
+}
+
+/** Gives what `describe` runs to its own file. Those that are left out are not told apart, which saves time. */
+function followLoading(/** @type {any} */ Suite) {
+  const { emit } = Suite.prototype;
+  /** @type {string[]} */
+  let files = [];
+  const flush = () => {
+    const uses = recorder.stop();
+    if (uses && !files.length) plan.emit("load", { file: "", by_library: false, uses });
+    else if (uses) recorder.reportLoading(files, uses);
+    files = [];
+    recorder.start("count");
+  };
+  Suite.prototype.emit = function (/** @type {any[]} */ ...details) {
+    const [event, , file] = details;
+    if (event === "pre-require" && typeof file === "string") {
+      if (!(files.length && plan.isLeftOut(files[0]) && plan.isLeftOut(file))) flush();
+      files.push(plan.real(file));
+    }
+    return emit.apply(this, details);
+  };
+  return () => {
+    Suite.prototype.emit = emit;
+    flush();
+  };
 }
 
 /** @param {any} runner */
@@ -32,7 +58,7 @@ function follow(runner) {
     if (uses && owner) recorder.report(owner, uses, false);
     else if (uses) plan.emit("load", { file: "", by_library: false, uses });
     if ((owner = next)) plan.collected(owner);
-    recorder.start();
+    recorder.start("count");
   };
   runner.on("suite", (/** @type {any} */ suite) => suite.parent === root && switchTo(suite.file));
   runner.on("test", (/** @type {any} */ test) => test.parent === root && switchTo(test.file));
@@ -52,14 +78,16 @@ function follow(runner) {
 /** mocha asks for this before it runs anything. */
 function mochaHooks() {
   const mocha = require("node:module").createRequire(plan.real(process.argv[1]))("mocha");
-  const { Runner } = mocha.Runner ? mocha : mocha.default;
+  const { Runner, Suite } = mocha.Runner ? mocha : mocha.default;
+  const endLoading = followLoading(Suite);
   const { run } = Runner.prototype;
   Runner.prototype.run = function (/** @type {any[]} */ ...details) {
     Runner.prototype.run = run;
+    endLoading();
     follow(this);
     return run.apply(this, details);
   };
-  recorder.start();
+  recorder.start("count");
   return {};
 }
 

@@ -1,4 +1,4 @@
-// Records which functions run, by V8's own coverage, and which files are read and which programs start.
+// Records which functions run, which files are read and which programs start.
 "use strict";
 
 const childProcess = require("node:child_process");
@@ -7,6 +7,7 @@ const inspector = require("node:inspector");
 const path = require("node:path");
 const { fileURLToPath } = require("node:url");
 const workerThreads = require("node:worker_threads");
+const coverage = require("./coverage.cjs");
 const plan = require("./plan.cjs");
 const sources = require("./sources.cjs");
 
@@ -24,20 +25,14 @@ const SCRIPT = /\.[cm]?[jt]sx?$/;
  * @property {string[]} launched
  */
 
-const { post } = inspector.Session.prototype;
-/** @type {inspector.Session | undefined} */
-let session;
+/** @type {coverage.Way | undefined} */
+let way;
+/** The project's files that run outside jest's contexts, such as an environment. V8 reports them only once. */
+const outside = new Set();
 /** @type {Record<"read" | "listed" | "launched", Set<string>> | undefined} */
 let noted;
 /** V8 has one set of counters, so the project's own coverage comes first. */
 let isCrowded = Boolean(process.env.NODE_V8_COVERAGE || plan.experiment);
-
-/** @param {string} method @param {object} [parameters] @returns {any} */
-function ask(method, parameters) {
-  let answer;
-  /** @type {Function} */ (post).call(session, method, parameters, (/** @type {any} */ _, /** @type {any} */ result) => (answer = result));
-  return answer;
-}
 
 /** @param {any} holder @param {string} name @param {(details: any[]) => void} listener */
 function hear(holder, name, listener) {
@@ -87,41 +82,54 @@ function listen() {
   require("node:module").syncBuiltinESMExports();
 }
 
-function start() {
+/** @param {coverage.Way} [wanted] The first holds for the whole process. */
+function start(wanted = "restart") {
   if (isCrowded || noted) return;
-  if (!session) {
-    session = new inspector.Session();
-    session.connect();
-    listen();
-    ask("Profiler.enable");
-  }
-  // Counting calls would turn the optimiser off.
-  ask("Profiler.startPreciseCoverage", { callCount: false, detailed: false });
+  if (!way) listen();
+  way ??= wanted;
+  if (way === "recompile") sources.renew();
+  coverage.start(way);
   noted = { read: new Set(), listed: new Set(), launched: new Set() };
+}
+
+/** For a runner that takes V8's coverage of each test file itself. @param {(uses: Uses) => void} done */
+function share(done) {
+  if (!way) listen();
+  way = "count";
+  noted = { read: new Set(), listed: new Set(), launched: new Set() };
+  coverage.overhear((scripts) => {
+    const kept = noted;
+    noted = undefined;
+    if (kept) done(usesOf(kept, scripts));
+  });
 }
 
 /** What was used since the start, unless that is not known. @returns {Uses | undefined} */
 function stop() {
   const kept = noted;
   noted = undefined;
-  if (!kept || isCrowded) return;
-  /** @type {inspector.Profiler.ScriptCoverage[] | undefined} */
-  const scripts = ask("Profiler.takePreciseCoverage")?.result;
-  ask("Profiler.stopPreciseCoverage");
-  if (!scripts) return;
+  const scripts = kept && !isCrowded && coverage.take();
+  return scripts ? usesOf(kept, scripts) : undefined;
+}
+
+/** @param {NonNullable<typeof noted>} kept @param {inspector.Profiler.ScriptCoverage[]} scripts */
+function usesOf(kept, scripts) {
   /** @type {Uses} */
   const uses = { entered: {}, loaded: [], read: [...kept.read], listed: [...kept.listed], launched: [...kept.launched] };
-  for (const { url, functions } of scripts) {
+  for (const { url, functions } of scripts.filter(({ url }) => !url.includes("node_modules"))) {
     const named = url.startsWith("file:") ? fileURLToPath(url) : url.replace(/\?.*/, "");
     const file = path.isAbsolute(named) && inProject(named);
-    const ranges = functions.map((it) => it.ranges[0]).filter((range) => range.count > 0);
+    // A function that goes on after an `await` has only its later blocks counted.
+    const ranges = functions.filter((it) => it.ranges.some((range) => range.count > 0)).map((it) => it.ranges[0]);
     if (!file || !ranges.length) continue;
+    if (way === "recompile" && !sources.renewed.has(file)) outside.add(file);
     const whole = ranges.find((range) => range.startOffset === 0 && functions[0].ranges[0] === range && !functions[0].functionName);
     if (whole) uses.loaded.push(file);
     const lines = sources.linesOf(file, ranges.filter((range) => range !== whole), whole?.endOffset);
     if (lines) (uses.entered[file] ??= []).push(...lines);
     else uses.read.push(file);
   }
+  uses.read.push(...outside);
   return uses;
 }
 
@@ -130,8 +138,21 @@ function report(file, uses, isIsolated) {
   const entered = { ...uses.entered };
   delete entered[file];
   plan.emit("case", { file, case: "", uses: { ...uses, entered, read: [file, ...uses.read], is_isolated: isIsolated } });
-  // What ran while these were loaded, ran for the later tests too.
-  if (!isIsolated) for (const loaded of uses.loaded) plan.emit("load", { file: loaded, by_library: false, uses: { entered, read: uses.read } });
+  if (!isIsolated) reportLoads([file], uses);
 }
 
-module.exports = { start, stop, report };
+/** What ran while some test files were loaded. @param {string[]} files @param {Uses} uses */
+function reportLoading(files, uses) {
+  if (plan.isLeftOut(files[0])) reportLoads(files, uses);
+  else report(files[0], uses, false);
+}
+
+/** What ran while a module was loaded, ran for the later tests too. @param {string[]} tests @param {Uses} uses */
+function reportLoads(tests, { entered, read, loaded }) {
+  const shared = Object.fromEntries(Object.entries(entered).filter(([file]) => !tests.includes(file)));
+  for (const file of loaded.filter((file) => !tests.includes(file))) {
+    plan.emit("load", { file, by_library: false, uses: { entered: shared, read } });
+  }
+}
+
+module.exports = { start, share, stop, report, reportLoading };

@@ -13,21 +13,36 @@ const INLINE_MAP = "sourceMappingURL=data:application/json";
 /** The latest code that each file was compiled from. @type {Map<string, {code: string, shift: number}>} */
 const compiled = new Map();
 
-/** @param {unknown} code @param {any} options */
-function keep(code, options) {
+/** The files that have been compiled for a context since `renew`. @type {Set<string>} */
+const renewed = new Set();
+let renewals = 0;
+
+/** From now on, V8's cache of compiled code gives no function that an earlier test file has run. */
+function renew() {
+  renewals += 1;
+  renewed.clear();
+}
+
+/** @param {any[]} details Those of a call whose first is code. @param {any} options @param {boolean} isForContext */
+function keep(details, options, isForContext) {
   const named = typeof options === "string" ? options : options?.filename;
-  if (typeof code !== "string" || typeof named !== "string" || named.includes("node_modules")) return;
+  if (typeof details[0] !== "string" || typeof named !== "string" || named.includes("node_modules")) return;
   const file = named.startsWith("file:") ? fileURLToPath(named) : named;
-  if (file.startsWith(plan.root)) compiled.set(file, { code, shift: options.columnOffset ?? 0 });
+  if (!file.startsWith(plan.root)) return;
+  if (renewals && isForContext) {
+    details[0] += `\n// ${renewals}`;
+    renewed.add(file);
+  }
+  compiled.set(file, { code: details[0], shift: options.columnOffset ?? 0 });
 }
 
 /** @param {(holder: any, name: string, listener: (details: any[]) => void) => void} hear */
 function listen(hear) {
-  hear(vm, "Script", ([code, options]) => keep(code, options));
-  hear(vm, "SourceTextModule", ([code, options]) => keep(code, options?.identifier));
-  hear(vm, "runInThisContext", ([code, options]) => keep(code, options));
-  hear(vm, "compileFunction", ([code, , options]) => keep(code, options));
-  hear(Module.prototype, "_compile", ([code, file]) => keep(code, file));
+  hear(vm, "Script", (details) => keep(details, details[1], true));
+  hear(vm, "SourceTextModule", (details) => keep(details, details[1]?.identifier, true));
+  hear(vm, "runInThisContext", (details) => keep(details, details[1], false));
+  hear(vm, "compileFunction", (details) => keep(details, details[2], Boolean(details[2]?.parsingContext)));
+  hear(Module.prototype, "_compile", (details) => keep(details, details[1], false));
 }
 
 /** @param {string} code */
@@ -63,15 +78,18 @@ function linesOf(file, ranges, length) {
     const onDisk = () => readFileSync(file, "utf8").replace(/^\uFEFF/, "");
     const { code, shift } = compiled.get(file) ?? { code: onDisk(), shift: 0 };
     if (length !== undefined && length !== code.length) return;
+    // What holds the map itself is the wrapper of the module.
+    const mapAt = code.lastIndexOf(INLINE_MAP);
+    const mapped = ranges.filter((range) => range.endOffset <= mapAt);
+    // Behind a barrel, most modules are loaded and never entered.
+    if (!ranges.length || (mapAt >= 0 && !mapped.length && compiled.has(file))) return [];
     const [positionOf, map] = [positions(code), mapOf(file, code)];
     if (!map) {
       const start = code.indexOf(onDisk());
       const own = ranges.filter((range) => range.startOffset >= start);
       return start < 0 ? undefined : own.map((range) => positionOf(range.startOffset).line - positionOf(start).line + 1);
     }
-    // What holds the map itself is the wrapper of the module.
-    const own = ranges.filter((range) => range.endOffset <= code.lastIndexOf(INLINE_MAP));
-    return own.flatMap(({ startOffset, endOffset }) => {
+    return mapped.flatMap(({ startOffset, endOffset }) => {
       const [start, end] = [startOffset, endOffset - 1].map(positionOf).map(({ line, column }) => ({ line, column: line ? column : column + shift }));
       const last = /** @type {import("node:module").SourceMapping} */ (map.findEntry(end.line, end.column));
       // A function with no mapping inside it is the compiler's own.
@@ -83,4 +101,4 @@ function linesOf(file, ranges, length) {
   }
 }
 
-module.exports = { listen, linesOf };
+module.exports = { listen, linesOf, renew, renewed };

@@ -7,10 +7,12 @@ const plan = require("./plan.cjs");
 
 // In such a folder, so that vitest leaves it to Node to load.
 const SETUP = path.join(__dirname, "node_modules", "gb", "setup.mjs");
+// The reporter tells the workers with this that vitest takes V8's coverage.
+const SHARES_COUNTERS = "GB_TESTS_SHARES_COUNTERS";
 
 function join() {
   let words = process.argv.slice(2).filter((word) => word !== "-w");
-  // The coverage of a part says nothing, and V8's would take the counters from the recorder.
+  // The coverage of a part says nothing.
   if (plan.leftOut.length || plan.isLearning || plan.experiment) {
     words = [...words.filter((word) => !/^--coverage(\.enabled)?(=|$)/.test(word)), "--coverage.enabled=false"];
   }
@@ -27,6 +29,15 @@ function join() {
 /** @param {string} file */
 const asPattern = (file) => file.split(path.sep).join("/").replace(/[()[\]{}*?!+@|]/g, "\\$&");
 
+/** They run no code. vitest checks them all whenever it starts, and any change of source starts it. @param {any[]} files */
+function reportTypeTests(files) {
+  const isType = (/** @type {any} */ file) => file.pool === "typescript" || file.meta?.typecheck;
+  const running = new Set(files.filter((file) => !isType(file)).map((file) => file.filepath));
+  for (const { filepath: file } of files.filter(({ filepath }) => !running.has(filepath))) {
+    plan.emit("case", { file, case: "", uses: { read: [file], is_isolated: true } });
+  }
+}
+
 class Reporter {
   /** @param {any} vitest */
   onInit(vitest) {
@@ -36,11 +47,10 @@ class Reporter {
       const folder = config.dir || config.root;
       config.exclude = [...config.exclude, ...plan.leftOut.map((file) => asPattern(path.relative(folder, file)))];
       if (plan.experiment && config.typecheck) config.typecheck.enabled = false;
-      const sharesCounters = coverage?.enabled && coverage.provider !== "istanbul";
-      if (!sharesCounters && !config.browser?.enabled && /^(forks|threads)$/.test(config.pool ?? "threads")) {
-        config.setupFiles = [SETUP, ...config.setupFiles];
-      }
+      const pool = config.pool ?? "threads";
+      if (!config.browser?.enabled && /^(forks|threads)$/.test(pool)) config.setupFiles = [SETUP, ...config.setupFiles];
     }
+    if (coverage?.enabled && coverage.provider !== "istanbul") process.env[SHARES_COUNTERS] = "1";
     sequence.sequencer = class extends sequence.sequencer {
       /** @param {any[]} files */
       async sort(files) {
@@ -65,6 +75,7 @@ class Reporter {
   /** @param {any[]} [files] */
   onFinished(files) {
     if (this.hasModules) return;
+    reportTypeTests(files ?? []);
     for (const { filepath, result, mode, collectDuration } of files ?? []) {
       if (result?.state === "run" || (!result && mode === "run")) continue;
       plan.result(filepath, result?.state === "fail" ? "failed" : "passed", ((result?.duration ?? 0) + (collectDuration ?? 0)) / 1000);
@@ -73,6 +84,7 @@ class Reporter {
 
   /** @param {any[]} modules */
   onTestRunEnd(modules) {
+    reportTypeTests(modules.map((module) => module.task));
     for (const module of modules.filter((module) => !["pending", "queued"].includes(module.state()))) {
       const { duration, collectDuration } = module.diagnostic();
       plan.result(module.moduleId, module.state() === "failed" ? "failed" : "passed", (duration + collectDuration) / 1000);
@@ -80,17 +92,16 @@ class Reporter {
   }
 }
 
-/** In a worker, before a test file. @param {any} vitest */
+/** In a worker, before its first test file. With no isolation, the later ones are left to the graph. @param {any} vitest */
 function record(vitest) {
   const { afterAll, expect } = vitest;
   const recorder = require("./recorder.cjs");
   const file = expect.getState().testPath ?? /** @type {any} */ (globalThis).__vitest_worker__?.filepath;
   if (plan.experiment) return require("./cases.cjs").vitest(vitest, file);
+  const report = (/** @type {any} */ uses) => uses && file && recorder.report(file, uses, true);
+  if (process.env[SHARES_COUNTERS]) return recorder.share(report);
   recorder.start();
-  afterAll(() => {
-    const uses = recorder.stop();
-    if (uses && file) recorder.report(file, uses, true);
-  });
+  afterAll(() => void report(recorder.stop()));
 }
 
 module.exports = { join, record, Reporter };

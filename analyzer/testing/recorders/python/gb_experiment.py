@@ -44,7 +44,7 @@ def leaves_out(file: str, case: str) -> bool:
 
 def begin_case() -> None:
     if not EXPERIMENT:
-        recorder.expect_children()
+        recorder.prepare_for_test()
     elif watcher:
         # Each time, since a tool for coverage takes the trace function too.
         threading.settrace(watcher.on_call)

@@ -123,6 +123,7 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
     reports.clear()
+    recorder.has_begun_tests = True
     experiment.begin_case()
     uses, request = recorder.Uses(), getattr(item, "_request", None)
     before = recorder.switch(uses)

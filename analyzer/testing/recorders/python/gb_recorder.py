@@ -15,8 +15,9 @@ from types import CodeType, FrameType
 from typing import Any
 
 import gb_children
+import gb_templates
 
-SYSTEM = (os.open, os.write, os.close, os.getpid, os.getcwd, os.fsdecode, json.dumps)
+SYSTEM = (os.open, os.write, os.close, os.getpid, os.getcwd, os.fsdecode, json.dumps, os.access)
 MONITORING: Any = getattr(sys, "monitoring", None)
 # The first finds the project's code, once. The second is switched on again for each test.
 FINDER, WATCHER = 3, 4
@@ -26,6 +27,7 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # They read source and list folders for themselves.
 MACHINERY = ("importlib", "linecache.py", "tokenize.py", "loader.py", "runpy")
+SOURCE_READERS = ("importlib", "linecache.py", "_pytest", "coverage")
 
 with open(os.path.join(FOLDER, "plan.json"), encoding="utf-8") as plan_file:
     PLAN: dict[str, Any] = json.load(plan_file)
@@ -63,6 +65,7 @@ class Uses:
             "launched": [" ".join(command) for command in self.launched],
             "is_partial": self.is_partial,
             "shares_fixture": self.shares_fixture,
+            "precedes_tests": not has_begun_tests,
         }
 
 
@@ -83,11 +86,11 @@ seen: set[tuple[Any, int]] = set()
 foreign: set[Any] = set()
 resting: list[CodeType] = []
 processes_made = children_folder = ""
-is_profiling = is_paused = False
+is_profiling = is_paused = has_begun_tests = False
 
 
 def emit(event: str, **fields: Any) -> None:
-    open_file, write, close, getpid, _, _, dumps = SYSTEM
+    open_file, write, close, getpid, _, _, dumps, _ = SYSTEM
     file = open_file(f"{FOLDER}{os.sep}{getpid()}.jsonl", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     write(file, (dumps({"event": event, **fields}) + "\n").encode())
     close(file)
@@ -122,8 +125,9 @@ def switch(to: Uses) -> Uses:
     return last
 
 
-def expect_children() -> None:
+def prepare_for_test() -> None:
     global children_folder
+    gb_templates.follow(on_template)
     children_folder = children_folder or gb_children.invite(FOLDER)
 
 
@@ -131,7 +135,7 @@ def adopt_children(uses: Uses) -> None:
     """A launch that was recorded counts as what it used."""
     for child in gb_children.collect(children_folder):
         uses.launched = {command for command in uses.launched if not child.ran(command)}
-        main = inside_project(child.main) if child.main else ""
+        main = inside_project(child.main) if is_own(child.main or "<") else ""
         uses.read.update(filter(None, [main, *map(inside_project, child.read)]))
         uses.listed.update(filter(None, map(inside_project, child.listed)))
         for file, line, name in child.entered:
@@ -199,7 +203,18 @@ def end_load(code: CodeType, *details: Any) -> None:
 
 
 def is_load(frame: FrameType) -> bool:
-    return frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__"
+    """A file that runs as a script is no load. It counts as read, since any of its lines may matter."""
+    code = frame.f_code
+    is_script = code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__"
+    if is_script:
+        current.read.add(code.co_filename)
+    return code.co_name == "<module>" and not is_script
+
+
+def is_probe(frame: FrameType) -> bool:
+    """Each `from module import` asks a module's `__getattr__` whether it is a package."""
+    code = frame.f_code
+    return code.co_argcount == 1 and frame.f_locals.get(code.co_varnames[0]) == "__path__"
 
 
 # From Python 3.12 on.
@@ -211,11 +226,14 @@ def on_first_start(code: CodeType, offset: int) -> Any:
             begin_load(sys._getframe(1))
             MONITORING.set_local_events(WATCHER, code, MONITORING.events.PY_RETURN | MONITORING.events.LINE)
         elif code.co_flags & IS_FUNCTION:
-            on_start(code, offset)
+            on_start(code, offset, 2)
     return MONITORING.DISABLE
 
 
-def on_start(code: CodeType, offset: int) -> None:
+def on_start(code: CodeType, offset: int, depth: int = 1) -> None:
+    if code.co_name == "__getattr__" and is_probe(sys._getframe(depth)):
+        MONITORING.set_local_events(WATCHER, code, MONITORING.events.PY_START)
+        return
     MONITORING.set_local_events(WATCHER, code, 0)
     resting.append(code)
     current.entered.add((code.co_filename, code.co_firstlineno))
@@ -251,7 +269,7 @@ def on_new_call(frame: FrameType, file: Any) -> Any:
     elif is_load(frame):
         begin_load(frame)
         return on_loading
-    elif code.co_flags & IS_FUNCTION:
+    elif code.co_flags & IS_FUNCTION and not (code.co_name == "__getattr__" and is_probe(frame)):
         seen.add((file, frame.f_lineno))
         current.entered.add((code.co_filename, code.co_firstlineno))
     return None
@@ -325,6 +343,15 @@ def asker() -> tuple[FrameType | None, bool, bool]:
     return frame, by_library, by_machinery
 
 
+def is_loading_or_reporting() -> bool:
+    frame: FrameType | None = sys._getframe(2)
+    while frame and not is_own(file := frame.f_code.co_filename):
+        if any(part in file for part in SOURCE_READERS):
+            return True
+        frame = frame.f_back
+    return False
+
+
 def inside_project(path: Any) -> str:
     if isinstance(path, int):
         return ""
@@ -343,13 +370,28 @@ def on_open(arguments: Any) -> None:
         return
     frame, by_library, by_machinery = asker()
     if path.endswith(".py") and (by_library or by_machinery or not frame):
+        # A type checker reads source that it never loads.
+        if by_library and frame and owner is not outside and not is_loading_or_reporting():
+            current.read.add(path)
         return
-    if by_library or not frame:
-        # A template engine keeps what it has read, and other tests use that unseen.
+    # A template that is looked for in vain may be added later, and is then found for every test.
+    is_template = gb_templates.is_loader(sys._getframe(2)) and SYSTEM[7](path, os.F_OK)
+    if not frame or (by_library and not is_template):
+        # A library may keep what it has read, and other tests use that unseen.
         outside.read.add(path)
     else:
-        current.read.add(path)
-        current.readers.add((path, frame.f_code.co_filename, frame.f_lineno))
+        note_read(path, frame)
+
+
+def on_template(file: str) -> None:
+    if (path := inside_project(file)) and path not in current.read:
+        note_read(path, asker()[0])
+
+
+def note_read(path: str, reader: FrameType | None) -> None:
+    current.read.add(path)
+    if reader:
+        current.readers.add((path, reader.f_code.co_filename, reader.f_lineno))
 
 
 def on_listing(arguments: Any) -> None:
@@ -384,10 +426,11 @@ AUDITED: dict[str, Callable[[Any], None]] = {
 }
 
 
-def on_audit(event: str, arguments: Any) -> None:
-    if event in AUDITED:
+def on_audit(event: str, arguments: Any, audited: dict[str, Callable[[Any], None]] = AUDITED) -> None:
+    """Python still calls it while it shuts down, when this module's variables are gone."""
+    if event in audited and AUDITED:
         try:
-            AUDITED[event](arguments)
+            audited[event](arguments)
         except (TypeError, ValueError, OSError):
             # The call itself is about to fail in the same way.
             pass

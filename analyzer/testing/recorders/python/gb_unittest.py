@@ -73,6 +73,7 @@ def run_suite(original: Any, runner: Any, suite: Any) -> Any:
         if own := [case for case in cases if case in left_out or (file, case) in kept]:
             recorder.emit("collected", file=file, cases=own)
     recorder.emit("discovered")
+    recorder.has_begun_tests = True
     recorder.switch(recorder.Uses())
     try:
         return original(runner, suite)

@@ -14,49 +14,69 @@ LAUNCHES = ("subprocess.Popen", "os.posix_spawn", "os.exec", "os.spawn", "os.sys
 
 def record(report):
     # type: (str) -> None
-    """The report stays empty unless all was seen."""
+    """Each fact is written at once, since a test often ends its server with a signal."""
     import atexit
     import marshal
 
     monitoring = getattr(sys, "monitoring", None)
-    codes, read, listed, unseen = {}, set(), set(), []  # type: dict[int, object], set[str], set[str], list[str]
-    out = os.open(report, os.O_WRONLY | os.O_CREAT, 0o600)
-    os.close(out)
+    open_file, write, close = os.open, os.write, os.close
+    flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
+    foreign = ("<", os.path.dirname(os.__file__) + os.sep, FOLDER)
+    codes, told = {}, set()  # type: dict[int, object], set[tuple[object, ...]]
 
-    def on_start(code, *details):
-        # type: (object, object) -> object
+    def tell(*fact):
+        # type: (str | int) -> None
+        if fact in told:
+            return
+        told.add(fact)
+        # The program may close every descriptor, so none is kept. The test's end takes the file away.
+        try:
+            file = open_file(report, flags)
+            write(file, marshal.dumps(fact, 2))
+            close(file)
+        except OSError:
+            pass
+
+    def enter(frame):
+        # type: (object) -> None
+        code, names = getattr(frame, "f_code"), getattr(frame, "f_globals")  # noqa: B009
+        if id(code) in codes:
+            return
         codes[id(code)] = code
+        file = code.co_filename
+        if code.co_name == "<module>" and names.get("__name__") == "__main__":
+            tell("main", file)
+        if not (file.startswith(foreign) or "site-packages" in file):
+            tell("entered", file, code.co_firstlineno, code.co_name)
+
+    def on_start(code, offset):
+        # type: (object, int) -> object
+        enter(sys._getframe(1))
         return monitoring and monitoring.DISABLE
 
     def on_call(frame, event, argument):
         # type: (object, str, object) -> None
-        on_start(getattr(frame, "f_code"))  # noqa: B009
+        enter(frame)
 
     def on_audit(event, arguments):
         # type: (str, tuple[object, ...]) -> None
-        if event in LAUNCHES or (event.startswith("_thread.start") and not monitoring):
-            unseen.append(event)
+        if event in LAUNCHES or (not monitoring and event.startswith(("_thread.start", "sys.settrace"))):
+            tell("unseen")
         elif event in ("open", "sqlite3.connect", "os.listdir", "os.scandir"):
             path = arguments[0] or "."
-            if isinstance(path, (str, bytes, os.PathLike)) and "importlib._b" not in caller():
-                (listed if event.startswith("os.") else read).add(os.path.abspath(os.fsdecode(path)))
+            if (
+                isinstance(path, (str, bytes, os.PathLike))
+                and path is not report
+                and "importlib._b" not in caller()
+            ):
+                tell("listed" if event.startswith("os.") else "read", os.path.abspath(os.fsdecode(path)))
 
     def caller():
         # type: () -> str
         frame = sys._getframe(1).f_back
         return frame.f_code.co_filename if frame else ""
 
-    def finish():
-        # type: () -> None
-        if unseen or (not monitoring and sys.gettrace() is not on_call) or not os.path.exists(report):
-            return
-        fields = ("co_filename", "co_firstlineno", "co_name")
-        entered = [[getattr(code, field) for field in fields] for code in list(codes.values())]
-        main = getattr(sys.modules.get("__main__"), "__file__", None) or ""
-        found = [getattr(sys, "orig_argv"), main, entered, list(read), list(listed)]  # noqa: B009
-        with open(report, "wb") as file:
-            file.write(marshal.dumps(found, 2))
-
+    close(open_file(report, flags | os.O_CREAT, 0o600))
     if monitoring:
         monitoring.use_tool_id(TOOL, "gb")
         monitoring.register_callback(TOOL, monitoring.events.PY_START, on_start)
@@ -64,7 +84,21 @@ def record(report):
     else:
         sys.settrace(on_call)
     sys.addaudithook(on_audit)
-    atexit.register(finish)
+    atexit.register(tell, "ended")
+    tell("words", *getattr(sys, "orig_argv"))  # noqa: B009
+
+
+def restore_search_path():
+    # type: () -> None
+    """Where a test gave this Python a search path of its own, `gb_children` has put this folder before it."""
+    own = os.environ.pop("GB_TESTS_PYTHONPATH", None)
+    if own is None:
+        return
+    sys.path[:] = [folder for folder in sys.path if folder != FOLDER]
+    if own:
+        os.environ["PYTHONPATH"] = own
+    else:
+        del os.environ["PYTHONPATH"]
 
 
 def start():
@@ -94,4 +128,5 @@ def load_shadowed():
 
 
 load_shadowed()
+restore_search_path()
 start()

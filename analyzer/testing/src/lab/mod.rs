@@ -241,7 +241,7 @@ impl<'a> Lab<'a> {
             ending = match ended.status {
                 _ if ended.is_late => Outcome::TimedOut,
                 _ if ending == Outcome::Failed => Outcome::Failed,
-                _ if has_report || ended.shows_no_tests => Outcome::NotRun(ended.last_line),
+                _ if has_report || ended.shows_no_tests => Outcome::NotRun(ended.summary),
                 0 => Outcome::Passed,
                 _ => Outcome::Failed,
             };

@@ -8,6 +8,7 @@ use gb_graph::symbols::SymbolId;
 use gb_syntax::parts::{names_a_cache, outside_closures};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Used;
 use super::impact::{Cause, Context};
 use super::names::{self, Name};
 
@@ -18,21 +19,22 @@ pub(super) enum Cache {
     InBody,
 }
 
-type Function = (FileId, String);
+pub(super) type Function = (FileId, String);
 
-/// The caches from which calls lead to one of some functions. Only code that ran in one test with those counts.
+/// The caches from which calls lead to one of some functions. Only code that ran together with those,
+/// in one of `runs`, counts.
 pub(super) fn above(
     context: &Context,
     functions: &BTreeMap<Function, Cause>,
+    runs: &[&Used],
 ) -> Vec<(Function, Cache, Cause)> {
     let (recording, graph, project) = (context.recording, context.climber.graph, context.tree.project);
     let name_of =
         |file: FileId, key: &str| recording.names.find(&names::of_function(&project[file].path, key));
     let wanted = FxHashSet::from_iter(functions.keys().filter_map(|(file, key)| name_of(*file, key)));
     let mut is_near = vec![false; recording.names.len()];
-    for used in recording
-        .all_used()
-        .filter(|used| !used.is_isolated && used.entered.iter().any(|name| wanted.contains(name)))
+    for used in
+        runs.iter().filter(|used| !used.is_isolated && used.entered.iter().any(|name| wanted.contains(name)))
     {
         used.entered.iter().for_each(|name| is_near[name.index()] = true);
     }

@@ -119,20 +119,17 @@ impl<'a> Judge<'a> {
 
     /// From a change to a run that would notice it.
     fn chain(&self, impact: &Impact, path: &str, run: &Run) -> Option<Vec<Step>> {
-        let by_use = impact
-            .cause_for(&run.used)
-            .map(|cause| [vec![impact.causes[cause].clone()], alone(path, Link::Ran)].concat());
+        let by_use =
+            impact.cause_for(&run.used).map(|cause| [impact.steps(cause), alone(path, Link::Ran)].concat());
         by_use.or_else(|| self.chain_to_file(impact, path))
     }
 
     /// From a change to every case of a file.
     fn chain_to_file(&self, impact: &Impact, path: &str) -> Option<Vec<Step>> {
-        let reached = self.context.tree.project.file_at(path).filter(|&file| impact.wave.reaches(file));
-        let by_load = reached.map(|file| impact.wave.chain(self.context.climber.graph, file));
+        let file = self.context.tree.project.file_at(path);
+        let by_load = file.and_then(|file| impact.steps_to(self.context.climber.graph, file));
         by_load.or_else(|| {
-            impact.everyone.map(|cause| {
-                [vec![impact.causes[cause].clone()], alone(path, Link::RunsOutsideTests)].concat()
-            })
+            impact.everyone.map(|cause| [impact.steps(cause), alone(path, Link::RunsOutsideTests)].concat())
         })
     }
 

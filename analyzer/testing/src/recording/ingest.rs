@@ -222,9 +222,16 @@ impl Ingest<'_> {
         let Uses { is_partial, is_isolated, misses_reads, shares_fixture, .. } = *uses;
         let mut used =
             Used { is_partial, is_isolated, misses_reads, has_state: shares_fixture, ..Used::default() };
+        used.may_follow_tests = !uses.precedes_tests && !uses.entered.is_empty();
         let mut launches = false;
         for (written, lines) in &uses.entered {
-            let Some(file) = self.source(written, &mut used) else { continue };
+            let Some(file) = self.source(written, &mut used) else {
+                // Jinja compiles a template to functions that have its path.
+                used.read.extend(
+                    self.path(written).filter(|_| !lines.is_empty() && Language::of_path(written).is_none()),
+                );
+                continue;
+            };
             let source = &project[file];
             for function in lines.iter().flat_map(|&line| tree.of(file).functions_at(line)) {
                 used.entered.push(self.new.names.add(&names::of_function(&source.path, &function.key)));

@@ -85,6 +85,8 @@ struct Used {
     misses_reads: bool,
     /// It may leave something behind for the cases after it.
     has_state: bool,
+    /// It may have found what a test had left in a cache.
+    may_follow_tests: bool,
 }
 
 impl Used {
@@ -102,6 +104,7 @@ impl Used {
         self.is_isolated |= other.is_isolated;
         self.misses_reads |= other.misses_reads;
         self.has_state |= other.has_state;
+        self.may_follow_tests |= other.may_follow_tests;
     }
 }
 
@@ -116,7 +119,11 @@ impl Recording {
 
     /// What was used by every run and every load.
     fn all_used(&self) -> impl Iterator<Item = &Used> {
-        self.runs().map(|run| &run.used).chain(self.loads.values()).chain(self.statements.values())
+        self.runs().map(|run| &run.used).chain(self.used_by_loads())
+    }
+
+    fn used_by_loads(&self) -> impl Iterator<Item = &Used> {
+        self.loads.values().chain(self.statements.values())
     }
 
     /// How many test files have a run that shows all that it used.

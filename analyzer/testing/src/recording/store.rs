@@ -12,7 +12,7 @@ use super::Recording;
 
 const MAGIC: &[u8] = b"gb tests recording ";
 /// Raise it when the same bytes would mean something else.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const SIZE_LIMIT: u64 = 1 << 30;
 
 #[derive(Debug, thiserror::Error)]

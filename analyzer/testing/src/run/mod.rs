@@ -155,7 +155,7 @@ fn record(site: Site, selection: &Selection, recorder: Recorder) -> Result<Run, 
     let left_out = selection
         .seconds
         .iter()
-        .filter(|(path, _)| !selection.tests.contains_key(*path))
+        .filter(|(path, _)| !selection.tests.contains_key(*path) && !results.ended.contains_key(*path))
         .map(|(_, seconds)| *seconds);
     let cases = selection.tests.keys().flat_map(|path| {
         selection.left_out_cases(path).filter(|case| results.get(path, &case.name).is_none())
@@ -207,10 +207,13 @@ fn shares<'a>(selection: &'a Selection, changed: &'a [String]) -> Vec<(Language,
     let changed_families = BTreeSet::from_iter(
         selection.changed.iter().filter_map(|path| Language::of_path(path)).map(Language::family),
     );
-    let has_doctests =
-        |family| family == Language::Python && selection.suite.settings.pytest.collects_doctests;
+    let checks_other_files = |family| match family {
+        Language::Python => selection.suite.settings.pytest.collects_doctests,
+        Language::JavaScript => selection.suite.settings.script.lints,
+        _ => false,
+    };
     let mut shares = Vec::from_iter(shares.into_iter().filter(|(family, share)| {
-        !share.chosen.is_empty() || changed_families.contains(family) || has_doctests(*family)
+        !share.chosen.is_empty() || changed_families.contains(family) || checks_other_files(*family)
     }));
     shares.iter_mut().for_each(|(_, share)| share.chosen.sort_by_key(|path| order[path]));
     shares.sort_by_key(|(_, share)| share.chosen.first().map_or(usize::MAX, |path| order[path]));

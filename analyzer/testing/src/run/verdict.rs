@@ -15,7 +15,7 @@ pub struct Outcome {
     pub command: Vec<String>,
     pub exit_code: u8,
     pub no_tests_ran: bool,
-    /// The last line that the runner printed.
+    /// The runner's count of tests, or else the last line that it printed.
     pub summary: String,
     /// The selected tests that the runner has no result for, though it did not fail.
     pub not_run: Vec<String>,
@@ -113,7 +113,7 @@ impl Results {
                 () => 0,
             },
             no_tests_ran,
-            summary: ended.last_line.clone(),
+            summary: ended.summary.clone(),
             not_run: if has_failed { Vec::new() } else { not_run },
             not_collected: if has_failed { Vec::new() } else { not_collected },
             seconds: ended.seconds,

@@ -10,6 +10,7 @@ use super::{Job, RunError, Runtime, Share, Site};
 const RECORDER: &[(&str, &str)] = &[
     ("gb_recorder.py", include_str!("../../recorders/python/gb_recorder.py")),
     ("gb_children.py", include_str!("../../recorders/python/gb_children.py")),
+    ("gb_templates.py", include_str!("../../recorders/python/gb_templates.py")),
     ("sitecustomize.py", include_str!("../../recorders/python/sitecustomize.py")),
     ("gb_experiment.py", include_str!("../../recorders/python/gb_experiment.py")),
     ("gb_steps.py", include_str!("../../recorders/python/gb_steps.py")),

@@ -52,7 +52,7 @@ pub(crate) struct Ended {
     pub only_builds: bool,
     /// By its output.
     pub shows_no_tests: bool,
-    pub last_line: String,
+    pub summary: String,
     pub is_late: bool,
     pub seconds: f64,
     pub events: Vec<Event>,
@@ -109,7 +109,7 @@ impl Job {
             "left_out": Vec::from_iter(share.left_out.iter().map(|test| &test.path)),
             "left_out_cases": share.left_out_cases,
             "order": share.order(),
-        "is_learning": share.is_learning,
+            "is_learning": share.is_learning,
             "experiment": share.experiment,
         });
         let mut plan = self.note("plan.json", &plan.to_string())?;
@@ -233,13 +233,27 @@ impl Job {
             only_builds: matches!(self.evidence, Evidence::Builds),
             shows_no_tests,
             is_late,
-            last_line: lines
-                .into_iter()
-                .rfind(|line| !line.is_empty() && !line.starts_with("Test results written to"))
-                .unwrap_or_default(),
+            summary: summary(&lines, status.success()),
             seconds: (ended - began).as_secs_f64(),
             events,
         })
+    }
+}
+
+/// Most runners end with their count of tests. Some print more after it, and so do package managers.
+fn summary(lines: &[String], has_passed: bool) -> String {
+    let count = Regex::new(
+        r"^(Tests:? +\d+ \w+|\d+ (passing|failing)\b|[#ℹ] (pass|fail) [1-9]|Ran \d+ tests? in |FAILED \()",
+    )
+    .expect("a valid pattern");
+    let counted = lines.iter().rfind(|line| count.is_match(line) && (has_passed || line.contains("fail")));
+    match counted {
+        Some(line) => Vec::from_iter(line.split_whitespace()).join(" "),
+        None => {
+            let says_something =
+                |line: &&String| !line.is_empty() && !line.starts_with("Test results written to");
+            lines.iter().rfind(says_something).cloned().unwrap_or_default()
+        }
     }
 }
 

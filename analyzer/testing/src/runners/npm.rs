@@ -16,6 +16,7 @@ const RECORDER: &[(&str, &str)] = &[
     ("preload.cjs", include_str!("../../recorders/node/preload.cjs")),
     ("plan.cjs", include_str!("../../recorders/node/plan.cjs")),
     ("recorder.cjs", include_str!("../../recorders/node/recorder.cjs")),
+    ("coverage.cjs", include_str!("../../recorders/node/coverage.cjs")),
     ("sources.cjs", include_str!("../../recorders/node/sources.cjs")),
     ("experiment.cjs", include_str!("../../recorders/node/experiment.cjs")),
     ("cases.cjs", include_str!("../../recorders/node/cases.cjs")),

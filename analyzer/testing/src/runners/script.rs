@@ -1,5 +1,7 @@
 //! The `test` script of a `package.json`, and the configuration that jest, vitest and node would read.
 
+use std::collections::BTreeSet;
+
 use gb_graph::Project;
 use gb_syntax::{Language, Setting, Settings};
 use gb_workspace::manifests::{self, PackageJson};
@@ -13,12 +15,17 @@ const CONFIG_PREFIXES: &[&str] =
 /// With any of these, the tests may be elsewhere than the patterns say.
 const MOVING_KEYS: &[&str] = &["projects", "rootDir", "root", "dir", "preset", "includeSource"];
 const MOVING_OPTIONS: &[&str] = &["--root", "--dir", "--testM", "--testR", "--proj"];
+/// They check prose and settings too.
+const LINTERS: &[&str] =
+    &["prettier", "eslint", "biome", "markdownlint", "dprint", "cspell", "remark", "oxfmt"];
 
 pub(crate) struct Script {
     pub exists: bool,
     /// Something runs before the runner, and may build what the tests load.
     pub has_build_step: bool,
-    /// A type error fails a test.
+    /// It can fail for a file that no test uses.
+    pub lints: bool,
+    /// A type error fails the tests that load its file. vitest checks types apart, and always whole.
     pub checks_types: bool,
     /// The configuration files and every string in them, any of which may name a set-up file.
     pub named: Vec<String>,
@@ -74,10 +81,10 @@ impl Script {
             exists: script.is_some(),
             has_build_step: manifest.script("pretest").is_some()
                 || script.is_some_and(|line| line.contains("&&")),
+            lints: lints(&manifest),
             checks_types: named
                 .iter()
-                .any(|word| ["ts-jest", "ts-node", "typecheck"].iter().any(|tool| word.contains(tool)))
-                || configs.iter().any(|config| config.named("typecheck").next().is_some()),
+                .any(|word| ["ts-jest", "ts-node"].iter().any(|tool| word.contains(tool))),
             named,
             words: if is_plain && is_one_project { words } else { Vec::new() },
             configs,
@@ -103,6 +110,17 @@ impl Script {
     pub(super) fn settings<'a>(&'a self, key: &'a str) -> Vec<&'a Setting> {
         self.configs.iter().flat_map(|config| config.named(key)).collect()
     }
+}
+
+/// Through the scripts that `test` calls by name, and their hooks.
+fn lints(manifest: &PackageJson) -> bool {
+    let (mut pending, mut seen) = (vec!["test"], BTreeSet::new());
+    while let Some(name) = pending.pop() {
+        let lines = ["pre", "", "post"].map(|hook| manifest.script(&format!("{hook}{name}")));
+        let words = lines.into_iter().flatten().flat_map(|line| line.split([' ', '&', '|', ';', '"', '\'']));
+        pending.extend(words.filter(|word| !word.is_empty() && seen.insert(*word)));
+    }
+    seen.iter().any(|word| LINTERS.iter().any(|linter| word.starts_with(linter)))
 }
 
 /// `None` if any pattern could not be read.

@@ -226,12 +226,17 @@ impl<'a> Climber<'a> {
 
     /// Follows calls in Go and JavaScript too. That shows who can run a function, not who is compiled with it.
     pub fn climb_calls(&self, seeds: &[(Affected, Link)]) -> Wave {
-        self.spread(seeds, true, |_| false)
+        self.spread(seeds, true, |_| false, |_, _| false)
     }
 
     /// Ends early, at the first file that settles the question.
     pub fn climb_until(&self, seeds: &[(Affected, Link)], settles: impl Fn(FileId) -> bool) -> Wave {
-        self.spread(seeds, false, settles)
+        self.spread(seeds, false, settles, |_, _| false)
+    }
+
+    /// Leaves out some imports, each given as the importer and the file.
+    pub fn climb_without(&self, seeds: &[(Affected, Link)], is_cut: impl Fn(FileId, FileId) -> bool) -> Wave {
+        self.spread(seeds, false, |_| false, is_cut)
     }
 
     fn spread(
@@ -239,6 +244,7 @@ impl<'a> Climber<'a> {
         seeds: &[(Affected, Link)],
         follows_calls: bool,
         settles: impl Fn(FileId) -> bool,
+        is_cut: impl Fn(FileId, FileId) -> bool,
     ) -> Wave {
         let mut known = Known::default();
         let mut wave = Wave { causes: FxHashMap::default(), firsts: vec![None; self.project().files.len()] };
@@ -263,6 +269,7 @@ impl<'a> Climber<'a> {
                 },
                 Affected::Load(file) => loading(self.loads.loaders(file)),
             };
+            next.retain(|&(next, how)| how != Link::Imports || !is_cut(next.file(), affected.file()));
             if self.is_apart(affected.file()) {
                 next.retain(|(it, _)| !self.is_loaded[it.file().index()]);
             }
@@ -401,6 +408,11 @@ fn is_followed_by_call(language: Language) -> bool {
 impl Wave {
     pub fn reaches(&self, file: FileId) -> bool {
         self.firsts[file.index()].is_some()
+    }
+
+    /// The file of the seed that reaches one.
+    pub fn source(&self, file: FileId) -> Option<FileId> {
+        std::iter::successors(self.firsts[file.index()], |it| self.causes[it].0).last().map(Affected::file)
     }
 
     /// From the seed to a file. Empty if the file is not reached.

@@ -54,6 +54,7 @@ links! {
     NeverNarrowed: "is in a language that is never narrowed";
     ReadsFiles: "may read a file that changed";
     Ran: "used it when it last ran";
+    UsedAtLoad: "uses it while it is loaded";
     RunsOutsideTests: "may depend on it, since it runs outside every test";
     Witness: "shows whether it still loads";
     Failed: "failed when it last ran";

@@ -8,7 +8,7 @@ mod doubt;
 mod link;
 mod loads;
 pub(crate) mod opaque;
-mod python;
+pub(crate) mod python;
 mod readers;
 mod tokens;
 pub(crate) mod touched;
@@ -28,7 +28,7 @@ pub use climb::Step;
 use climb::{Affected, Climber, Wave};
 pub use doubt::{Disuse, Doubt, Reason};
 pub use link::Link;
-pub(crate) use unseen::climb_from;
+pub(crate) use unseen::{climb_from, is_a_tools_settings};
 
 use crate::file_role::{self, Role, Roles};
 use crate::recording::choice::{self, Choice, FileChoice};

@@ -4,6 +4,7 @@ use gb_syntax::INERT_DECORATORS;
 use gb_syntax::details::Decorator;
 use std::ops::RangeInclusive;
 
+use gb_graph::File;
 use gb_graph::symbols::{SymbolGraph, SymbolId, SymbolKind};
 
 /// Bases of the standard library that keep no list of their subclasses.
@@ -11,6 +12,34 @@ const INERT_BASES: &[&str] = &[
     "object", "ABC", "Enum", "IntEnum", "StrEnum", "Flag", "NamedTuple", "TypedDict", "Protocol", "Generic",
     "TestCase",
 ];
+/// The packages whose classes take no note of a subclass or an instance. Code reaches one only by its name.
+const PLAIN_PACKAGES: &[&str] = &[
+    "typing", "typing_extensions", "enum", "abc", "collections", "argparse", "ast", "contextlib", "datetime",
+    "decimal", "html", "http", "io", "json", "pathlib", "string", "unittest", "django.forms", "django.views",
+    "django.http", "django.test", "django.core.exceptions", "django.core.signing", "django.core.validators",
+    "rest_framework.serializers", "rest_framework.views", "rest_framework.generics",
+    "rest_framework.viewsets", "rest_framework.permissions", "rest_framework.test", "pydantic", "wtforms",
+    "flask_wtf", "flask.views",
+];
+
+/// Whether a class that a file writes as `forms.Form` or `BaseModel` comes from one of those.
+pub(crate) fn is_plain_library_class(file: &File, written: &str) -> bool {
+    let (first, rest) = written.split_at(written.find('.').unwrap_or(written.len()));
+    let mut imports = file.facts.imports.iter().zip(&file.resolutions);
+    imports.any(|(import, found)| {
+        let origin = match (&import.alias, &import.name) {
+            (Some(local), Some(name)) | (None, Some(local @ name)) if local == first => {
+                format!("{}.{name}{rest}", import.specifier)
+            }
+            (Some(local), None) if local == first => format!("{}{rest}", import.specifier),
+            (None, None) if import.specifier.split('.').next() == Some(first) => written.to_owned(),
+            _ => return false,
+        };
+        let holds_it =
+            |package: &&str| origin.strip_prefix(*package).is_some_and(|rest| rest.starts_with('.'));
+        found.file().is_none() && PLAIN_PACKAGES.iter().any(holds_it)
+    })
+}
 
 pub(super) fn may_register(decorator: &Decorator) -> bool {
     match decorator.last_name() {
@@ -33,6 +62,7 @@ pub(super) fn notes_subclasses(graph: &SymbolGraph, class: SymbolId) -> bool {
                 import.alias.as_deref().or(import.name.as_deref()).or(import.specifier.split('.').next());
             local == first && found.file().is_none()
         }) && !INERT_BASES.contains(&word.rsplit('.').next().unwrap_or(word))
+            && !is_plain_library_class(file, word)
     };
     let bases = graph.card(class).signature.split(['(', ')', ',']);
     let mut bases = bases.filter_map(|it| it.trim().split('[').next());

@@ -40,16 +40,20 @@ pub(super) fn is_sample(path: &str) -> bool {
     path.split_once('/').is_some_and(|(top, _)| STANDALONE.contains(&top))
 }
 
+pub(crate) fn is_a_tools_settings(path: &str) -> bool {
+    let name = paths::name(path);
+    name.starts_with('.')
+        || name.contains(".config.")
+        || name.starts_with("vitest.")
+        || name.ends_with("customize.py")
+        || matches!(name, "setup.py" | "manage.py" | "runtests.py")
+}
+
 fn may_be_loaded(climber: &Climber, id: FileId) -> bool {
     let (project, file) = (climber.project(), &climber.project()[id]);
-    let name = paths::name(&file.path);
-    let is_settings = name.starts_with('.')
-        || name.contains(".config.")
-        || name.ends_with("customize.py")
-        || matches!(name, "setup.py" | "manage.py" | "runtests.py");
     match file.language {
         Language::Go | Language::Rust => false,
-        _ if is_settings => true,
+        _ if is_a_tools_settings(&file.path) => true,
         _ if is_sample(&file.path) => false,
         // A helper that no test imports is there for the runner.
         _ if file.is_test => true,

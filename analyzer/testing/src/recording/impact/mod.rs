@@ -1,16 +1,19 @@
 //! What some changed files mean for recorded runs.
 
+mod idle;
 mod instances;
+mod lazy;
+mod results;
 mod spread;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gb_graph::symbols::SymbolGraph;
 use gb_graph::{FileId, Project};
 use gb_syntax::parts::outside_closures;
 use gb_syntax::{Language, Parts};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::caches::{self, Cache};
 use super::names;
 use super::tree::PartTree;
 use super::{Recording, Used};
@@ -46,6 +49,12 @@ pub(super) struct Impact {
     entering: Vec<Option<Cause>>,
     reading: Vec<Option<Cause>>,
     listing: Vec<Option<Cause>>,
+    /// Entering one of these counts only once some test has run, and filled a cache.
+    after_tests: FxHashSet<names::Name>,
+    /// For each file whose loading has changed, the step that says so.
+    loads: BTreeMap<FileId, Cause>,
+    /// For such a step, the change that leads to it.
+    earlier: BTreeMap<Cause, Cause>,
     /// The files that load, or are, a file whose loading has changed.
     pub wave: Wave,
     /// Something changed that ran outside every test.
@@ -103,7 +112,10 @@ impl Impact {
                         if tree.of(file).functions.iter().any(|function| function.key == key) {
                             bodies.push((file, key.to_owned()));
                         }
-                        if is_type_checked(context, file) && !has_declared_result(project, file, key) {
+                        // Importing from a module calls its `__getattr__`, and that is not recorded.
+                        if key == "__getattr__"
+                            || is_type_checked(context, file) && !has_declared_result(project, file, key)
+                        {
                             spread.loads.insert(file, whole);
                         }
                     }
@@ -114,7 +126,7 @@ impl Impact {
                 }
             }
         }
-        follow_results(context, &mut spread, &touched);
+        let after_tests = results::follow(context, &mut spread, &touched);
         let affected = spread.functions.iter().map(|((file, _), cause)| (file, cause));
         for (&file, &cause) in affected.chain(&spread.reshaped).chain(&spread.loads) {
             touched.entry(project[file].path.clone()).or_insert(cause);
@@ -135,6 +147,9 @@ impl Impact {
             ),
             reading: by_name(&mut touched.iter().map(|(path, cause)| (path.clone(), *cause))),
             listing: by_name(&mut folders.iter().map(|(folder, cause)| ((*folder).to_owned(), *cause))),
+            after_tests,
+            loads: BTreeMap::new(),
+            earlier: BTreeMap::new(),
             wave: climber.climb(&[]),
             everyone: None,
             reshaped: spread.reshaped,
@@ -143,7 +158,7 @@ impl Impact {
             touched,
             bodies,
         };
-        impact.add_loads(context, spread.loads, changes)?;
+        impact.add_loads(context, spread.loads, &spread.eager_loaders, changes)?;
         Ok(impact)
     }
 
@@ -152,10 +167,12 @@ impl Impact {
         &mut self,
         context: &Context,
         mut loads: BTreeMap<FileId, Cause>,
+        eager_loaders: &FxHashSet<FileId>,
         changes: &[Change],
     ) -> Result<(), Doubt> {
         let Context { recording, climber, tree, .. } = *context;
         let project = tree.project;
+        loads.retain(|&file, _| !idle::is_idle(context, file, changes));
         let listing = recording.statements.iter().filter(|(_, used)| !used.listed.is_empty());
         for (path, used) in recording.loads.iter().chain(listing.map(|((path, _), used)| (path, used))) {
             let Some(cause) = self.cause_for(used) else { continue };
@@ -163,6 +180,14 @@ impl Impact {
                 Some(file) => _ = loads.entry(file).or_insert(cause),
                 None if path.is_empty() => self.everyone = Some(cause),
                 None => {}
+            }
+        }
+        for (&file, cause) in &mut loads {
+            let symbol = project.module_name(file);
+            if self.causes[*cause].symbol != symbol {
+                let file = project[file].path.clone();
+                self.earlier.insert(self.causes.len(), std::mem::replace(cause, self.causes.len()));
+                self.causes.push(Step { symbol: symbol.into(), file, how: Link::UsedAtLoad });
             }
         }
         let removed = changes
@@ -189,9 +214,11 @@ impl Impact {
                     load => seeds.push(load),
                 }
             }
-            self.wave = climber.climb(&Vec::from_iter(seeds.into_iter().map(|seed| (seed, Link::Changed))));
-            let certain = climber
-                .climb(&Vec::from_iter(loads.keys().map(|&file| (Affected::Load(file), Link::Changed))));
+            let is_cut =
+                |importer, file| eager_loaders.contains(&file) && lazy::lines(tree, importer, file).is_some();
+            let seeds = Vec::from_iter(seeds.into_iter().map(|seed| (seed, Link::Changed)));
+            self.wave = climber.climb_without(&seeds, is_cut);
+            let certain = climber.climb_without(&seeds[..loads.len()], is_cut);
             let is_reached = |path: &String| {
                 project.file_at(path).is_some_and(|file| certain.reaches(file) && !project[file].is_test)
             };
@@ -201,12 +228,32 @@ impl Impact {
         if !loads.is_empty() || !removed.is_empty() {
             for name in recording.names.all() {
                 let (path, _) = recording.names.split(name);
-                let is_reached = project.file_at(path).is_some_and(|file| self.wave.reaches(file));
-                let cause = removed.get(path).or(loads.values().next().filter(|_| is_reached));
-                self.entering[name.index()] = self.entering[name.index()].or(cause.copied());
+                let source = project.file_at(path).and_then(|file| self.wave.source(file));
+                let load = source.and_then(|source| loads.get(&source).or(loads.values().next()));
+                if let Some(&cause) = removed.get(path).or(load) {
+                    self.entering[name.index()].get_or_insert(cause);
+                    self.after_tests.remove(&name);
+                }
             }
         }
+        self.loads = loads;
         Ok(())
+    }
+
+    /// From a change to one of the causes.
+    pub fn steps(&self, cause: Cause) -> Vec<Step> {
+        let causes = self.earlier.get(&cause).into_iter().chain([&cause]);
+        causes.map(|&cause| self.causes[cause].clone()).collect()
+    }
+
+    /// From a change to a file that loads what it affects.
+    pub fn steps_to(&self, graph: &SymbolGraph, file: FileId) -> Option<Vec<Step>> {
+        let source = self.wave.source(file)?;
+        let mut steps = self.wave.chain(graph, file);
+        if let Some(&cause) = self.loads.get(&source) {
+            steps.splice(..1, self.steps(cause));
+        }
+        Some(steps)
     }
 
     /// The change that a run with these uses would notice.
@@ -214,7 +261,8 @@ impl Impact {
         let first = |names: &[names::Name], causes: &[Option<Cause>]| {
             names.iter().find_map(|name| causes[name.index()])
         };
-        first(&used.entered, &self.entering)
+        let counts = |name: &&names::Name| used.may_follow_tests || !self.after_tests.contains(name);
+        (used.entered.iter().filter(counts).find_map(|name| self.entering[name.index()]))
             .or_else(|| first(&used.read, &self.reading))
             .or_else(|| first(&used.loaded, &self.entering))
             .or_else(|| first(&used.listed, &self.listing))
@@ -298,47 +346,4 @@ fn loaded_by_unseen_setup(context: &Context) -> FxHashSet<FileId> {
         }
     }
     found
-}
-
-/// A function that runs below a cache, or for a top-level statement, leaves a result that tests use unseen.
-fn follow_results(context: &Context, spread: &mut Spread, touched: &BTreeMap<String, Cause>) {
-    let (recording, project) = (context.recording, context.tree.project);
-    let readers = recording.readers.iter().filter_map(|&(read, reader)| {
-        let (cause, (path, key)) =
-            (*touched.get(recording.names.split(read).0)?, recording.names.split(reader));
-        Some(((project.file_at(path)?, key.to_owned()), cause))
-    });
-    let (mut waiting, mut followed) = (BTreeMap::from_iter(readers), BTreeSet::new());
-    for ((path, hash), used) in &recording.statements {
-        let read = used.read.iter().find_map(|&name| touched.get(recording.names.split(name).0));
-        if let Some((file, &cause)) = project.file_at(path).zip(read) {
-            spread.affect_statement_with(file, *hash, cause);
-        }
-    }
-    loop {
-        spread.settle();
-        waiting.extend(spread.functions.iter().map(|(function, cause)| (function.clone(), *cause)));
-        waiting.retain(|function, _| followed.insert(function.clone()));
-        if waiting.is_empty() {
-            return;
-        }
-        let name_of = |(file, key): &(FileId, String)| {
-            recording.names.find(&names::of_function(&project[*file].path, key))
-        };
-        let causes = FxHashMap::from_iter(
-            waiting.iter().filter_map(|(function, cause)| Some((name_of(function)?, *cause))),
-        );
-        for ((path, hash), used) in &recording.statements {
-            let entered = used.entered.iter().find_map(|name| causes.get(name));
-            if let Some((file, &cause)) = project.file_at(path).zip(entered) {
-                spread.affect_statement_with(file, *hash, cause);
-            }
-        }
-        for ((file, key), cache, cause) in caches::above(context, &std::mem::take(&mut waiting)) {
-            spread.affect_function(file, &key, cause);
-            if cache == Cache::Decorator {
-                spread.taint_function(file, &key, cause);
-            }
-        }
-    }
 }

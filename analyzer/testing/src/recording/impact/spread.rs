@@ -15,6 +15,7 @@ use similar::{Algorithm, DiffTag};
 use super::super::tree::PartTree;
 use super::Cause;
 use super::instances::may_do_anything;
+use super::lazy;
 use crate::paths;
 use crate::selection::Link;
 use crate::selection::climb::{Affected, Climber, Wave};
@@ -42,6 +43,8 @@ pub(super) struct Spread<'a> {
     pub loads: BTreeMap<FileId, Cause>,
     /// The files in which a statement is affected.
     pub reshaped: BTreeMap<FileId, Cause>,
+    /// The files that load one of `loads` at once. The functions that import them later are affected.
+    pub eager_loaders: FxHashSet<FileId>,
 }
 
 impl<'a> Spread<'a> {
@@ -50,8 +53,19 @@ impl<'a> Spread<'a> {
         tree: &'a PartTree<'a>,
         loaded_by_library: &'a BTreeSet<String>,
     ) -> Self {
-        let (scopes, pending, seen, functions, loads, reshaped) = Default::default();
-        Self { climber, tree, loaded_by_library, scopes, pending, seen, functions, loads, reshaped }
+        let (scopes, pending, seen, functions, loads, reshaped, eager_loaders) = Default::default();
+        Self {
+            climber,
+            tree,
+            loaded_by_library,
+            scopes,
+            pending,
+            seen,
+            functions,
+            loads,
+            reshaped,
+            eager_loaders,
+        }
     }
 
     fn project(&self) -> &'a Project {
@@ -78,7 +92,15 @@ impl<'a> Spread<'a> {
         let name = effect.binds.first().map_or("", String::as_str);
         let is_test = source.is_test && name.to_ascii_lowercase().starts_with("test");
         let is_kept = other.statements.iter().any(|known| known.effect == *effect);
+        // Elsewhere a class's methods may stand apart from it.
+        let is_new_class = |class: &String| {
+            source.language == Language::Python
+                && !other.statements.iter().any(|known| known.effect.binds.contains(class))
+        };
         let changes_load = match &effect.kind {
+            EffectKind::Import { module, name: Some(all) } if all == "*" => {
+                !self.taint_imported_names(file, module, cause)
+            }
             EffectKind::Import { module, name } => {
                 self.import_has_effects(file, statement, (module, name), other)
             }
@@ -106,6 +128,8 @@ impl<'a> Spread<'a> {
             }
             // Whoever called it has entered it.
             (EffectKind::Function, Some(_)) if is_kept => {}
+            // Only code that names a new class can have one, and that code has changed too.
+            (EffectKind::Function, Some(class)) if is_new_class(class) => {}
             (EffectKind::Function, Some(class)) => {
                 self.taint(file, Taint::Member(name.into()), cause);
                 // A library or an operator may call a new method. A subclass elsewhere inherits a new test.
@@ -138,6 +162,22 @@ impl<'a> Spread<'a> {
         })
     }
 
+    /// For `export * from` and `from module import *`. False where loading that module may do more than define names.
+    fn taint_imported_names(&mut self, file: FileId, module: &str, cause: Cause) -> bool {
+        let import = Import {
+            name: Some("*".into()),
+            ..Import::new(module, 0, ImportKind::LoadTime, ImportForm::Statement)
+        };
+        let Some(source) = self.project().resolve_import(file, &import).file() else { return false };
+        let (tree, statements) = (self.tree, &self.tree.of(source).statements);
+        let is_plain = |it: &Statement| !may_do_anything(tree, source, it) && it.effect.binds != ["*"];
+        let effects = statements.iter().map(|it| &it.effect).filter(|it| it.is_visible && it.class.is_none());
+        for name in effects.flat_map(|effect| &effect.binds) {
+            self.taint(file, Taint::Name(name.clone(), true), cause);
+        }
+        statements.iter().all(is_plain)
+    }
+
     /// A module that is imported and not used is there for what loading it does.
     fn import_has_effects(
         &self,
@@ -146,7 +186,7 @@ impl<'a> Spread<'a> {
         (module, name): (&String, &Option<String>),
         other: &Parts,
     ) -> bool {
-        let (project, local) = (self.project(), &statement.effect.binds[0]);
+        let project = self.project();
         let is_of_module = |known: &Statement| matches!(&known.effect.kind, EffectKind::Import { module: known, .. } if known == module);
         let import = Import {
             name: name.clone(),
@@ -164,9 +204,7 @@ impl<'a> Spread<'a> {
                 .iter()
                 .any(|statement| may_do_anything(self.tree, target, statement))
         };
-        local == "*"
-            || name.is_none() && statement.is_unused
-            || is_new && resolution.file().is_some_and(has_effects)
+        name.is_none() && statement.is_unused || is_new && resolution.file().is_some_and(has_effects)
     }
 
     fn importers(&self, file: FileId) -> impl Iterator<Item = (FileId, &'a Import)> + use<'a> {
@@ -215,7 +253,8 @@ impl<'a> Spread<'a> {
         statement.functions.iter().for_each(|key| self.affect_function(file, key, cause));
         let names = effect.binds.iter().cloned();
         let taints: Vec<Taint> = match (&effect.kind, &effect.class) {
-            (EffectKind::Function, _) => Vec::new(),
+            // Whoever has run the file as a script has read it.
+            (EffectKind::Function | EffectKind::Script, _) => Vec::new(),
             _ if may_do_anything(self.tree, file, statement) => {
                 self.loads.entry(file).or_insert(cause);
                 Vec::new()
@@ -238,8 +277,34 @@ impl<'a> Spread<'a> {
         }
     }
 
-    /// Follows every name as far as it goes.
+    /// Follows every name and every load as far as it goes.
     pub fn settle(&mut self) {
+        self.follow_names();
+        while let Some((&file, &cause)) =
+            self.loads.iter().find(|(file, _)| !self.eager_loaders.contains(file))
+        {
+            self.follow_load(file, cause);
+            self.follow_names();
+        }
+    }
+
+    fn follow_load(&mut self, file: FileId, cause: Cause) {
+        let (climber, tree) = (self.climber, self.tree);
+        let is_lazy = |importer, file| lazy::lines(tree, importer, file).is_some();
+        let wave = climber.climb_without(&[(Affected::Load(file), Link::Changed)], is_lazy);
+        for reached in tree.project.file_ids().filter(|&file| wave.reaches(file)) {
+            if !self.eager_loaders.insert(reached) {
+                continue;
+            }
+            for &(importer, _) in climber.loaders(reached) {
+                for line in lazy::lines(tree, importer, reached).unwrap_or_default() {
+                    self.affect_line(importer, line, cause);
+                }
+            }
+        }
+    }
+
+    fn follow_names(&mut self) {
         while let Some((file, taint, cause)) = self.pending.pop_front() {
             let source = &self.project()[file];
             let is_read_by_library = self.loaded_by_library.contains(&source.path) && !source.is_test;
@@ -271,7 +336,14 @@ impl<'a> Spread<'a> {
             project[file].package.is_some()
                 && paths::parent(&project[other].path) == paths::parent(&project[file].path)
         };
-        self.follow_elsewhere(file, name, cause, |other, mention| mention.is_member || shares_names(other));
+        let (tree, module_names) = (self.tree, self.module_names(file));
+        let importers = FxHashSet::from_iter(self.importers(file).map(|(importer, _)| importer));
+        let holds_module = |other: FileId| {
+            other == file || importers.contains(&other) || may_hold_module(tree, other, &module_names)
+        };
+        self.follow_elsewhere(file, name, cause, |other, mention| {
+            shares_names(other) || mention.is_member && holds_module(other)
+        });
         for (importer, import) in self.importers(file) {
             for statement in self
                 .tree
@@ -312,6 +384,16 @@ impl<'a> Spread<'a> {
         for &(other, line) in self.climber.reflections(file) {
             self.affect_line(other, line, cause);
         }
+    }
+
+    /// What a Python module may be called where it is not imported itself.
+    fn module_names(&self, file: FileId) -> Vec<&'a str> {
+        let path = &self.project()[file].path;
+        let own = match paths::stem(path) {
+            "__init__" => paths::name(paths::parent(path)),
+            stem => stem,
+        };
+        self.importers(file).filter_map(|(_, import)| import.alias.as_deref()).chain([own]).collect()
     }
 
     fn follow_class(&mut self, file: FileId, name: &str, cause: Cause) {
@@ -407,6 +489,20 @@ impl<'a> Spread<'a> {
         }
         functions.for_each(|function| self.affect_function(file, &function.key, cause));
     }
+}
+
+/// In Python, `a.NAME` is a module's name only where that module is reached through a package or a string.
+fn may_hold_module(tree: &PartTree, file: FileId, names: &[&str]) -> bool {
+    let (source, parts) = (&tree.project[file], tree.of(file));
+    let mut imports = source.facts.imports.iter().zip(&source.resolutions);
+    let in_statements = parts.statements.iter().flat_map(|statement| &statement.mentions);
+    let mut mentions = parts.functions.iter().flat_map(|function| &function.mentions).chain(in_statements);
+    source.language != Language::Python
+        || imports.any(|(import, found)| {
+            let is_named = |name: &str| name == "*" || names.contains(&name);
+            found.file().is_some() && import.name.as_deref().is_none_or(is_named)
+        })
+        || mentions.any(|mention| mention.is_member && names.contains(&mention.name.as_str()))
 }
 
 fn holds((first, last): (u32, u32), line: u32) -> bool {
