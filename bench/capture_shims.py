@@ -1,11 +1,13 @@
 """Measures what the hooks of Ruby, PHP, Lua and .NET cost, against the unarmed run.
 
-The start of Ruby, PHP and Lua is counted in instructions, and the rest in processor time. `dotnet` must be on `PATH`.
+The start of Ruby, PHP and Lua is counted in instructions, and the rest in processor time.
 """
 
 from __future__ import annotations
 
-from common import WORK, Subject, exports, instructions, run, side_by_side, table
+import os
+
+from common import INSTALLED, WORK, Subject, exports, instructions, run, side_by_side, table
 
 LOOPS = {
     "ruby": ("loop.rb", "300_000.times { begin; raise 'x'; rescue RuntimeError; end }"),
@@ -23,6 +25,9 @@ PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</Ou
 
 
 def main() -> None:
+    # `gb env` compiles the .NET hook with the SDK on PATH.
+    os.environ["PATH"] += f"{os.pathsep}{INSTALLED / 'dotnet-sdk-8/lib/dotnet'}"
+    os.environ |= {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
     armed = exports()
 
     def times(words: list[str], repetitions: int) -> tuple[float, float]:
@@ -45,8 +50,7 @@ def main() -> None:
     (project / "nuget.config").write_text(
         "<configuration><packageSources><clear/></packageSources></configuration>"
     )
-    quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
-    run(["dotnet", "build", "--disable-build-servers", "-o", "out"], project, quiet)
+    run(["dotnet", "build", "--disable-build-servers", "-o", "out"], project)
     idle, busy = (
         times(["dotnet", "csharp/out/app.dll", "0"], 20),
         times(["dotnet", "csharp/out/app.dll", "30000"], 3),

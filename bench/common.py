@@ -20,6 +20,8 @@ from pathlib import Path
 REPO = Path(__file__).resolve().parent.parent
 # Outside the checkout, so that no peer finds our ignore files or our repository above a project.
 WORK = Path(os.environ.get("GB_BENCH_DIR") or Path(tempfile.gettempdir()) / "gb-bench")
+# Where `tests/install` puts runtimes and peers.
+INSTALLED = Path(os.environ.get("GB_TEST_TOOLS") or Path.home() / ".cache/gb-test-tools")
 # Names the file in which `bench/run` collects a script's tables.
 TABLES_VARIABLE = "GB_BENCH_TABLES"
 

@@ -14,13 +14,11 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
-from common import WORK, Argv, exports, gb, run, table
+from common import INSTALLED, WORK, Argv, exports, gb, run, table
 
 FOLDER = WORK / "native-values"
 PROGRAMS, FUNCTIONS, VARIABLES = 10, 8, 4
-TOOLS = Path(os.environ.get("GB_TEST_TOOLS") or Path.home() / ".cache/gb-test-tools")
 
 
 @dataclass
@@ -168,7 +166,7 @@ def debugged(ending: str) -> dict[str, str]:
     commands = ""
     if ending == "go":
         argv = [
-            TOOLS / "delve/bin/dlv",
+            INSTALLED / "delve/bin/dlv",
             "exec",
             "--allow-non-terminal-interactive",
             "--check-go-version=false",
