@@ -3,7 +3,7 @@
 Each program has one failure. A row counts for gb if the failure leaves exactly one record, and the program's output
 and exit status are those of the unarmed run. "Values" means that the record holds the failing function's local.
 
-Sentry's SDK runs beside gb in Python and Node, with its `init` call and with locals on. That is all of its set-up
+sentry-sdk 2.19 and @sentry/node 9 run beside gb, with their `init` call and with locals on. That is all of Sentry's set-up
 that can be done from outside a program. Its guides add a line for most Node frameworks, and a call wherever the
 program handles an error itself. So its column shows what it gives unaided, and not the most that it can do.
 
@@ -82,7 +82,9 @@ def main(names: list[str]) -> None:
             common.run(["git", "init", "--quiet"], cwd=folder)
             setup = RUNTIMES[name](folder)
             rows = [measure(row, setup, folder) for row in setup.rows]
-        common.table(f"Everyday failures: {name}", ["Scenario", "gb", "Kind", "Its head", "Sentry"], rows)
+        common.table(
+            f"Everyday failures: {name}", ["Scenario", "gb", "Kind", "The card names", "Sentry"], rows
+        )
         missed += [f"{name}: {row[0]}" for row in rows if not row[1].endswith("values")]
     sys.exit(f"no single card for {', '.join(missed)}" if missed else None)
 

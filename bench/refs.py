@@ -1,4 +1,7 @@
-"""Compares `gb refs` with the TypeScript checker, `go/types` and jedi, on names chosen at random.
+"""Compares `gb refs` with an oracle, on names chosen at random.
+
+The oracle is the TypeScript checker for rxjs, TanStack Query (query-core) and MobX. It is `go/types` for goldmark and bbolt,
+and jedi for click, httpx and Flask.
 
 A use is a line and a definition. Only what a module or a type defines is asked about. Overrides are not judged, nor are
 the places where jedi has no answer, such as names in strings. gb was tuned on these same projects.

@@ -3,7 +3,7 @@
 A fault is a misspelt attribute, on a line inside a function that a driver program runs. A test counts if it fails
 on that line with that error, and passes once the fault is removed.
 
-Such a fault needs only that its line is reached. One that needs a database, a file or a global's state fares worse.
+Such a fault needs only that its line is reached, so real failures will [fare worse](repro.md#how-often-it-works).
 """
 
 from __future__ import annotations

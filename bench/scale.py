@@ -1,6 +1,7 @@
 """Times whole processes on a long history, and on generated projects of one size and of ten times that size.
 
 The history holds 100,000 captures of 2,000 failures, as 0.7 wrote them. Half of them are the current project's.
+No peak of memory can read below that of the script itself.
 """
 
 from __future__ import annotations
