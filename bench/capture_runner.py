@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from common import WORK, Subject, exports, gb, run, side_by_side, table
 
 PROGRAM = """#include <pthread.h>
@@ -24,6 +26,8 @@ RUST = 'fn main() { let rows = vec![1, 2]; println!("{}", rows[std::env::args().
 
 
 def main() -> None:
+    # Printing a backtrace would take longer than all that is measured.
+    os.environ.pop("RUST_BACKTRACE", None)
     history = {name: value for name, value in exports().items() if name in ("GB_HOME", "XDG_DATA_HOME")}
     runner = gb().with_name("gb-run")
     (WORK / "load.c").write_text(PROGRAM)
