@@ -54,8 +54,8 @@ def each_language(binary: Path, work: Path) -> None:
         peer = costs.get("ctags")
         row = [language, project.name, f"{lines_in(files):,}", f"{peer.wall_ms:.0f}" if peer else ""]
         for cost in (costs["graph"], costs["symbols"]):
-            row += [f"{cost.wall_ms:.0f}", f"{cost.wall_ms / peer.wall_ms:.1f}" if peer else ""]
-        rows.append([*row, f"{costs['symbols'].cpu_ms / peer.cpu_ms:.1f}" if peer else ""])
+            row += [f"{cost.wall_ms:.0f}", f"{cost.wall_ms / peer.wall_ms:.2f}" if peer else ""]
+        rows.append([*row, f"{costs['symbols'].cpu_ms / peer.cpu_ms:.2f}" if peer else ""])
     header = [
         "language",
         "project",

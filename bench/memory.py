@@ -127,7 +127,14 @@ def quality(gb: Path, is_among_many: bool) -> None:
     questions = [title for title, _ in faq]
     bodies = [text for _, text in faq + ordinary_notes(NOTES - len(faq) if is_among_many else 0)]
     by_words = variables(vault("faq", [("", body) for body in bodies]))
-    by_meaning = {**by_words, "XDG_DATA_HOME": str(common.WORK / "data-with-model")}
+    # Vectors from an earlier run would make embedding look free.
+    cache = common.WORK / "vector-cache"
+    shutil.rmtree(cache, ignore_errors=True)
+    by_meaning = {
+        **by_words,
+        "XDG_DATA_HOME": str(common.WORK / "data-with-model"),
+        "GB_CACHE_DIR": str(cache),
+    }
     began = time.perf_counter()
     common.run([gb, "memory", "meaning", "on"], env=by_meaning)
     embedding = f"{time.perf_counter() - began:.0f}"
