@@ -18,6 +18,14 @@ use crate::trace::{self, Event};
 const POLL: Duration = Duration::from_millis(2);
 /// How long a process that the runner left behind may hold its output open.
 const LINGERING: Duration = Duration::from_secs(1);
+/// How jest and vitest, mocha, node, unittest and Maven count their tests.
+const COUNTS: &[&str] = &[
+    r"Tests:? +\d+ \w+",
+    r"\d+ (passing|failing)\b",
+    r"[#ℹ] (pass|fail) [1-9]",
+    r"Ran \d+ tests? in |FAILED \(",
+    r"\[\w+\] Tests run: .*Skipped: \d+$",
+];
 
 /// How a runner's output shows whether any test ran.
 #[derive(Clone, Copy)]
@@ -242,11 +250,9 @@ impl Job {
 
 /// Most runners end with their count of tests. Some print more after it, and so do package managers.
 fn summary(lines: &[String], has_passed: bool) -> String {
-    let count = Regex::new(
-        r"^(Tests:? +\d+ \w+|\d+ (passing|failing)\b|[#ℹ] (pass|fail) [1-9]|Ran \d+ tests? in |FAILED \()",
-    )
-    .expect("a valid pattern");
-    let counted = lines.iter().rfind(|line| count.is_match(line) && (has_passed || line.contains("fail")));
+    let count = Regex::new(&format!("^({})", COUNTS.join("|"))).expect("a valid pattern");
+    let fits = |line: &str| has_passed || line.to_lowercase().contains("fail");
+    let counted = lines.iter().rfind(|line| count.is_match(line) && fits(line));
     match counted {
         Some(line) => Vec::from_iter(line.split_whitespace()).join(" "),
         None => {
