@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -53,13 +54,30 @@ def render() -> str:
         blocks.append(f"## {title}")
         for name, heading in chapter.items():
             blocks += [f"### {heading}", method(BENCH / f"{name}.py")]
-            shown = [block for result in stored.results_of(name) for block in result_blocks(result)]
+            groups = itertools.groupby(stored.results_of(name), shape)
+            shown = [block for _, alike in groups for block in joined_blocks(list(alike))]
             blocks += shown or [f"No result is stored. `bench/run {name}` measures it."]
     return "\n\n".join(blocks) + "\n"
 
 
 def method(script: Path) -> str:
     return ast.get_docstring(ast.parse(script.read_text(encoding="utf-8"))) or ""
+
+
+def shape(result: Result) -> object:
+    """Runs that each give one table, with the same title and columns, share that table on the page."""
+    return (result.tables[0].title, result.tables[0].header) if len(result.tables) == 1 else id(result)
+
+
+def joined_blocks(results: list[Result]) -> Iterator[str]:
+    if len(results) == 1:
+        yield from result_blocks(results[0])
+        return
+    tables = [result.tables[0] for result in results]
+    yield f"**{tables[0].title}**"
+    yield markdown(tables[0].header, [row for table in tables for row in table.rows])
+    yield from (table.remark for table in tables if table.remark)
+    yield "\n>\n".join(origin(result, result.tables[0]) for result in results)
 
 
 def result_blocks(result: Result) -> Iterator[str]:

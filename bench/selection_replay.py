@@ -1,6 +1,8 @@
 """Replays real changes, and times `gb tests --run` beside the whole suite and another tool.
 
-Shares are of the whole suite's time. gb and testmon record at the first state, untimed.
+Shares are of the whole suite's time, and include each tool's own overhead. gb and testmon record at the first state,
+untimed. *Other verdicts* counts the changes for which a tool is green and the whole suite red, or the reverse. The peers
+are pytest-testmon 2.1.3, `jest --findRelatedTests` and `vitest related`.
 
 By default a project's changes are its successive releases, and a release nearly always changes a manifest. The second
 form replays the last commits of any git checkout whose tools are installed, and leaves it at its last commit.
@@ -31,7 +33,7 @@ PYTEST = "python -m pytest -q"
 # Each is given the changed files that are still there.
 PEERS = {
     "testmon": f"{PYTEST} --testmon #",
-    "jest": "npx jest --passWithNoTests --findRelatedTests",
+    "jest": "npm test -- --passWithNoTests --findRelatedTests",
     "vitest": "npx vitest related --run --passWithNoTests",
 }
 NO_TESTS = 5
@@ -85,7 +87,9 @@ def history_of(releases: Releases, root: Path) -> int:
     return len(releases.versions.split()) - 1
 
 
-def replay(root: Path, commits: int, whole: str, peer: str, variables: dict[str, str]) -> list[object]:
+def replay(
+    root: Path, commits: int, whole: str, peer: str, variables: dict[str, str], is_checkout: bool = False
+) -> list[object]:
     def timed(command: str) -> tuple[float, int, str]:
         began = time.perf_counter()
         done = subprocess.run(
@@ -119,6 +123,7 @@ def replay(root: Path, commits: int, whole: str, peer: str, variables: dict[str,
     peer_cells = [f"{peer} {theirs}", differences["peer"]] if peer else ["", ""]
     return [
         root.name,
+        run(["git", "log", "-1", "--format=%h, %as"], cwd=root).strip() if is_checkout else "releases",
         len(states) - 1,
         f"{seconds['whole']:.0f}",
         ours,
@@ -145,7 +150,16 @@ def main() -> None:
             "GB_CACHE_DIR": str(scratch / "cache"),
         }
         if asked.checkout:
-            rows.append(replay(asked.checkout.resolve(), asked.commits, asked.whole, asked.peer, variables))
+            rows.append(
+                replay(
+                    asked.checkout.resolve(),
+                    asked.commits,
+                    asked.whole,
+                    asked.peer,
+                    variables,
+                    is_checkout=True,
+                )
+            )
         for name in [] if asked.checkout else asked.projects or PROJECTS:
             releases, root = PROJECTS[name], scratch / name
             tools = venv("testmon", *PYTHON_TOOLS, "pytest-testmon==2.1.3")
@@ -157,9 +171,19 @@ def main() -> None:
             rows.append(
                 replay(root, history_of(releases, root), releases.whole, releases.peer, variables | own)
             )
-    header = ["Project", "Changes", "Whole, s", "gb", "Other verdicts", "Ran all", "Peer", "Other verdicts"]
-    table("Real changes", header, rows)
-    sys.exit(any(row[4] for row in rows))
+    header = [
+        "Project",
+        "Up to",
+        "Changes",
+        "Whole, s",
+        "gb",
+        "Other verdicts",
+        "Ran all",
+        "Peer",
+        "Other verdicts",
+    ]
+    table("Commits" if asked.checkout else "Releases", header, rows)
+    sys.exit(any(row[5] for row in rows))
 
 
 if __name__ == "__main__":
