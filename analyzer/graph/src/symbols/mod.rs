@@ -221,7 +221,7 @@ impl<'a> SymbolGraph<'a> {
     fn definitions(&self, id: SymbolId) -> impl Iterator<Item = DefId> + use<'a> {
         let facts = self.index.facts(id.file);
         let count = if facts.def(id.def).flags.intersects(Flags::REDEFINED) { usize::MAX } else { 1 };
-        let later = facts.def_ids().skip(id.def.0 as usize).take(count);
+        let later = (id.def.0..facts.defs.len() as u32).map(DefId).take(count);
         later.filter(move |def| {
             facts.def(*def).symbol == id.def && !facts.def(*def).flags.intersects(Flags::HIDDEN)
         })
