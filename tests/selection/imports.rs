@@ -147,3 +147,39 @@ fn a_module_under_another_name_may_still_be_searched() {
     sandbox.edit("lib.py", "return 1", "return 0");
     assert_selects(&sandbox, &["tests/test_one.py", "tests/test_search.py"]);
 }
+
+#[test]
+fn what_a_module_registers_counts_for_later_tests_too() {
+    let registry = "HANDLERS = {}\n\n\ndef load():\n    from app import builtin  # builtin fills it\n\n\ndef get(name):\n    if not HANDLERS:\n        load()\n    return HANDLERS[name]\n";
+    let sandbox = learned(&[
+        ("app/__init__.py", "from .formats import *\n"),
+        ("app/registry.py", registry),
+        ("app/builtin.py", "from app.registry import HANDLERS\n\nHANDLERS.update(a=1, b=2)\n"),
+        ("app/formats/__init__.py", "from .csv import Csv\n"),
+        ("app/formats/csv.py", "import os\n\nCsv = 1\nos.environ['CSV'] = '1'\n"),
+        ("tests/test_a.py", &test_of("app.registry", "app.registry.get('a')")),
+        ("tests/test_b.py", &test_of("app.registry, os", "app.registry.get('b') and os.environ['CSV']")),
+    ]);
+    sandbox.edit("app/builtin.py", "b=2", "b=0");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py"]);
+    sandbox.git(&["checkout", "--quiet", "."]);
+    sandbox.write("app/__init__.py", "");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py"]);
+}
+
+#[test]
+fn a_module_that_is_handed_on_may_be_behind_any_member() {
+    let core = "import lib\n\n\nclass App:\n    def start(self):\n        self.rules = lib\n\n\nAPP = App()\n\n\ndef app():\n    if not hasattr(APP, 'rules'):\n        APP.start()\n    return APP\n";
+    let test = "from core import app\n\n\ndef test_it():\n    assert app().rules.LIMIT\n";
+    let sandbox = learned(&[("core.py", core), ("tests/test_a.py", test), ("tests/test_b.py", test)]);
+    sandbox.edit("lib.py", "LIMIT = 3", "LIMIT = 0");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py"]);
+}
+
+#[test]
+fn the_recorder_is_silent_while_python_shuts_down() {
+    let late = "import logging, os, sys\n\nclass Late:\n    def __del__(self, write=os.write):\n        write(2, b'finalised')\n\nsys.kept = [logging.NullHandler(), Late(), dict(sys.modules)]\n";
+    let sandbox = shop(&[("tests/conftest.py", late)]);
+    let learned = run(&sandbox, &["--learn"]);
+    assert!(learned.stderr.contains("finalised") && !learned.stderr.contains("Error"), "{learned:#?}");
+}

@@ -84,6 +84,29 @@ fn what_describe_runs_under_mocha_counts_for_its_own_file() {
 }
 
 #[test]
+fn a_helper_among_mochas_files_and_a_script_that_is_served_are_not_missed() {
+    let served = "it('it', async () => {\n  const server = require('express')().use(require('express').static('public')).listen(0, '127.0.0.1');\n  await new Promise((done) => server.on('listening', done));\n  const text = await (await fetch(`http://127.0.0.1:${server.address().port}/client.js`)).text();\n  server.close().closeAllConnections();\n  require('node:assert').match(text, /1/);\n});\n";
+    let sandbox = package(
+        "mocha",
+        "npm",
+        &[
+            ("lib.js", COMMON_JS),
+            ("public/client.js", "console.log(1);\n"),
+            ("test/a.js", &common_js_test("it", "one", 1)),
+            ("test/helpers.js", "global.made = require('../lib.js').two();\n"),
+            ("test/served.js", served),
+            ("test/z.js", "it('it', () => require('node:assert').equal(global.made, 2));\n"),
+        ],
+    );
+    assert_ends(&at_home(&sandbox, &["--learn"]), 0, "3 passing");
+    sandbox.edit("public/client.js", "1", "2");
+    assert_selects(&sandbox, &["test/served.js"]);
+    sandbox.git(&["checkout", "--quiet", "."]);
+    sandbox.edit("lib.js", "return 2", "return 0");
+    assert_ends(&at_home(&sandbox, RUN), 1, "1 failing");
+}
+
+#[test]
 fn a_script_that_lints_prose_runs_for_a_change_of_prose() {
     let manifest = r#"{"scripts": {"test": "npm run lint && node --test", "lint": "sh ./check prettier"}}"#;
     let sandbox = committed(&[

@@ -34,3 +34,25 @@ fn django_and_jinja() {
         assert_eq!(report(&sandbox, &["--worktree"])["n_tests"], 7);
     }
 }
+
+#[test]
+fn what_an_imported_template_imports_is_not_missed() {
+    let test = "import views\n\n\ndef test_it():\n    assert views.show('page.html') == 'Acme'\n";
+    let sandbox = shop(&[
+        ("views.py", JINJA),
+        ("pages/names.html", "{% set brand = 'Acme' %}"),
+        (
+            "pages/macros.html",
+            "{% from 'names.html' import brand %}{% macro title() %}{{ brand }}{% endmacro %}",
+        ),
+        ("pages/page.html", "{% from 'macros.html' import title %}{{ title() }}"),
+        ("tests/test_a.py", test),
+        ("tests/test_b.py", test),
+    ]);
+    assert_ends(&run(&sandbox, &["--learn"]), 0, "5 passed");
+    sandbox.edit("pages/macros.html", "{{ brand }}", "{{ brand | e }}");
+    assert_selects(&sandbox, &["tests/test_a.py", "tests/test_b.py"]);
+    sandbox.git(&["checkout", "--quiet", "."]);
+    sandbox.edit("pages/names.html", "Acme", "Zed");
+    assert_ends(&run(&sandbox, RUN), 1, "2 failed");
+}

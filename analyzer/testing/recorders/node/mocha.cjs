@@ -15,10 +15,13 @@ function followLoading(/** @type {any} */ Suite) {
   const { emit } = Suite.prototype;
   /** @type {string[]} */
   let files = [];
+  let hasAddedTests = () => false;
   const flush = () => {
     const uses = recorder.stop();
-    if (uses && !files.length) plan.emit("load", { file: "", by_library: false, uses });
-    else if (uses) recorder.reportLoading(files, uses);
+    if (uses && files.length) recorder.reportLoading(files, uses);
+    // A file with no tests prepares something for the others.
+    const isForAll = !files.length || (!plan.isLeftOut(files[0]) && !hasAddedTests());
+    if (uses && isForAll) plan.emit("load", { file: "", by_library: false, uses });
     files = [];
     recorder.start("count");
   };
@@ -27,6 +30,9 @@ function followLoading(/** @type {any} */ Suite) {
     if (event === "pre-require" && typeof file === "string") {
       if (!(files.length && plan.isLeftOut(files[0]) && plan.isLeftOut(file))) flush();
       files.push(plan.real(file));
+      const count = () => this.suites.length + this.tests.length;
+      const before = count();
+      hasAddedTests = () => count() > before;
     }
     return emit.apply(this, details);
   };

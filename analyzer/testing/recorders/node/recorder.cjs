@@ -51,14 +51,14 @@ function inProject(named) {
 }
 
 /** Runners and Node read scripts in order to load them, and list folders to find them. */
-function isAskedByProject() {
+function whoAsks() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Object.assign(Error, { prepareStackTrace: (/** @type {any} */ _, /** @type {any} */ sites) => sites, stackTraceLimit: 20 });
   const sites = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack));
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   const files = sites.map((site) => site.getFileName() ?? "").map((file) => (file.startsWith("file:") ? fileURLToPath(file) : file));
   const asker = files.find((file) => LOADER.test(file) || (path.isAbsolute(file) && inProject(file)));
-  return asker !== undefined && !LOADER.test(asker);
+  return asker === undefined ? "library" : LOADER.test(asker) ? "loader" : "project";
 }
 
 function listen() {
@@ -67,10 +67,10 @@ function listen() {
       hear(holder, name + ending, ([named]) => {
         const file = noted && inProject(named);
         const isSettings = file && /(package|[jt]sconfig)\.json$/.test(file);
-        if (file && ((!SCRIPT.test(file) && !isSettings) || isAskedByProject())) noted?.read.add(file);
+        if (file && (isSettings ? whoAsks() === "project" : !SCRIPT.test(file) || whoAsks() !== "loader")) noted?.read.add(file);
       });
     }
-    for (const name of LISTERS) hear(holder, name + ending, ([named]) => noted && inProject(named) && isAskedByProject() && noted.listed.add(inProject(named)));
+    for (const name of LISTERS) hear(holder, name + ending, ([named]) => noted && inProject(named) && whoAsks() === "project" && noted.listed.add(inProject(named)));
   }
   hear(childProcess.ChildProcess.prototype, "spawn", ([options]) => noted?.launched.add(options.args.join(" ")));
   for (const name of ["spawnSync", "execSync", "execFileSync"]) {
@@ -150,7 +150,7 @@ function reportLoading(files, uses) {
 /** What ran while a module was loaded, ran for the later tests too. @param {string[]} tests @param {Uses} uses */
 function reportLoads(tests, { entered, read, loaded }) {
   const shared = Object.fromEntries(Object.entries(entered).filter(([file]) => !tests.includes(file)));
-  for (const file of loaded.filter((file) => !tests.includes(file))) {
+  for (const file of loaded.filter((file) => tests.length === 1 || !tests.includes(file))) {
     plan.emit("load", { file, by_library: false, uses: { entered: shared, read } });
   }
 }

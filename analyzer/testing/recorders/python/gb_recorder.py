@@ -5,6 +5,7 @@ Tests replace `open`, `os` and `time` with mocks, so what is needed of them is t
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import json
 import os
@@ -383,8 +384,10 @@ def on_open(arguments: Any) -> None:
         note_read(path, frame)
 
 
-def on_template(file: str) -> None:
-    if (path := inside_project(file)) and path not in current.read:
+def on_template(file: str, is_kept: bool) -> None:
+    if (path := inside_project(file)) and is_kept:
+        outside.read.add(path)
+    elif path and path not in current.read:
         note_read(path, asker()[0])
 
 
@@ -434,6 +437,20 @@ def on_audit(event: str, arguments: Any, audited: dict[str, Callable[[Any], None
         except (TypeError, ValueError, OSError):
             # The call itself is about to fail in the same way.
             pass
+
+
+@atexit.register
+def stop() -> None:
+    """Finalisers still run when this module's variables are gone."""
+    global is_paused
+    is_paused = True
+    if sys.gettrace() is on_call:
+        sys.settrace(None)
+    if sys.getprofile() is on_profile:
+        sys.setprofile(None)
+    if MONITORING and MONITORING.get_tool(FINDER) == "gb":
+        MONITORING.set_events(FINDER, 0)
+        MONITORING.register_callback(WATCHER, MONITORING.events.PY_START, None)
 
 
 def start() -> None:

@@ -28,7 +28,7 @@ LOADERS = {
 followed: set[str] = set()
 
 
-def follow(note: Callable[[str], None]) -> None:
+def follow(note: Callable[[str, bool], None]) -> None:
     """Starts on the engines that have been imported by now."""
     for engine, methods in ENGINES.items():
         if engine in followed:
@@ -40,7 +40,7 @@ def follow(note: Callable[[str], None]) -> None:
                 setattr(kind, name, noting(getattr(kind, name), file_of, note))
 
 
-def noting(method: Any, file_of: Callable[[Any, Any], Any], note: Callable[[str], None]) -> Any:
+def noting(method: Any, file_of: Callable[[Any, Any], Any], note: Callable[[str, bool], None]) -> Any:
     @functools.wraps(method)
     def noted(self: Any, *arguments: Any, **named: Any) -> Any:
         __tracebackhide__ = True
@@ -51,10 +51,18 @@ def noting(method: Any, file_of: Callable[[Any, Any], Any], note: Callable[[str]
             file = None
         # One that is made from a string has a name such as `<template>`.
         if isinstance(file, str) and not file.startswith("<"):
-            note(file)
+            note(file, method.__name__ == "_load_template" and is_building_a_module(sys._getframe(1)))
         return result
 
     return noted
+
+
+def is_building_a_module(frame: FrameType | None) -> bool:
+    """Jinja runs an imported template once, so no later test looks up what that one imports."""
+    while frame and not frame.f_code.co_name.startswith("_get_default_module"):
+        file = frame.f_code.co_filename
+        frame = frame.f_back if "jinja2" in file or not file.endswith(".py") else None
+    return frame is not None
 
 
 def is_loader(frame: FrameType | None) -> bool:

@@ -1,5 +1,6 @@
 //! What some changed files mean for recorded runs.
 
+mod effects;
 mod idle;
 mod instances;
 mod lazy;
@@ -214,8 +215,9 @@ impl Impact {
                     load => seeds.push(load),
                 }
             }
-            let is_cut =
-                |importer, file| eager_loaders.contains(&file) && lazy::lines(tree, importer, file).is_some();
+            let is_cut = |importer, file| {
+                eager_loaders.contains(&file) && lazy::lines(climber, tree, importer, file).is_some()
+            };
             let seeds = Vec::from_iter(seeds.into_iter().map(|seed| (seed, Link::Changed)));
             self.wave = climber.climb_without(&seeds, is_cut);
             let certain = climber.climb_without(&seeds[..loads.len()], is_cut);

@@ -15,7 +15,7 @@ use similar::{Algorithm, DiffTag};
 use super::super::tree::PartTree;
 use super::Cause;
 use super::instances::may_do_anything;
-use super::lazy;
+use super::{effects, lazy};
 use crate::paths;
 use crate::selection::Link;
 use crate::selection::climb::{Affected, Climber, Wave};
@@ -169,13 +169,12 @@ impl<'a> Spread<'a> {
             ..Import::new(module, 0, ImportKind::LoadTime, ImportForm::Statement)
         };
         let Some(source) = self.project().resolve_import(file, &import).file() else { return false };
-        let (tree, statements) = (self.tree, &self.tree.of(source).statements);
-        let is_plain = |it: &Statement| !may_do_anything(tree, source, it) && it.effect.binds != ["*"];
-        let effects = statements.iter().map(|it| &it.effect).filter(|it| it.is_visible && it.class.is_none());
-        for name in effects.flat_map(|effect| &effect.binds) {
+        let statements = &self.tree.of(source).statements;
+        let visible = statements.iter().map(|it| &it.effect).filter(|it| it.is_visible && it.class.is_none());
+        for name in visible.flat_map(|effect| &effect.binds) {
             self.taint(file, Taint::Name(name.clone(), true), cause);
         }
-        statements.iter().all(is_plain)
+        statements.iter().all(|it| it.effect.binds != ["*"]) && !effects::comes_with(self.tree, file, source)
     }
 
     /// A module that is imported and not used is there for what loading it does.
@@ -197,13 +196,7 @@ impl<'a> Spread<'a> {
             && project[file].language == Language::Python
             && matches!(resolution, gb_graph::Resolution::File(_));
         let is_new = is_submodule || !other.statements.iter().any(is_of_module);
-        let has_effects = |target: FileId| {
-            self.tree
-                .of(target)
-                .statements
-                .iter()
-                .any(|statement| may_do_anything(self.tree, target, statement))
-        };
+        let has_effects = |target| effects::comes_with(self.tree, file, target);
         name.is_none() && statement.is_unused || is_new && resolution.file().is_some_and(has_effects)
     }
 
@@ -290,14 +283,14 @@ impl<'a> Spread<'a> {
 
     fn follow_load(&mut self, file: FileId, cause: Cause) {
         let (climber, tree) = (self.climber, self.tree);
-        let is_lazy = |importer, file| lazy::lines(tree, importer, file).is_some();
+        let is_lazy = |importer, file| lazy::lines(climber, tree, importer, file).is_some();
         let wave = climber.climb_without(&[(Affected::Load(file), Link::Changed)], is_lazy);
         for reached in tree.project.file_ids().filter(|&file| wave.reaches(file)) {
             if !self.eager_loaders.insert(reached) {
                 continue;
             }
             for &(importer, _) in climber.loaders(reached) {
-                for line in lazy::lines(tree, importer, reached).unwrap_or_default() {
+                for line in lazy::lines(climber, tree, importer, reached).unwrap_or_default() {
                     self.affect_line(importer, line, cause);
                 }
             }
@@ -338,8 +331,13 @@ impl<'a> Spread<'a> {
         };
         let (tree, module_names) = (self.tree, self.module_names(file));
         let importers = FxHashSet::from_iter(self.importers(file).map(|(importer, _)| importer));
+        // A module that is handed on whole may be kept anywhere.
+        let is_handed_on = !self.climber.reflections(file).is_empty();
         let holds_module = |other: FileId| {
-            other == file || importers.contains(&other) || may_hold_module(tree, other, &module_names)
+            is_handed_on
+                || other == file
+                || importers.contains(&other)
+                || may_hold_module(tree, other, &module_names)
         };
         self.follow_elsewhere(file, name, cause, |other, mention| {
             shares_names(other) || mention.is_member && holds_module(other)
