@@ -4,6 +4,9 @@ The *needed* tests are those that enter the function. They are found by running 
 functions that some test enters are drawn. A *miss* is a break that leaves out a needed test, even if another one fails.
 Shares are of the suite's cases in Python, and of its files elsewhere.
 
+A Python function that raises while a module is loaded fails every test that loads the module. With a recording, gb runs
+only some of those tests. Such a break is *seen at load* if `gb tests --run` then really fails, and is a miss otherwise.
+
 Where every test goes through one core, the graph saves nothing, and so wide a selection has few chances to miss.
 `GB_BENCH_EXPLAIN=1` says what was selected for each break, and why.
 
@@ -14,6 +17,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,7 +26,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from common import gb, run, table
+from common import Argv, gb, run, table
 from selection_oracle import breaks_of, broken, file_of
 from selection_projects import PROJECTS, Project, python_tools
 
@@ -71,6 +75,16 @@ def chosen_in(report: dict[str, Any]) -> list[str]:
     return whole + [f"{file}::{case}" for file, cases in in_part.items() for case in cases]
 
 
+def fails(root: Path) -> bool:
+    """On a copy of the recording, so that the failure selects nothing for the next break."""
+    variables = apart(root)
+    with tempfile.TemporaryDirectory() as scratch:
+        variables["GB_CACHE_DIR"] = shutil.copytree(variables["GB_CACHE_DIR"], f"{scratch}/cache")
+        command: Argv = [gb(), "tests", "--worktree", "--run"]
+        done = subprocess.run(command, cwd=root, env=os.environ | variables, capture_output=True, text=True)
+    return done.returncode != 0 and "RuntimeError: broken" in done.stderr
+
+
 def measure(name: str, scratch: Path, learn: bool) -> list[object]:
     project, breaks, binary = PROJECTS[name], breaks_of(name), gb()
     root = project.copy(scratch / name)
@@ -89,13 +103,18 @@ def measure(name: str, scratch: Path, learn: bool) -> list[object]:
     (root / "NEWS.md").write_text("A line.\n")
     always = expand(chosen_in(select()), cases) if learn else set()
     (root / "NEWS.md").unlink()
-    misses = selected = needed = whole = more = 0
+    misses = seen_at_load = selected = needed = whole = more = 0
     for it in breaks:
         with broken(root, it.entry):
             report = select()
-        chosen, entering = expand(chosen_in(report), cases), expand(it.needed, cases)
+            chosen, entering = expand(chosen_in(report), cases), expand(it.needed, cases)
+            left_out = entering - chosen
+            # The probe names a case, unless it is entered while a file is loaded.
+            is_only_load = learn and project.language == "Python" and not left_out & set(it.needed)
+            if left_out and is_only_load and fails(root):
+                seen_at_load, left_out = seen_at_load + 1, set()
         place = f"{name}: {it.entry.file}:{it.entry.line}"
-        if left_out := entering - chosen:
+        if left_out:
             print(f"{place} misses {len(left_out)}: {sorted(left_out)[:3]}", flush=True)
         if os.environ.get("GB_BENCH_EXPLAIN"):
             print(f"{place}: {len(chosen)} for {len(entering)}, {explain(report)}", flush=True)
@@ -107,7 +126,16 @@ def measure(name: str, scratch: Path, learn: bool) -> list[object]:
     total = sum(map(len, cases.values())) * len(breaks)
     shares = [f"{selected / total:.1%}", f"{needed / total:.1%}", f"{selected / needed:.2f}"]
     label = f"{name}, recorded" if learn else name
-    return [project.language, label, len(breaks), misses, *shares, f"{1 + more / needed:.2f}", whole]
+    return [
+        project.language,
+        label,
+        len(breaks),
+        misses,
+        seen_at_load,
+        *shares,
+        f"{1 + more / needed:.2f}",
+        whole,
+    ]
 
 
 def main() -> None:
@@ -119,7 +147,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             rows.append(measure(name, Path(scratch), learn=name != asked))
     shares = ["Selected", "Needed", "Ratio", "Without those that always run"]
-    table("Selection", ["Language", "Project", "Breaks", "Misses", *shares, "Fell back to all"], rows)
+    table(
+        "Selection",
+        ["Language", "Project", "Breaks", "Misses", "Seen at load", *shares, "Fell back to all"],
+        rows,
+    )
     sys.exit(any(row[3] for row in rows))
 
 
