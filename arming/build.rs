@@ -6,6 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 const HOOKS: &[&str] = &["python", "node", "jvm", "native"];
+const EMPTY_ARCHIVE: &str = "!<arch>\n";
 
 fn main() {
     let variable = |name| env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"));
@@ -21,6 +22,11 @@ fn main() {
     cargo.current_dir(&workspace).args(["build", "--profile", profile, "--target", &target]);
     cargo.arg("--target-dir").arg(&target_folder).env_remove("RUSTC_WORKSPACE_WRAPPER");
     cargo.arg("--locked").args(is_offline().then_some("--offline"));
+    if target.contains("windows-gnu") {
+        // napi's build asks for Node's library there, though the hook finds Node's functions when it is loaded.
+        fs::write(out.join("libnode.dll"), EMPTY_ARCHIVE).expect("the build's folder can be written");
+        cargo.env("LIBNODE_PATH", &out);
+    }
     for hook in HOOKS {
         cargo.arg(format!("--package=gb-hooks-{hook}"));
     }
