@@ -24,7 +24,10 @@ class Calls:
         self.names = {name for _, name, _, _ in functions}
         self.counts = [0] * len(functions)
         self.numbers = itertools.count()
-        name = "native.pyd" if sys.platform == "win32" else "native.abi3.so"
+        abi = "abi3"
+        if "free-threading" in sys.version:
+            abi = "cp314t" if sys.version_info < (3, 15) else "abi3t"
+        name = f"native.{abi}.{'pyd' if sys.platform == 'win32' else 'so'}"
         path = os.path.join(hooks, "python", "_galaxy_brain", name)
         loader = importlib.machinery.ExtensionFileLoader("_galaxy_brain_native", path)
         self.native: Any = loader.create_module(
