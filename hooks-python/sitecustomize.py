@@ -10,8 +10,8 @@ import sys
 NOWHERE = 1 << 30
 
 try:
-    is_cpython = sys.version_info[:2] >= (3, 9) and sys.implementation.name == "cpython"
-    if is_cpython and "t" not in getattr(sys, "abiflags", ""):
+    oldest = (3, 14) if "free-threading" in sys.version else (3, 9)
+    if sys.version_info[:2] >= oldest and sys.implementation.name == "cpython":
         import _imp
 
         import _galaxy_brain
@@ -25,7 +25,7 @@ try:
 
         with open(os.environ["GB_DEBUG"], "a") as log:
             moment = time.strftime("%Y-%m-%dT%H:%M:%S.000+00:00 ", time.gmtime())
-            reason = "it needs CPython 3.9 or later, not free-threaded"
+            reason = "it needs CPython 3.9 or later, and 3.14 or later if it is free-threaded"
             log.write(moment + str(os.getpid()) + " python: it is not armed: " + reason + "\n")
 except Exception:
     pass

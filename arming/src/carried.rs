@@ -14,8 +14,17 @@ macro_rules! source {
 }
 
 macro_rules! built {
-    ($hook:literal) => {
-        include_bytes!(concat!(env!("OUT_DIR"), "/", $hook))
+    ($($name:expr),+) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $($name),+))
+    };
+}
+
+macro_rules! python_library {
+    ($abi:literal) => {
+        (
+            concat!("native.", $abi, ".", env!("GB_PYTHON_SUFFIX")),
+            built!("_galaxy_brain/native.", $abi, ".", env!("GB_PYTHON_SUFFIX")),
+        )
     };
 }
 
@@ -33,7 +42,9 @@ pub(crate) static PYTHON: Files = &[
     ("responses.py", source!("hooks-python/_galaxy_brain/responses.py")),
     ("testing.py", source!("hooks-python/_galaxy_brain/testing.py")),
     ("workers.py", source!("hooks-python/_galaxy_brain/workers.py")),
-    (if cfg!(windows) { "native.pyd" } else { "native.abi3.so" }, built!("python")),
+    python_library!("abi3"),
+    python_library!("cp314t"),
+    python_library!("abi3t"),
 ];
 
 /// What goes into the user's data folder, by subfolder.

@@ -26,8 +26,8 @@ print('\\n' + json.dumps(dict(
     user_site=site.getusersitepackages() if site.ENABLE_USER_SITE else None,
     is_environment=sys.prefix != getattr(sys, 'base_prefix', sys.prefix)
         or os.path.isdir(os.path.join(sys.prefix, 'conda-meta')),
-    has_stable_abi=hasattr(sys, 'implementation') and sys.implementation.name == 'cpython'
-        and not sysconfig.get_config_var('Py_GIL_DISABLED'))))";
+    is_cpython=hasattr(sys, 'implementation') and sys.implementation.name == 'cpython',
+    is_free_threaded='free-threading' in sys.version)))";
 
 /// Done now, because a start that has to compile is slower, and many cannot write their cache.
 const COMPILE: &str = "import sys, compileall, py_compile
@@ -41,7 +41,8 @@ pub struct Python {
     purelib: PathBuf,
     user_site: Option<PathBuf>,
     is_environment: bool,
-    has_stable_abi: bool,
+    is_cpython: bool,
+    is_free_threaded: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
@@ -116,10 +117,12 @@ impl Python {
 
     /// Whether the hook can run in it.
     pub fn check_version(&self) -> Result<(), Error> {
-        if self.version < [3, 9, 0] || !self.has_stable_abi {
+        // PyO3 does not build for 3.13's free-threading, which was an experiment.
+        let oldest = if self.is_free_threaded { [3, 14, 0] } else { [3, 9, 0] };
+        if self.version < oldest || !self.is_cpython {
             let (program, version) = (self.executable.display(), self.version());
             return Err(Error::Refused(format!(
-                "{program} ({version}) cannot be armed: the hook needs CPython 3.9 or later, not free-threaded"
+                "{program} ({version}) cannot be armed: the hook needs CPython 3.9 or later, and 3.14 or later if it is free-threaded"
             )));
         }
         Ok(())

@@ -28,7 +28,7 @@ is_wanted = variables.encodekey("GB_DISABLE") not in variables._data or (
 # Python takes longer to shut down while anything holds this module.
 del os, variables
 # Untouched address space, given back to load the rest into when the program has run out.
-reserve = [bytes(4 << 20)]
+reserve = [bytes(8 << 20)]
 main_thread_failed = False
 # One text is quicker to load than many.
 watched = (
@@ -125,7 +125,11 @@ if is_wanted:
             watched += "atexit "
     atexit.register(at_exit)
     # A built-in class shows its own dictionary to whatever it is compared with.
-    attributes = SystemExit.__dict__ == type("", (), {"__eq__": lambda _, other: other})()
+    compared = type("", (), {"__eq__": lambda _, other: other})()
+    attributes = SystemExit.__dict__ == compared
+    if attributes is not (SystemExit.__dict__ == compared):
+        # From 3.15 on that is a copy, and only the collector is shown the real one.
+        attributes = _imp.create_builtin(Namespace(name="gc")).get_referents(SystemExit.__dict__)[0]
     if type(attributes) is dict and type(attributes["code"]) is not property:
         attributes["code"] = property(exit_status, attributes["code"].__set__, attributes["code"].__delete__)
     # Like Python's own finders, a function can be hashed and has a name.

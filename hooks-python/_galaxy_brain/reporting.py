@@ -14,7 +14,10 @@ def native() -> "Any":
     global library
     if library is None:
         hook.reserve.clear()
-        path = hook.folder + ("native.pyd" if hook.sys.platform == "win32" else "native.abi3.so")
+        abi = "abi3"
+        if "free-threading" in hook.sys.version:
+            abi = "cp314t" if hook.sys.version_info < (3, 15) else "abi3t"
+        path = f"{hook.folder}native.{abi}.{'pyd' if hook.sys.platform == 'win32' else 'so'}"
         loaded = hook._imp.create_dynamic(hook.Namespace(name="_galaxy_brain_native", origin=path))
         hook._imp.exec_dynamic(loaded)
         loaded.stdlib = hook.stdlib

@@ -1,6 +1,6 @@
 //! The native part of the Python hook. `_galaxy_brain` loads it when something has failed.
 //!
-//! Nothing here calls the program's code or lets go of the interpreter's lock.
+//! Nothing here calls the program's code or lets go of the interpreter's lock. `parallel` is for where it has none.
 
 mod class;
 mod context;
@@ -10,6 +10,7 @@ mod libraries;
 mod literal;
 mod marks;
 mod message;
+mod parallel;
 mod raw;
 mod request;
 mod sighting;
@@ -30,7 +31,7 @@ use values::Values;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-#[pymodule]
+#[pymodule(gil_used = false)]
 fn _galaxy_brain_native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     // A relative path is taken from where the program stands now.
     guarded(debug::file);

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
 
 use crate::values::Values;
-use crate::{Object, raw};
+use crate::{Object, parallel, raw};
 
 const MOST_FIELDS: usize = 200;
 const CALLERS_SEARCHED: usize = 200;
@@ -50,10 +50,11 @@ impl<'py> Sensitive<'py> {
         let (mut frames, mut sensitive) = (frames.peekable(), Self::default());
         let Some(outermost) = frames.peek() else { return sensitive };
         let Some(coroutines) = marked_coroutines(outermost.py()) else { return sensitive };
-        let caller = |frame: &Object<'py>| frame.getattr("f_back").ok().filter(|it| !it.is_none());
-        let callers = Vec::from_iter(std::iter::successors(caller(outermost), caller).take(CALLERS_SEARCHED));
+        let callers = Vec::from_iter(parallel::callers(outermost).take(CALLERS_SEARCHED));
         for frame in callers.into_iter().chain(frames.cloned()) {
-            let hides_all = sensitive.read(&frame, &coroutines) == Some(true);
+            // What cannot be read may be a decorator, or have one above it.
+            let hides_all =
+                parallel::may_be_running(&frame) || sensitive.read(&frame, &coroutines) == Some(true);
             if hides_all || !sensitive.frames.is_empty() {
                 sensitive.frames.push(frame);
             }

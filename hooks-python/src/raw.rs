@@ -2,18 +2,25 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 
 use pyo3::ffi;
+#[cfg(not(feature = "abi3"))]
+use pyo3::ffi::PyObject_GenericGetDict;
 use pyo3::prelude::*;
+use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyString, PyTuple};
 
 use crate::Object;
 
+#[cfg(feature = "abi3")]
 #[cfg_attr(windows, link(name = "python3", kind = "raw-dylib"))]
 unsafe extern "C" {
     // Exported since 3.3, though the stable ABI lists it only from 3.10.
-    fn PyObject_GenericGetDict(object: *mut ffi::PyObject, context: *mut c_void) -> *mut ffi::PyObject;
+    fn PyObject_GenericGetDict(
+        object: *mut ffi::PyObject,
+        context: *mut std::ffi::c_void,
+    ) -> *mut ffi::PyObject;
 }
 
 pub fn sys<'py>(py: Python<'py>, name: &CStr) -> Option<Object<'py>> {
@@ -62,6 +69,17 @@ pub fn references(object: &Object<'_>) -> isize {
     unsafe { ffi::Py_REFCNT(object.as_ptr()) }
 }
 
+/// Python hands a frame to the collector only once its call is over.
+pub fn has_returned(frame: &Object<'_>) -> bool {
+    // SAFETY: the object is alive.
+    unsafe { ffi::PyObject_GC_IsTracked(frame.as_ptr()) != 0 }
+}
+
+pub fn current_frame(py: Python<'_>) -> Option<Object<'_>> {
+    // SAFETY: we are attached, and the call returns a borrowed reference or null, setting no error.
+    unsafe { Bound::from_borrowed_ptr_or_opt(py, ffi::PyEval_GetFrame().cast()) }
+}
+
 pub fn text(object: &Object<'_>, limit: usize) -> Option<String> {
     text_and_length(object, limit).map(|(text, _)| text)
 }
@@ -85,12 +103,13 @@ pub fn text_and_length(object: &Object<'_>, limit: usize) -> Option<(String, usi
 
 /// The beginning of `bytes` or of a `bytearray`, a character for each byte, and its whole length.
 pub fn bytes(object: &Object<'_>, limit: usize) -> Option<(String, usize)> {
-    let bytes = match object.cast::<PyBytes>() {
-        Ok(bytes) => bytes.as_bytes(),
-        // SAFETY: no Python code runs while the slice is in use, so the array cannot be resized.
-        Err(_) => unsafe { object.cast::<PyByteArray>().ok()?.as_bytes() },
-    };
-    Some((bytes.iter().take(limit).copied().map(char::from).collect(), bytes.len()))
+    let read = |bytes: &[u8]| (bytes.iter().take(limit).copied().map(char::from).collect(), bytes.len());
+    if let Ok(bytes) = object.cast::<PyBytes>() {
+        return Some(read(bytes.as_bytes()));
+    }
+    let array = object.cast::<PyByteArray>().ok()?;
+    // SAFETY: the array is locked and no Python code runs while the slice is in use, so it cannot be resized.
+    Some(with_critical_section(array, || read(unsafe { array.as_bytes() })))
 }
 
 /// The first items of a list or tuple, and how many it has.
@@ -105,9 +124,14 @@ pub fn sequence<'py>(object: &Object<'py>, limit: usize) -> Option<(Vec<Object<'
     Some(((0..tuple.len().min(limit)).filter_map(|at| tuple.get_item(at).ok()).collect(), tuple.len()))
 }
 
+/// The first entries of a dictionary. It is locked meanwhile, since another thread may be changing it.
+pub fn entries<'py>(dict: &Bound<'py, PyDict>, limit: usize) -> Vec<(Object<'py>, Object<'py>)> {
+    with_critical_section(dict, || dict.iter().take(limit).collect())
+}
+
 /// The entries of a dictionary whose keys are names.
 pub fn named<'py>(dict: &Bound<'py, PyDict>, limit: usize) -> Vec<(String, Object<'py>)> {
-    dict.iter().take(limit).filter_map(|(name, value)| Some((text(&name, 200)?, value))).collect()
+    entries(dict, limit).into_iter().filter_map(|(name, value)| Some((text(&name, 200)?, value))).collect()
 }
 
 pub fn is_dunder(name: &str) -> bool {

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::values::Values;
-use crate::{Object, raw, stack};
+use crate::{Object, parallel, raw, stack};
 
 const HOLDERS: [&str; 5] = ["environ", "scope", "request", "env", "req"];
 const FRAMES_SEARCHED: usize = 200;
@@ -82,7 +82,7 @@ fn frames_around<'py>(error: &Object<'py>) -> Vec<Object<'py>> {
     let entries = std::iter::successors(raw::traceback(error), next("tb_next"));
     let below =
         Vec::from_iter(entries.take(FRAMES_SEARCHED).filter_map(|entry| entry.getattr("tb_frame").ok()));
-    let above = std::iter::successors(below.first().and_then(next("f_back")), next("f_back"));
+    let above = below.first().into_iter().flat_map(parallel::callers);
     above.take(FRAMES_SEARCHED).collect::<Vec<_>>().into_iter().chain(below).collect()
 }
 

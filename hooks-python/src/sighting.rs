@@ -11,7 +11,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyList, PyString, PyTraceback, PyType, PyWeakrefReference};
 
-use crate::{Object, message, raw};
+use crate::{Object, message, parallel, raw};
 
 const REMEMBERED: usize = 32;
 const FRAMES_COMPARED: usize = 64;
@@ -42,7 +42,6 @@ enum Witness {
     Fields(Py<PyAny>),
 }
 
-/// Only ever locked under the interpreter's own lock.
 static SEEN: Mutex<VecDeque<Seen>> = Mutex::new(VecDeque::new());
 
 impl<'py> Sighting<'py> {
@@ -64,7 +63,7 @@ impl<'py> Sighting<'py> {
     }
 
     pub fn is_repeated_report(&self, is_fatal: bool, is_a_tests: bool) -> bool {
-        let Ok(mut seen) = SEEN.try_lock() else { return false };
+        let Some(mut seen) = parallel::lock(&SEEN) else { return false };
         let earlier = seen.iter().position(|seen| self.is(seen)).and_then(|position| seen.remove(position));
         let current =
             earlier.filter(|earlier| self.may_repeat || !earlier.reporters.contains(&self.reporter));
@@ -90,7 +89,7 @@ impl<'py> Sighting<'py> {
 
     pub fn was_stored_at(&self, path: &Path) {
         if let Some(seen) =
-            SEEN.try_lock().ok().as_mut().and_then(|all| all.iter_mut().find(|it| self.is(it)))
+            parallel::lock(&SEEN).as_mut().and_then(|all| all.iter_mut().find(|it| self.is(it)))
         {
             seen.record = Some(path.to_owned());
         }
@@ -111,7 +110,9 @@ impl Witness {
             value.cast_exact::<PyList>().is_ok_and(|notes| notes.iter().all(|note| message::is_plain(&note)))
         };
         let fields = raw::instance_dict(error)?;
-        let is_light = fields.iter().all(|(_, value)| message::is_plain(&value) || is_notes(&value));
+        let is_light = raw::entries(&fields, usize::MAX)
+            .iter()
+            .all(|(_, value)| message::is_plain(value) || is_notes(value));
         is_light.then(|| Self::Fields(fields.into_any().unbind()))
     }
 

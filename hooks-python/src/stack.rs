@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyTraceback};
 
 use crate::values::Values;
-use crate::{Object, raw};
+use crate::{Object, parallel, raw};
 
 /// Of a runaway recursion, only this many of the innermost frames are looked at.
 const DEEPEST_STACK: usize = 2000;
@@ -30,7 +30,8 @@ impl Libraries {
         let prefix = raw::sys(os_module_file.py(), c"prefix").and_then(|prefix| path(&prefix));
         let launchers =
             prefix.filter(|prefix| prefix.join("pyvenv.cfg").exists() && !prefix.join(".git").exists());
-        Self { folders: stdlib.into_iter().chain(launchers.map(|prefix| prefix.join("bin"))).collect() }
+        let launchers = launchers.into_iter().flat_map(|prefix| ["bin", "Scripts"].map(|it| prefix.join(it)));
+        Self { folders: stdlib.into_iter().chain(launchers).collect() }
     }
 
     pub fn hold(&self, file: &str) -> bool {
@@ -116,6 +117,7 @@ fn forget_copy(frame: &Object<'_>, copy: &Bound<'_, PyDict>) -> Option<()> {
 }
 
 pub fn locals<'py>(frame: &Object<'py>) -> Option<Vec<(String, Object<'py>)>> {
+    (!parallel::may_be_running(frame)).then_some(())?;
     let (locals, is_optimized) = (frame.getattr("f_locals").ok()?, is_optimized(frame)?);
     let mut variables = match locals.cast::<PyDict>() {
         Ok(dict) => {

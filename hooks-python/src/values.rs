@@ -234,7 +234,7 @@ fn entries<'py>(object: &Object<'py>, reach: Reach) -> Option<Reading<'py>> {
     let dict = object.cast::<PyDict>().ok()?;
     Some((
         Value::of(Kind::Map, "").with_length(dict.len()),
-        Children::Entries(dict.iter().take(reach.keys).collect()),
+        Children::Entries(raw::entries(dict, reach.keys)),
     ))
 }
 

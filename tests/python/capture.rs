@@ -206,11 +206,16 @@ fn recursion_memory_and_syntax_errors_are_at_their_lines() {
         // What Python manages to print without memory is not the same twice, so there is no comparison.
         let sandbox = Sandbox::with(&[("main.py", exhausting)]);
         let seen = sandbox.observe(sandbox.command(&python.armed).arg("main.py"));
+        assert_eq!(seen.run.code, Some(1));
+        if python.name.ends_with('t') {
+            // Its allocator gives no address space back, so the library cannot load.
+            assert!(seen.run.stderr.ends_with("\nMemoryError\n"), "{:#?}", seen.run);
+            continue;
+        }
         assert_eq!(
             (&seen.only()["exception"]["type"], &own_frame(seen.only())["line"]),
             (&"MemoryError".into(), &5.into())
         );
-        assert_eq!(seen.run.code, Some(1));
     }
     let sandbox = Sandbox::with(&[("main.py", "import broken"), ("broken.py", "a = 1\n\ndef f(:\n")]);
     for python in PYTHONS.iter() {

@@ -12,6 +12,7 @@ mod identity;
 mod invisible;
 mod libraries;
 mod lookups;
+mod parallel;
 mod redaction;
 mod repro;
 #[path = "../support/runtimes.rs"]
@@ -31,6 +32,8 @@ use support::{Run, Sandbox};
 /// Two environments of one interpreter.
 struct Python {
     minor: u32,
+    /// With a `t` if it is free-threaded: `3.14t`.
+    name: String,
     clean: PathBuf,
     armed: PathBuf,
 }
@@ -38,18 +41,19 @@ struct Python {
 static PYTHONS: LazyLock<Vec<Python>> = LazyLock::new(|| {
     let sandbox = Sandbox::new();
     let prepare = |base: &PathBuf| {
-        let minor = Run::of(Command::new(base).args(["-c", "import sys; print(sys.version_info[1])"]));
-        let minor = minor.stdout.trim().parse().unwrap();
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("python-{minor}"));
+        let asked = "import sys; print(f'3.{sys.version_info[1]}{sys.abiflags}')";
+        let name = Run::of(Command::new(base).args(["-c", asked])).stdout.trim().to_owned();
+        let minor = name[2..].trim_end_matches('t').parse().unwrap();
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("python-{name}"));
         let [clean, armed] = ["clean", "armed"].map(|name| venv(base, &folder.join(name)));
         // Python imports a codec or a locale to read any `.pth`.
-        std::fs::write(folder.join(format!("clean/lib/python3.{minor}/site-packages/empty.pth")), "#\n")
+        std::fs::write(folder.join(format!("clean/lib/python{name}/site-packages/empty.pth")), "#\n")
             .unwrap();
         let on = sandbox.gb(&["on", "--python", armed.to_str().unwrap()]);
         assert_eq!(on.code, Some(0), "{on:#?}");
-        Python { minor, clean, armed }
+        Python { minor, name, clean, armed }
     };
-    runtimes::versions("python", "bin/python3").iter().map(prepare).collect()
+    runtimes::armed_pythons().iter().map(prepare).collect()
 });
 
 fn venv(base: &Path, folder: &Path) -> PathBuf {
@@ -66,7 +70,7 @@ impl Python {
         for command in [&mut clean, &mut armed] {
             adjust(command.arg("main.py"));
         }
-        println!("on Python 3.{}", self.minor);
+        println!("on Python {}", self.name);
         sandbox.compare(&mut clean, &mut armed)
     }
 }
@@ -86,5 +90,5 @@ fn on_each(program: &str, check: impl Fn(&Observed)) {
 
 /// For what does not depend on the version.
 fn one_python() -> &'static Python {
-    &PYTHONS[PYTHONS.len() / 2]
+    &PYTHONS[runtimes::versions("python", "bin/python3").len() / 2]
 }

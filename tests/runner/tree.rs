@@ -35,7 +35,7 @@ fn the_failures_of_one_run_share_its_id_and_its_trace() {
 #[test]
 fn python_keeps_its_path_and_its_own_sitecustomize() {
     let sandbox = Sandbox::with(&[("own/sitecustomize.py", "print('theirs')")]);
-    for (python, path) in versions("python", "bin/python3").iter().zip(["own", ""].into_iter().cycle()) {
+    for (python, path) in crate::runtimes::armed_pythons().iter().zip(["own", ""].into_iter().cycle()) {
         let words = ["-c", "import sys; print(sys.path, sys.modules.get('sitecustomize'))"];
         sandbox.compare(
             sandbox.command(python).args(words).env("PYTHONPATH", path),
@@ -84,7 +84,7 @@ fn an_old_python_runs_as_it_did_and_the_log_says_why_it_is_left_alone() {
 fn a_segfault_under_python_shows_its_python_frames() {
     let sandbox =
         Sandbox::with(&[("main.py", "import ctypes\ndef peek():\n    ctypes.string_at(0)\npeek()")]);
-    for python in versions("python", "bin/python3") {
+    for python in crate::runtimes::armed_pythons() {
         let seen = both(&sandbox, &[python.to_str().unwrap(), "main.py"]);
         let frame = own_frame(seen.only());
         assert_eq!(

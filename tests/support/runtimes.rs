@@ -23,6 +23,11 @@ pub fn versions(package: &str, program: &str) -> Vec<PathBuf> {
     if found.is_empty() { vec![Path::new(program).file_name().unwrap().into()] } else { found }
 }
 
+/// Every Python that the hook runs in.
+pub fn armed_pythons() -> Vec<PathBuf> {
+    [versions("python", "bin/python3"), installed("armed", "python", "bin/python3")].concat()
+}
+
 /// `program` from each older version, on which a hook must do no harm.
 pub fn old_versions(package: &str, program: &str) -> Vec<PathBuf> {
     installed("old", package, program)

@@ -41,7 +41,7 @@ pub fn requests_headers<'py>(
     reach: Reach,
 ) -> Option<Reading<'py>> {
     let store = values.field(object, "_store")?.cast_into::<PyDict>().ok()?;
-    Some(map(pairs(store.iter().take(reach.keys).map(|(_, row)| row))?, store.len()))
+    Some(map(pairs(raw::entries(&store, reach.keys).into_iter().map(|(_, row)| row))?, store.len()))
 }
 
 fn address<'py>(url: String) -> Reading<'py> {
