@@ -17,23 +17,39 @@ pub const SIGKILL: i32 = 9;
 const GO_PANIC: i32 = 2;
 const RUST_PANIC: i32 = 101;
 const DART_EXCEPTION: i32 = 255;
-/// The signals that mean a fault, as Linux numbers them. The others are requests to stop.
+const IS_LINUX: bool = cfg!(target_os = "linux");
+/// The signals that mean a fault; the others are requests to stop. Then the statuses that mean one on Windows.
 const FAULTS: &[(i32, &str, &str)] = &[
     (4, "SIGILL", "illegal instruction"),
     (5, "SIGTRAP", "trap"),
     (SIGABRT, "SIGABRT", "aborted"),
-    (7, "SIGBUS", "bus error"),
+    (if IS_LINUX { 7 } else { 10 }, "SIGBUS", "bus error"),
     (8, "SIGFPE", "arithmetic fault"),
     (11, "SIGSEGV", "segmentation fault"),
     (24, "SIGXCPU", "the limit on processor time was reached"),
     (25, "SIGXFSZ", "the limit on file size was reached"),
-    (31, "SIGSYS", "forbidden system call"),
+    (if IS_LINUX { 31 } else { 12 }, "SIGSYS", "forbidden system call"),
+    (0x8000_0003_u32.cast_signed(), "STATUS_BREAKPOINT", "trap"),
+    (0xC000_0005_u32.cast_signed(), "STATUS_ACCESS_VIOLATION", "access violation"),
+    (0xC000_001D_u32.cast_signed(), "STATUS_ILLEGAL_INSTRUCTION", "illegal instruction"),
+    (0xC000_0094_u32.cast_signed(), "STATUS_INTEGER_DIVIDE_BY_ZERO", "arithmetic fault"),
+    (0xC000_00FD_u32.cast_signed(), "STATUS_STACK_OVERFLOW", "stack overflow"),
+    (0xC000_0374_u32.cast_signed(), "STATUS_HEAP_CORRUPTION", "the heap is corrupt"),
+    (0xC000_0409_u32.cast_signed(), "STATUS_STACK_BUFFER_OVERRUN", "aborted, or a check of its stack failed"),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
+}
+
+impl Ending {
+    /// Windows has no signals: a fault is the process's status, and lies outside those that programs choose.
+    #[cfg_attr(target_os = "linux", allow(dead_code))]
+    pub fn of_status(status: i32) -> Self {
+        if status < 0 && is_fault(status) { Self::Signalled(status) } else { Self::Exited(status) }
+    }
 }
 
 /// What a binary was written in, where that decides how it fails.
@@ -405,4 +421,20 @@ fn add_python_frames(record: &mut Record, written: &[u8]) {
     (record.failure.frames, record.failure.frames_trimmed) = (frames, 0);
     "python".clone_into(&mut record.language);
     record.values_missing = Some("Python's own cannot be read once its interpreter has faulted".to_owned());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_status_of_windows_itself_is_a_fault() {
+        let violation = 0xC000_0005_u32.cast_signed();
+        assert_eq!(Ending::of_status(violation), Ending::Signalled(violation));
+        assert_eq!(fault(violation, None).type_name, "STATUS_ACCESS_VIOLATION");
+        // The last is Ctrl-C.
+        for status in [0, 11, -1, 0xC000_013A_u32.cast_signed()] {
+            assert_eq!(Ending::of_status(status), Ending::Exited(status));
+        }
+    }
 }

@@ -14,6 +14,8 @@ mod error;
 mod linux;
 #[cfg(not(target_os = "linux"))]
 mod portable;
+#[cfg(any(test, not(target_os = "linux")))]
+mod relay;
 pub mod reports;
 #[cfg(target_os = "linux")]
 mod snap;

@@ -1,12 +1,13 @@
 //! The runner where it cannot trace: it hears stderr through a pipe, and sees how the command ends.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::{Command, Stdio, exit};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::death::{Ending, Evidence, Recorder, Subject};
+use crate::relay::relay;
 use crate::reports::Listener;
 use crate::{Rearm, Variables};
 
@@ -17,34 +18,29 @@ pub fn run(
     mut recorder: Recorder,
     timeout: Option<Duration>,
 ) -> ! {
-    let started = Command::new(&argv[0])
+    // By itself Windows finds only an `.exe`, and npm, Maven and Gradle are scripts.
+    let script = cfg!(windows).then(|| which::which(&argv[0]).ok()).flatten();
+    let started = Command::new(script.as_deref().unwrap_or(Path::new(&argv[0])))
         .args(&argv[1..])
         .envs(variables.iter().cloned())
         .stderr(Stdio::piped())
         .spawn();
     let mut child = started.unwrap_or_else(|error| exit(crate::explain_failure_to_start(&argv[0], &error)));
-    let (mut stderr, began) = (child.stderr.take(), Instant::now());
-    let relay = std::thread::spawn(move || {
-        let (mut listener, mut buffer) = (Listener::default(), vec![0; 1 << 16]);
-        while let Some(Ok(count @ 1..)) = stderr.as_mut().map(|stderr| stderr.read(&mut buffer)) {
-            let _ = io::stderr().write_all(&buffer[..count]);
-            listener.feed(&buffer[..count]);
-        }
-        listener
-    });
-    while let Some((allowed, Ok(None))) = timeout.map(|allowed| (allowed, child.try_wait())) {
-        if began.elapsed() > allowed {
-            let _ = child.kill();
-            exit(crate::TIMED_OUT);
-        }
-        std::thread::sleep(Duration::from_millis(20));
+    if io::stdin().is_terminal() {
+        // Ctrl-C reaches the command too, which may have more to say on the pipe.
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default());
     }
-    let (Ok(mut listener), Ok(status)) = (relay.join(), child.wait()) else { exit(1) };
+    let mut listener = Listener::default();
+    let status = relay(&mut child, timeout, |chunk| {
+        let _ = io::stderr().write_all(chunk);
+        listener.feed(chunk);
+    });
+    let Some(status) = status.unwrap_or_else(|_| exit(1)) else { exit(crate::TIMED_OUT) };
     #[cfg(unix)]
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     #[cfg(not(unix))]
     let signal: Option<i32> = None;
-    let ending = signal.map_or(Ending::Exited(status.code().unwrap_or(1)), Ending::Signalled);
+    let ending = signal.map_or(Ending::of_status(status.code().unwrap_or(1)), Ending::Signalled);
     let subject = Subject {
         untraced_because: Some("gb-run traces programs only on Linux"),
         ..Subject::root(child.id(), argv)

@@ -205,6 +205,7 @@ pub fn is_library(frame: &Frame) -> bool {
         "time", "unique",
     ];
     let (Some(file), Some(_)) = (&frame.file, frame.line) else { return true };
+    let file = file.replace('\\', "/");
     let function = frame.function.as_deref().unwrap_or_default();
     // Go's own packages have no dot in their first folder, and lie where they are named.
     let package = function.split_once('.').map(|(package, _)| package).filter(|package| *package != "main");
@@ -244,6 +245,14 @@ mod tests {
 
     const PIECES: &str = "(panic: |goroutine 1 \\[running\\]:|thread '|' panicked at |Unhandled exception:|\\*\\* \\(|\\) |\
         ==1==ERROR: AddressSanitizer: |    #0 0x1 in |#0  | \\(|: Assertion `|' failed\\.|terminate called |\t|a\\.c:1|:|\n|\n|\u{1b}\\[|é| )";
+
+    #[test]
+    fn a_library_is_known_by_a_path_of_windows_too() {
+        let is_at =
+            |file: &str| is_library(&Frame { file: Some(file.into()), line: Some(1), ..Frame::default() });
+        assert!(is_at(r"C:\Users\Zoe Hara\.cargo\registry\src\serde-1.0.0\src\de.rs"));
+        assert!(!is_at(r"D:\shop\src\main.rs"));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
