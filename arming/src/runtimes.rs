@@ -143,7 +143,9 @@ impl Runtime {
     pub(crate) fn variable(&self, hooks: Option<&Path>) -> Option<(&'static str, Syntax, Option<PathBuf>)> {
         let Arming::Variable { name, syntax, hook } = self.arming else { return None };
         let hook = if hook == crate::php::BY_SCRIPT { crate::php::way_in() } else { hook };
-        Some((name, syntax, hooks.map(|hooks| hooks.join(hook)).filter(|hook| hook.exists())))
+        // With this system's separator throughout.
+        let place = |hooks: &Path| PathBuf::from_iter(hooks.join(hook).components());
+        Some((name, syntax, hooks.map(place).filter(|hook| hook.exists())))
     }
 
     /// Whether this process's environment arms it. `None` when no variable can.

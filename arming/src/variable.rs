@@ -9,6 +9,10 @@ use crate::runtimes::RUNTIMES;
 /// A variable and its new value; `None` unsets it.
 pub type Change = (&'static str, Option<String>);
 
+/// What to type in this system's usual shell to make the [`changes`].
+pub const ARM_THE_SHELL: &str =
+    if cfg!(windows) { "gb env | Out-String | Invoke-Expression" } else { "eval \"$(gb env)\"" };
+
 const LIST_SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 /// 0.7's hooks, which ours replace.
 const LEGACY_HOOKS: &[&str] =

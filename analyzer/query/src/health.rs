@@ -77,10 +77,9 @@ fn hook_faults(named: Option<&Path>, tree: Option<&Tree>) -> Result<Vec<Fault>, 
     }
     let hooks = gb_arming::unpack::folder()?;
     let variables = RUNTIMES.iter().filter_map(|runtime| runtime.misarmed_variable(&hooks));
-    faults
-        .extend(variables.map(|name| {
-            Fault::new(format!("{name} names a hook that is old or gone"), "eval \"$(gb env)\"")
-        }));
+    faults.extend(variables.map(|name| {
+        Fault::new(format!("{name} names a hook that is old or gone"), gb_arming::variable::ARM_THE_SHELL)
+    }));
     Ok(faults)
 }
 

@@ -163,7 +163,7 @@ fn pytest(test: &Repro, record: &Record, cwd: &Path) -> Result<(bool, String), N
 fn javascript(test: &Repro) -> Result<(bool, String), NotRun> {
     let name = if test.runner == Runner::Jest { "jest" } else { "vitest" };
     let folders = || test.source.ancestors().skip(1);
-    let runner = folders().map(|folder| folder.join("node_modules/.bin").join(name)).find(|it| it.exists());
+    let runner = folders().find_map(|folder| programs::in_folder(&folder.join("node_modules/.bin"), name));
     let runner = runner.ok_or(NotRun::NoRunner(name))?;
     let package = folders()
         .find(|folder| folder.join("package.json").is_file())
@@ -202,14 +202,8 @@ fn javascript(test: &Repro) -> Result<(bool, String), NotRun> {
 
 /// On the classes as they were built, with the function's own file compiled anew if it has changed.
 fn java(test: &Repro, record: &Record, cwd: &Path) -> Result<(bool, String), NotRun> {
-    let beside = |name: &str| {
-        record
-            .process
-            .executable
-            .as_ref()
-            .map(|java| Path::new(java).with_file_name(name))
-            .filter(|it| it.is_file())
-    };
+    let beside =
+        |name: &str| programs::in_folder(Path::new(record.process.executable.as_ref()?).parent()?, name);
     let tool = |name: &str| Command::new(beside(name).unwrap_or_else(|| name.into()));
     let folder = tempfile::tempdir()?;
     let built = ["target/classes", "build/classes/java/main"]

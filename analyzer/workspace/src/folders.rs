@@ -21,5 +21,5 @@ fn user_folder(xdg_variable: &str, unix: &str, macos: &str) -> Option<PathBuf> {
         None if cfg!(windows) => variable("LOCALAPPDATA")?,
         None => env::home_dir()?.join(Path::new(if cfg!(target_os = "macos") { macos } else { unix })),
     };
-    Some(base.join("galaxy-brain"))
+    Some(gb_core::platform::plain_spelling(base).join("galaxy-brain"))
 }

@@ -19,7 +19,11 @@ pub const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-
 pub fn shell(line: &str) -> Command {
     let [program, flag] = SHELL;
     let mut command = Command::new(program);
+    #[cfg(not(windows))]
     command.args([flag, line]);
+    // cmd knows no escaped quote. With /S it drops the outer two and keeps the rest.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::raw_arg(&mut command, format!("/S {flag} \"{line}\""));
     in_own_group(&mut command);
     command
 }
@@ -69,15 +73,15 @@ pub fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(folder, link);
     #[cfg(windows)]
-    std::os::windows::fs::symlink_dir(folder, link)
+    std::os::windows::fs::symlink_dir(folder, link).and_then(|()| link.symlink_metadata().map(drop))
 }
 
-/// Windows lets few users do this.
+/// Windows lets few users do this. Wine says that it has, and has not.
 pub fn link_file(file: &Path, link: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(file, link);
     #[cfg(windows)]
-    std::os::windows::fs::symlink_file(file, link)
+    std::os::windows::fs::symlink_file(file, link).and_then(|()| link.symlink_metadata().map(drop))
 }
 
 /// Several threads may read one file so.

@@ -72,6 +72,27 @@ pub fn real_path(path: &Path) -> PathBuf {
     if cfg!(windows) { absolute() } else { path.canonicalize().unwrap_or_else(|_| absolute()) }
 }
 
+/// The same folder, spelt in ASCII where Windows has a short name for it. A shell there reads what a program
+/// prints in one code page, and the JVM reads its options in another.
+pub fn plain_spelling(folder: PathBuf) -> PathBuf {
+    #[cfg(windows)]
+    #[allow(unsafe_code)]
+    if !folder.as_os_str().is_ascii() {
+        use std::os::windows::ffi::{OsStrExt, OsStringExt};
+        unsafe extern "system" {
+            fn GetShortPathNameW(long: *const u16, short: *mut u16, room: u32) -> u32;
+        }
+        let long = Vec::from_iter(folder.as_os_str().encode_wide().chain([0]));
+        let mut short = [0; 1024];
+        // SAFETY: the first is ended by a zero, and the second has the room that is named.
+        let length = unsafe { GetShortPathNameW(long.as_ptr(), short.as_mut_ptr(), short.len() as u32) };
+        if let Some(short) = short.get(..length as usize).filter(|short| !short.is_empty()) {
+            return std::ffi::OsString::from_wide(short).into();
+        }
+    }
+    folder
+}
+
 /// One text for all the spellings that the system takes for the same path.
 pub fn path_identity(path: &Path) -> String {
     let text = path.to_string_lossy();

@@ -44,9 +44,14 @@ impl Shell {
             Self::Sh => format!("'{}'", text.replace('\'', r"'\''")),
             Self::Fish => format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'")),
             Self::Powershell => {
-                // PowerShell takes typographic quotes for plain ones.
-                let doubled = |it: char| std::iter::repeat_n(it, if "'‘’‚‛".contains(it) { 2 } else { 1 });
-                format!("'{}'", text.chars().flat_map(doubled).collect::<String>())
+                // It reads a program's output and an old profile in a code page, so only ASCII arrives whole.
+                let piece = |unit: u16| match u8::try_from(unit) {
+                    Ok(b'\'') => "''".to_owned(),
+                    Ok(byte @ ..128) => char::from(byte).to_string(),
+                    _ => format!("' + [char]{unit:#x} + '"),
+                };
+                let quoted = format!("'{}'", String::from_iter(text.encode_utf16().map(piece)));
+                if text.is_ascii() { quoted } else { format!("({quoted})") }
             }
             Self::Cmd => {
                 // Each quote inside the text ends or begins the quoting, and between them cmd acts on its marks.
@@ -97,10 +102,22 @@ impl Shell {
             Self::Sh => format!("if [ -x {gb} ]; then eval \"$({gb} env --shell sh)\"; fi # gb setup"),
             Self::Fish => format!("if test -x {gb}; {gb} env --shell fish | source; end # gb setup"),
             Self::Powershell => format!(
-                "if (Test-Path {gb}) {{ & {gb} env --shell powershell | Out-String | Invoke-Expression }} # gb setup"
+                "if (Test-Path -LiteralPath {gb}) {{ & {gb} env --shell powershell | Out-String | Invoke-Expression }} # gb setup"
             ),
             Self::Cmd => "for /f \"delims=\" %i in ('gb env --shell cmd') do @%i".to_owned(),
         };
         StartUp { file, line }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_gets_only_ascii() {
+        let assignment = |value| Shell::Powershell.assignment("A", Some(value));
+        assert_eq!(assignment(r"C:\O'Hara $x"), r"$env:A = 'C:\O''Hara $x';");
+        assert_eq!(assignment("Zoë’s"), "$env:A = ('Zo' + [char]0xeb + '' + [char]0x2019 + 's');");
     }
 }

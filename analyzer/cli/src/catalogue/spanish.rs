@@ -77,8 +77,8 @@ pub const PHRASES: &[(&str, &str)] = &[
         "[gb] símbolos con ese nombre (más: gb calls NOMBRE)",
     ),
     (
-        "`eval \"$(gb env)\"` arms them all and keeps what the variables hold. One at a time:",
-        "`eval \"$(gb env)\"` los activa todos y conserva lo que haya en las variables. Uno a uno:",
+        "`{command}` arms them all and keeps what the variables hold. One at a time:",
+        "`{command}` los activa todos y conserva lo que haya en las variables. Uno a uno:",
     ),
     ("  actual   ", "  obtenido "),
     (

@@ -108,7 +108,9 @@ fn count_records(
     let (folder, history) = (folder.path(), folder.path().join("history"));
     fs::write(folder.join(file), source).map_err(|error| format!("cannot write the program: {error}"))?;
     let run = |command: &mut Command| {
-        let outcome = command.current_dir(folder).env("GB_HOME", &history).stdin(Stdio::null()).output();
+        // No pipe, which a daemon that the runtime starts would keep open.
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let outcome = command.current_dir(folder).env("GB_HOME", &history).status();
         outcome.map_err(|error| format!("cannot run {:?}: {error}", command.get_program()))
     };
     let words: Vec<OsString> = match runtime.id {

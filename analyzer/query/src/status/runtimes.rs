@@ -30,7 +30,9 @@ pub fn survey(project: Option<&Path>, python_is_armed: bool) -> Vec<RuntimeStatu
     let statuses = RUNTIMES.iter().map(|runtime| {
         let (armed, arm_with) = match runtime.arming {
             Arming::Environment => (python_is_armed, "gb on"),
-            Arming::Variable { .. } => (runtime.is_armed_here() == Some(true), "eval \"$(gb env)\""),
+            Arming::Variable { .. } => {
+                (runtime.is_armed_here() == Some(true), gb_arming::variable::ARM_THE_SHELL)
+            }
             Arming::Runner => (std::env::var_os("GB_SESSION_ID").is_some(), "gb-run COMMAND"),
         };
         let languages =

@@ -41,7 +41,10 @@ impl Unpacked {
 
     pub fn text(&self, out: &mut Text) {
         out.line(format!("{} {}", tr!("The hooks are in"), self.hooks.display()));
-        out.line(tr!("`eval \"$(gb env)\"` arms them all and keeps what the variables hold. One at a time:"));
+        out.line(tr!(
+            "`{command}` arms them all and keeps what the variables hold. One at a time:",
+            command = gb_arming::variable::ARM_THE_SHELL
+        ));
         for runtime in &self.runtimes {
             out.styled(BOLD, format!("  {:<8}", runtime.id)).line(&runtime.arm_with);
         }
