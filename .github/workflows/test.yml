@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup default 1.95
       - run: .ci/run
 
@@ -27,11 +27,12 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - run: rustup default 1.95
-      - run: cargo test --locked --workspace --lib --bins
+      - run: cargo test --locked --workspace --lib
+      - run: cargo test --locked --bins
       - run: cargo run --locked -- demo
       - run: cargo run --locked -- graph --self-test

@@ -2,10 +2,21 @@
 "use strict";
 
 const { spawn } = require("node:child_process");
+const { readFileSync } = require("node:fs");
+
+/** Older package managers install the packages of both C libraries, and the hooks must suit this Node's. */
+function usesMusl() {
+  if (process.platform !== "linux") return false;
+  try {
+    return /\/(ld-musl-|libc\.musl-|[^/]*-linux-musl\/libc\.so)/.test(readFileSync("/proc/self/maps", "latin1"));
+  } catch {
+    return !(/** @type {any} */ (process.report.getReport()).header.glibcVersionRuntime);
+  }
+}
 
 /** @param {string} program */
 function binaryOf(program) {
-  const carrier = `galaxy-brain-${process.platform}-${process.arch}`;
+  const carrier = `galaxy-brain-${process.platform}-${process.arch}${usesMusl() ? "-musl" : ""}`;
   try {
     return require.resolve(`${carrier}/${program}${process.platform === "win32" ? ".exe" : ""}`);
   } catch {

@@ -1,0 +1,6 @@
+function price(plan) {
+  return plan.rate.net;
+}
+
+console.log("pricing");
+price("gold");

@@ -1,0 +1,5 @@
+RATES = {"basic": 5}
+
+
+def price(plan: str) -> int:
+    return RATES[plan]
