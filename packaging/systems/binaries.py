@@ -43,7 +43,9 @@ def inspect(trial: Trial) -> None:
     listed, allowed = next(rule for system, rule in LIBRARIES.items() if trial.target.endswith(system))
     expected_format = FORMATS["-".join(trial.target.split("-")[:2])]
     headers: dict[str, str] = {}
-    with trial.check("both programs and six hooks are for this processor, and need only the system's libraries"):
+    with trial.check(
+        "both programs and six hooks are for this processor, and need only the system's libraries"
+    ):
         expect(len(programs) == 2, programs)
         for path in programs + carried_hooks(trial, programs[0]):
             headers[path.name] = header = tool("llvm-objdump", "--private-headers", path)

@@ -6,7 +6,19 @@ import shutil
 from pathlib import Path
 
 import binaries
-from trial import JAVA_CARD, NODE_CARD, PYTHON_CARD, TOOLS, Trial, Word, conda, expect, expect_in, pip_into, tool
+from trial import (
+    JAVA_CARD,
+    NODE_CARD,
+    PYTHON_CARD,
+    TOOLS,
+    Trial,
+    Word,
+    conda,
+    expect,
+    expect_in,
+    pip_into,
+    tool,
+)
 
 C_CARD = ("SIGSEGV", "seats = 3", "return *rate * seats")
 SAYS_ITS_GLIBC = "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))"
@@ -66,7 +78,8 @@ def old_glibc(trial: Trial) -> None:
     with trial.check("the archive, gb-run and the JVM, on glibc 2.17"):
         trial.compile_java()
         java = aged(tools / "lib/jvm/bin/java", None, tools / "lib/jvm/lib", tools / "lib")
-        under_the_runner(trial, runner, [java, "Main"], JAVA_CARD)
+        # This glibc has no C.UTF-8, without which Java cannot spell the project's folder.
+        under_the_runner(trial, runner, [java, "-cp", trial.work / "classes", "Main"], JAVA_CARD)
     with trial.check("the archive, gb-run on glibc 2.17, and C with its values"):
         tool("cc", "-g", trial.project / "main.c", "-o", trial.project / "main")
         under_the_runner(trial, runner, ["./main"], C_CARD)

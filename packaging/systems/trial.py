@@ -4,8 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +30,8 @@ def expect(holds: object, otherwise: object) -> None:
 
 
 def expect_in(text: str, *pieces: str) -> None:
-    missing = [piece for piece in pieces if piece not in text]
+    # A card aligns its values.
+    missing = [piece for piece in pieces if " ".join(piece.split()) not in " ".join(text.split())]
     expect(not missing, f"{missing} is not in:\n{text}")
 
 
@@ -53,10 +53,10 @@ def conda(name: str, platform: str, *packages: str) -> Path:
     return folder
 
 
-def pip_into(folder: Path, platform: str, wanted: Word) -> None:
+def pip_into(folder: Path, platform: str, *wanted: Word) -> None:
     """pip refuses a wheel whose tag does not suit the platform."""
     install = ["-m", "pip", "install", "--quiet", "--only-binary=:all:", "--upgrade", "--platform", platform]
-    tool(sys.executable, *install, "--target", folder, wanted)
+    tool(sys.executable, *install, "--target", folder, *wanted)
 
 
 class Trial:
@@ -73,8 +73,8 @@ class Trial:
         (work / "home").mkdir()
         self.history = work / "home/.galaxy-brain"
         self.variables = {"PATH": os.environ["PATH"], "HOME": str(work / "home"), "LANG": "C.UTF-8"}
-        # What goes before each command, and the command that is gb.
-        self.prefix: list[Word] = []
+        # Gives the command that runs one on the system under trial.
+        self.wrap: Callable[[Sequence[Word]], list[Word]] = list
         self.gb: list[Word] = [self.unpacked / "gb"]
 
     def package(self, pattern: str) -> Path:
@@ -93,9 +93,12 @@ class Trial:
 
     def run(self, *words: Word, variables: Mapping[str, str] | None = None) -> Outcome:
         # Into files, since Wine's own processes would hold a pipe open.
-        with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        outputs = [self.work / "stdout", self.work / "stderr"]
+        for output in outputs:
+            output.unlink(missing_ok=True)
+        with outputs[0].open("wb") as stdout, outputs[1].open("wb") as stderr:
             status = subprocess.call(
-                [*self.prefix, *words],
+                self.wrap(words),
                 cwd=self.project,
                 env={**self.variables, **(variables or {})},
                 stdin=subprocess.DEVNULL,
@@ -103,9 +106,7 @@ class Trial:
                 stderr=stderr,
                 timeout=600,
             )
-            stdout.seek(0)
-            stderr.seek(0)
-            return Outcome(status, *(stream.read().decode(errors="replace") for stream in (stdout, stderr)))
+        return Outcome(status, *(output.read_bytes().decode(errors="replace") for output in outputs))
 
     def succeeds(self, *words: Word, variables: Mapping[str, str] | None = None) -> str:
         outcome = self.run(*words, variables=variables)
@@ -119,8 +120,8 @@ class Trial:
         """`armed` must end as the unobserved program did, and leave a card."""
         shutil.rmtree(self.history, ignore_errors=True)
         observed = self.run(*armed, variables={"GB_QUIET": "1"})
-        # The JVM's own notice.
-        lines = [line for line in observed.stderr.splitlines(True) if not line.startswith("Picked up JAVA_")]
+        notices = ("Picked up JAVA_TOOL_OPTIONS", "qemu: uncaught target signal")
+        lines = [line for line in observed.stderr.splitlines(True) if not line.startswith(notices)]
         expect(plain.status != 0 and "pricing" in plain.stdout, f"it did not get to its crash: {plain}")
         expect(observed._replace(stderr="".join(lines)) == plain, f"observed {observed}\nand plain {plain}")
         expect_in(self.ask("last"), *on_the_card)
@@ -141,6 +142,6 @@ class Trial:
 
 
 # What the card of each program in `shop` shows: a value, and a line of its source.
-PYTHON_CARD = ("KeyError", "plan = 'gold'", "return RATES[plan]", "pricing.price(plan)")
+PYTHON_CARD = ("KeyError", "return RATES[plan] plan = 'gold'", "pricing.price(plan)")
 NODE_CARD = ("TypeError", "plan = 'gold'", "return plan.rate.net")
 JAVA_CARD = ("NullPointerException", 'plan = "gold"', "return RATES.get(plan)")
