@@ -66,10 +66,11 @@ fn processes_and_pools_with_the_childs_locals() {
             |seen| seen_by(seen, "process", false),
         );
     }
+    // The results are read last, since a future raises from another line if it has to wait.
     for pool in ["multiprocessing.Pool(1)", "concurrent.futures.ProcessPoolExecutor(1)"] {
-        on_each(&format!("{main}    with {pool} as pool:\n        list(pool.map(fail, [21]))"), |seen| {
-            seen_by(seen, "pool", true)
-        });
+        let program =
+            format!("{main}    with {pool} as pool:\n        done = pool.map(fail, [21])\n    list(done)");
+        on_each(&program, |seen| seen_by(seen, "pool", true));
     }
 }
 
