@@ -30,9 +30,9 @@ from selection import commit
 from selection_projects import PYTHON_TOOLS, ROUTER_NEEDS
 
 PYTEST = "python -m pytest -q"
-# Each is given the changed files that are still there.
+# Each is given the changed files that are still there. Unless forced, testmon selects nothing under `-m`.
 PEERS = {
-    "testmon": f"{PYTEST} --testmon #",
+    "testmon": f"{PYTEST} --testmon --testmon-forceselect #",
     "jest": "npm test -- --passWithNoTests --findRelatedTests",
     "vitest": "npx vitest related --run --passWithNoTests",
 }
