@@ -62,14 +62,15 @@ def main() -> None:
             rows.append(
                 [name, len(context.encode()), int(run(["node", "-e", COUNT_TOKENS, context], env=node))]
             )
-        table("gb graph --context", ["project", "bytes", "tokens (o200k)"], rows)
+        table("`gb graph --context`", ["Project", "Bytes", "Tokens (o200k)"], rows)
         offers = {
-            " ".join(words): offer([binary, *words], cache) for words in (["mcp"], ["mcp", "--compact"])
+            f"`gb {' '.join(words)}`": offer([binary, *words], cache)
+            for words in (["mcp"], ["mcp", "--compact"])
         }
         rows = [
             [name, int(run(["node", "-e", COUNT_TOKENS, text], env=node))] for name, text in offers.items()
         ]
-        table("Instructions and tools", ["server", "tokens (o200k)"], rows)
+        table("Instructions and tools", ["Server", "Tokens (o200k)"], rows)
 
         page = work / "map.html"
         edited = django / "django/db/models/query.py"
@@ -83,7 +84,7 @@ def main() -> None:
 
         steps = json.loads(run(["node", REPO / "bench/map_page.cjs", page], env=node))
         title = f"Django's map in headless Chromium, {page.stat().st_size / 1e6:.1f} MB"
-        table(title, ["step", "ms"], [[step, round(ms)] for step, ms in steps.items()])
+        table(title, ["Step", "ms"], [[step, round(ms)] for step, ms in steps.items()])
 
 
 if __name__ == "__main__":

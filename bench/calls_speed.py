@@ -22,7 +22,7 @@ def main() -> None:
         edited = django / "django/db/models/query.py"
         subjects = {
             "ruff": Subject([ruff, "analyze", "graph"], django),
-            "gb calls get_object_or_404, cold": cold(
+            "gb calls get_object_or_404, no cache": cold(
                 [binary, "calls", "get_object_or_404"], django, work / "cold"
             ),
         }

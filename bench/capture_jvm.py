@@ -97,7 +97,7 @@ def main() -> None:
             sys.exit(f"{title}: {listed} failures are listed, and there were {failures}")
         rows.append([title, f"{clean:.0f}", f"{observed:.0f}", f"{observed / clean:.2f}", f"{listed:,}"])
     header = ["Program", "Unarmed, ms", "Armed, ms", "Ratio", "Failures listed"]
-    table("Processor time beside that of an unobserved JVM", header, rows)
+    table("Processor time beside that of an unarmed JVM", header, rows)
 
 
 if __name__ == "__main__":

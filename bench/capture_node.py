@@ -28,7 +28,7 @@ SENTRY = """require("@sentry/node").init({ dsn: "http://key@localhost/1", includ
 DOWN = "const down = (depth) => (depth ? down(depth - 1) + 1 : null.x);"
 # Sentry starts its inspector in a worker, so each loop waits for that first.
 WHOLE_PROGRAMS = {
-    "start-up": "",
+    "Start-up": "",
     "300,000 awaits": "setTimeout(async () => { for (let n = 0; n < 3e5; n++) await null }, 300)",
     "100,000 caught throws": "setTimeout(() => { for (let n = 0; n < 1e5; n++) try { null.x } catch {} }, 300)",
     "5,000 caught throws at depth 100": DOWN
@@ -52,9 +52,9 @@ console.log((arrayBuffers + heapUsed) / 2 ** 20);
 """
 # Each prints its own figure.
 SELF_MEASURING = {
-    "a million awaits once busy, ms": ONCE_BUSY,
-    "MB alive after 100 throws beside 10 MB each": BUFFERS % "",
-    "the same, with the errors kept": BUFFERS % "kept.push(error)",
+    "A million awaits, once the inspector is off, in ms": ONCE_BUSY,
+    "MB alive after 100 functions each hold 10 MB and throw": BUFFERS % "",
+    "The same, with the errors kept": BUFFERS % "kept.push(error)",
 }
 SERVERS = {"Express": "server.cjs", "Fastify": "fastify.cjs"}
 HEADERS = {"Authorization": "Bearer made-up-token", "Cookie": "sid=made-up", "X-Api-Key": "made-up-key"}
@@ -72,7 +72,11 @@ def whole_programs(node: str, variants: Variants) -> None:
         subjects = {it: Subject([node, script], env=env) for it, env in variants.items()}
         unarmed, *others = (it.cpu_ms for it in side_by_side(subjects, 3 if program else 15).values())
         rows.append([name, f"{unarmed:.0f} ms", *(f"{it / unarmed:.2f}" for it in others)])
-    table("Processor time over that of an unarmed Node", ["program", *variants], rows)
+    table(
+        f"Processor time on Node {run([node, '-v']).strip()}, as a multiple of the unarmed run's",
+        ["Program", *variants],
+        rows,
+    )
 
 
 def self_measuring(node: str, variants: Variants) -> None:
@@ -83,7 +87,7 @@ def self_measuring(node: str, variants: Variants) -> None:
         command: list[str | Path] = [node, "--expose-gc", script]
         rounds = [[float(run(command, env=env)) for env in variants.values()] for _ in range(5)]
         rows.append([name, *(f"{statistics.median(it):.1f}" for it in zip(*rounds, strict=True))])
-    table("Medians", ["figure", *variants], rows)
+    table("Steady state and memory", ["Median", *variants], rows)
 
 
 @contextmanager
@@ -146,7 +150,11 @@ def servers(node: str, unarmed: Mapping[str, str], armed: Mapping[str, str]) -> 
         usual = statistics.median(own for own, _ in pairs)
         spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
         rows.append([name, f"{usual:,.0f}", f"{statistics.median(ratios):.3f}", spread])
-    table("Requests for each second of processor time", ["server", "unarmed", "gb, median", "range"], rows)
+    table(
+        "Requests for each second of processor time",
+        ["Server", "Unarmed", "gb, times that", f"Range in {PAIRS} pairs"],
+        rows,
+    )
 
 
 def main() -> None:
@@ -156,7 +164,7 @@ def main() -> None:
     # Node reads these certificates at every start, which would hide what a hook adds.
     unarmed = {"NODE_EXTRA_CA_CERTS": "", "NODE_OPTIONS": "", "NODE_ENV": ""}
     armed = {**unarmed, **exports()}
-    twins = {"unarmed": unarmed, "gb": armed}
+    twins = {"Unarmed": unarmed, "gb": armed}
     others = {
         "gb, NODE_ENV=production": {**armed, "NODE_ENV": "production"},
         "gb, GB_LOCALS=0": {**armed, "GB_LOCALS": "0"},

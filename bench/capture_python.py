@@ -87,7 +87,7 @@ def storm(pythons: dict[str, Path]) -> None:
     script.write_text(STORM)
     history = {"GB_HOME": str(WORK / "history")}
     clean, armed = (float(run([pythons[it], script, "50000"], env=history)) for it in ("clean", "gb"))
-    table("Added to each repeat of a logged exception", ["hook", "µs"], [["gb", f"{armed - clean:.1f}"]])
+    table("Added to each repeat of a logged exception", ["Hook", "µs"], [["gb", f"{armed - clean:.1f}"]])
 
 
 def crash_costs(pythons: dict[str, Path], name: str, program: str, repetitions: int) -> None:
@@ -105,7 +105,7 @@ def crash_costs(pythons: dict[str, Path], name: str, program: str, repetitions: 
     rows = [
         [p, f"{time[p] - time['clean']:.1f}", f"{memory[p] - memory['clean']:.1f}"] for p in list(pythons)[1:]
     ]
-    table(f"Added by one capture, {name} state", ["hook", "ms", "MB"], rows)
+    table(f"Added by one capture, in the {name} state", ["Hook", "ms", "MB"], rows)
 
 
 def state_kept(pythons: dict[str, Path]) -> None:
@@ -130,7 +130,7 @@ def state_kept(pythons: dict[str, Path]) -> None:
         whole = (record if peer == "gb" else event).read_text()
         leaks = sum(f"leak-{kind}" in whole for kind in ("field", "echo", "url"))
         rows.append([peer, f"{sum(mark in values for mark in marks)} of {len(marks)}", f"{leaks} of 3"])
-    table("State of the failing frame", ["hook", "planted values kept", "planted secrets leaked"], rows)
+    table("State of the failing frame", ["Hook", "Planted values kept", "Planted secrets leaked"], rows)
 
 
 def main() -> None:
@@ -143,7 +143,7 @@ def main() -> None:
         }
         ratios = [f"{counts[name] / counts['clean']:.3f}" for name in ("gb", "sentry-sdk")]
         rows.append([run([python, "-V"]).strip(), *ratios])
-    table("`python -c pass`, armed over clean, in instructions", ["interpreter", "gb", "sentry-sdk"], rows)
+    table("`python -c pass`, armed over unarmed, in instructions", ["Interpreter", "gb", "sentry-sdk"], rows)
     pythons = environments(sys.executable)
     state_kept(pythons)
     storm(pythons)

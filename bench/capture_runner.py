@@ -50,12 +50,12 @@ def main() -> None:
         measure("signals", 5),
     )
     rows = [
-        ["start", f"+{start[1] - start[0]:.1f} ms"],
+        ["Start", f"+{start[1] - start[0]:.1f} ms"],
         ["CPU-bound work", f"{work[1] / work[0]:.3f} times"],
-        ["each thread", f"+{(threads[1] - threads[0]) / 5:.0f} µs"],
-        ["each signal", f"+{(signals[1] - signals[0]) / 20:.0f} µs"],
+        ["Each thread started", f"+{(threads[1] - threads[0]) / 5:.0f} µs"],
+        ["Each signal", f"+{(signals[1] - signals[0]) / 20:.0f} µs"],
     ]
-    table("Wall time that gb-run adds", ["to", "cost"], rows)
+    table("Wall time that gb-run adds", ["To", "Cost"], rows)
 
     rows = []
     for name, words, status, stop in [
@@ -68,7 +68,7 @@ def main() -> None:
         )
         ours, theirs = costs["gb"].wall_ms, costs["gdb"].wall_ms
         rows.append([name, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.0f}"])
-    table("A whole run that dies at once", ["program", "gb-run, ms", "gdb, ms", "times faster"], rows)
+    table("A whole run that dies at once", ["Program", "gb-run, ms", "gdb, ms", "Times faster"], rows)
 
 
 if __name__ == "__main__":

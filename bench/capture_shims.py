@@ -56,7 +56,7 @@ def main() -> None:
         times(["dotnet", "csharp/out/app.dll", "30000"], 3),
     )
     rows.append(["dotnet", f"+{idle[1] - idle[0]:.0f} ms", f"{busy[1] / busy[0]:.2f}"])
-    table("Armed over unobserved", ["runtime", "start", "loop that throws and catches, processor time"], rows)
+    table("Armed over unarmed", ["Runtime", "Start", "A loop that throws and catches"], rows)
     before, after = times(["ruby", "-e", THREADS], 7)
     table(
         "Ruby starts 3,000 live threads", ["Processor time, armed over unarmed"], [[f"{after / before:.2f}"]]

@@ -57,15 +57,15 @@ def each_language(binary: Path, work: Path) -> None:
             row += [f"{cost.wall_ms:.0f}", f"{cost.wall_ms / peer.wall_ms:.2f}" if peer else ""]
         rows.append([*row, f"{costs['symbols'].cpu_ms / peer.cpu_ms:.2f}" if peer else ""])
     header = [
-        "language",
-        "project",
-        "lines",
-        "ctags ms",
-        "graph ms",
-        "ratio",
-        "symbols ms",
-        "ratio",
-        "CPU ratio",
+        "Language",
+        "Project",
+        "Lines",
+        "ctags, ms",
+        "`gb graph`, ms",
+        "Times ctags",
+        "`gb symbols`, ms",
+        "Times ctags",
+        "In CPU time",
     ]
     table("Without a cache", header, rows)
 
@@ -106,7 +106,7 @@ def five_million_lines(binary: Path, work: Path) -> None:
     rows = [
         [name, f"{it.wall_ms:.0f}", f"{it.cpu_ms:.0f}", f"{it.peak_mb:.0f}"] for name, it in costs.items()
     ]
-    table(f"{lines:,} lines in {len(originals)} languages", ["run", "wall ms", "CPU ms", "peak MB"], rows)
+    table(f"{lines:,} lines in {len(originals)} languages", ["Run", "Wall, ms", "CPU, ms", "Peak MB"], rows)
 
 
 def main() -> None:

@@ -51,7 +51,8 @@ def report(title: str, costs: Mapping[str, Cost]) -> None:
         ]
         for name, cost in costs.items()
     ]
-    table(title, ["run", "wall ms", "CPU ms", "peak MB", f"wall / {peer}", f"CPU / {peer}"], rows)
+    header = ["Run", "Wall, ms", "CPU, ms", "Peak MB", f"Wall, times {peer}", f"CPU, times {peer}"]
+    table(title, header, rows)
 
 
 def main() -> None:
@@ -81,8 +82,8 @@ def main() -> None:
         gate = [*text, "--gate", "--since", "HEAD"]
         subjects = {
             "ruff": Subject([ruff, "analyze", "graph"], django),
-            "gb graph, cold": cold(text, django, work / "cold"),
-            "gb graph --json, cold": cold(as_json, django, work / "cold"),
+            "gb graph, no cache": cold(text, django, work / "cold"),
+            "gb graph --json, no cache": cold(as_json, django, work / "cold"),
             "gb graph, after one edit": after_one_edit(text, django, work / "text", edited),
             "gb graph --json, after one edit": after_one_edit(as_json, django, work / "text", edited),
             "gb graph --context, after one edit": after_one_edit(
@@ -97,7 +98,7 @@ def main() -> None:
         rxjs = npm_source("rxjs", "7.8.1") / "src"
         subjects = {
             "madge": Subject([madge, "--extensions", "ts", "--json", "."], rxjs),
-            "gb graph --json, cold": cold(as_json, rxjs, work / "cold"),
+            "gb graph --json, no cache": cold(as_json, rxjs, work / "cold"),
         }
         report("rxjs 7.8.1, src", side_by_side(subjects, repetitions=7))
 
@@ -112,7 +113,7 @@ def main() -> None:
             "one copy": cold(nested, work / "ten" / "copy0", work / "cold"),
             "ten copies": cold(nested, work / "ten", work / "cold"),
         }
-        report("Copies of Django, cold", side_by_side(subjects, repetitions=7))
+        report("Copies of Django, no cache", side_by_side(subjects, repetitions=7))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Asks pytest-testmon and `jest --findRelatedTests` about the same breaks as `bench/selection.py`.
 
-bench/run selection_peers [-- PROJECT...]
+A miss is a break for which the tool leaves out a test file that enters the function. Shares are of the suite's files.
+
+    bench/run selection_peers [-- PROJECT...]
 """
 
 from __future__ import annotations

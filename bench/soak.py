@@ -162,10 +162,13 @@ def main() -> None:
     if unknown := set(options.servers) - set(NAMES):
         parser.error(f"no server is named {', '.join(sorted(unknown))}")
     header = ["Server", "Requests", "Failures counted", "Throughput", "Armed MB", "Unarmed MB"]
-    title = f"{options.seconds} s; memory after a tenth of that, halfway and at the end"
+    rows = []
     for name in options.servers or NAMES:
         with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
-            common.table(f"{name}, {title}", header, [soak(name, options.seconds, Path(folder), running)])
+            rows.append(soak(name, options.seconds, Path(folder), running))
+        print(*rows[-1], sep="  ", file=sys.stderr, flush=True)
+    title = f"{options.seconds} s of load, with the memory after a tenth of it, halfway and at the end"
+    common.table(title, header, rows)
 
 
 if __name__ == "__main__":
