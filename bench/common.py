@@ -136,9 +136,11 @@ class Cost:
 
 
 def measure_once(subject: Subject) -> Cost:
-    """One whole process. Linux starts a child's peak memory at its parent's, so none reads below ours."""
+    """One whole process. No peak of memory reads below what this script holds."""
     if subject.before:
         subject.before()
+    # Linux starts a child's peak at its parent's, so ours is set back to what we hold now.
+    Path("/proc/self/clear_refs").write_text("5")
     environment = {**os.environ, **subject.env}
     with tempfile.TemporaryFile() as stderr:
         start = time.perf_counter()

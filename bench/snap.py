@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from common import WORK, Argv, Subject, exports, gb, run, side_by_side, table, venv
+from common import WORK, Argv, Subject, exports, gb, node_modules, run, side_by_side, table, venv
 
 FOLDER = WORK / "snap"
 REPETITIONS = 15
@@ -142,11 +142,17 @@ def main() -> None:
     table("Python, in ms", header, rows)
 
     rows = []
+    node = run(["sh", "-c", "command -v node"]).strip()
+    bundle = node_modules("bundle", "typescript@5.7.2") / "typescript/lib/typescript.js"
     programs: dict[str, tuple[Argv, Mapping[str, str]]] = {
         "C, 200 threads": (["./c-app", "200"], {}),
         "Go, 2,000 goroutines": (["./go-app", "2000"], {}),
         "JVM, 200 threads": ([run(["sh", "-c", "command -v java"]).strip(), "App", "200"], armed),
-        "Node, a busy loop": ([run(["sh", "-c", "command -v node"]).strip(), "app.js"], armed),
+        "Node, a busy loop": ([node, "app.js"], armed),
+        f"The same, with a bundle of {bundle.stat().st_size / 1e6:.0f} MB": (
+            [node, "-r", bundle, "app.js"],
+            armed,
+        ),
     }
     for name, (argv, env) in programs.items():
         with running(argv, env) as program:
