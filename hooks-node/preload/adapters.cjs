@@ -17,6 +17,8 @@ const ADAPTERS = new Map([
   ["winston/lib/winston/logger.js", ["./loggers.cjs", "winston"]],
 ]);
 const INSTALLED = "/node_modules/";
+/** On Windows it may go by its short name. */
+const OWN_FOLDER = __dirname.replaceAll("\\", "/");
 const COMPILED = [".ts", ".tsx", ".cts", ".mts", ".jsx"];
 
 /** @param {object} module @param {unknown} value */
@@ -41,7 +43,7 @@ function whenLoaded(module, [file, name]) {
 function isProgram(file) {
   const name = file.slice(file.lastIndexOf("/") + 1);
   const isSettings = name.startsWith(".") || name.includes("config") || name.endsWith(".json") || name.endsWith(".node");
-  const isTools = ["/galaxy-brain/", "/.yarn/", "/corepack/", "/nodejs/", "/yarn", "/pnpm"].some((folder) => file.includes(folder));
+  const isTools = [OWN_FOLDER, "/galaxy-brain/", "/.yarn/", "/corepack/", "/nodejs/", "/yarn", "/pnpm"].some((folder) => file.includes(folder));
   return file.includes("/") && !isSettings && !isTools;
 }
 

@@ -75,7 +75,9 @@ function arm() {
   } catch (error) {
     swallow(error, "preparing for the program's own sessions");
   }
-  observer.begin(TOOL.test(main));
+  // A worker does not know its file yet. One that a test starts has inherited its pool's number.
+  const isInVitestsPool = isWorker && Boolean(process.env.VITEST) && !process.env.VITEST_POOL_ID;
+  observer.begin(isInVitestsPool || TOOL.test(main));
   if (LAUNCHER.test(main)) observer.loadsProject();
 
   process.on("uncaughtExceptionMonitor", (thrown, source) => {

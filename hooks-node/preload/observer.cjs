@@ -24,6 +24,7 @@ const IS_A_TOOL = "they are off for tools from node_modules, until one runs the 
 /** Or why there are none. @type {Throws | string} */
 let throws = IS_A_TOOL;
 let isTool = false;
+let awaitsTests = false;
 let hasDied = false;
 /** @type {Server | undefined} */
 let server;
@@ -130,6 +131,7 @@ module.exports = {
 
   /** A file of the project's is about to be compiled and run. */
   loadsProject() {
+    if (awaitsTests) return;
     isTool = false;
     openInspector(false);
     inspecting()?.awaitScript();
@@ -145,6 +147,11 @@ module.exports = {
     const report = { thrown, circumstances: { source, survived: true } };
     suspects(thrown, true);
     if (!server?.defers(report)) swallowed(report);
+  },
+
+  /** What a runner loads is no run of the project yet. Pausing on its loader's throws can cost more than the tests. */
+  awaitTests() {
+    awaitsTests = true;
   },
 
   testsBegin() {

@@ -114,12 +114,17 @@ function vitest() {
   const running = new Set();
   /** @type {any} */
   let current;
+  let hasBegun = false;
   const look = guarded(() => {
-    const task = /** @type {any} */ (globalThis).__vitest_worker__?.current;
-    if (task !== current && task && task.result?.duration === undefined) {
-      if (task.type === "test") observer.testsBegin();
-      running.add(task);
+    const worker = /** @type {any} */ (globalThis).__vitest_worker__;
+    const task = worker?.current;
+    if (worker && !hasBegun) {
+      // Nothing is awaited between the start of a file and its `beforeAll`, so we begin once it is collected.
+      hasBegun = task?.type === "test" || (task?.file ?? task)?.collectDuration !== undefined;
+      if (hasBegun) observer.testsBegin();
+      else observer.awaitTests();
     }
+    if (task !== current && task && task.result?.duration === undefined) running.add(task);
     current = task;
     for (const started of running) {
       if (started.result?.duration !== undefined && running.delete(started)) hearVitest(started);

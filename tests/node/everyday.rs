@@ -165,6 +165,39 @@ fn each_runner_gives_the_one_test_that_failed_in_the_end() {
 }
 
 #[test]
+fn vitest_loads_a_file_with_the_inspector_off_and_its_first_hook_has_values() {
+    let program = "import { appendFileSync } from 'node:fs';
+import { beforeAll, test } from 'vitest';
+import { fail } from './cart.cjs';
+import { sign } from './sign.mjs';
+if (process.env.GB_DEBUG) appendFileSync(process.env.GB_DEBUG, 'the file is loaded\\n');
+beforeAll(() => fail(21 * sign(1)));
+test('totals', () => {});";
+    let sign = "export function sign(count) {\n  if (count < 0) {\n    return -1;\n  }\n  return 1;\n}\n";
+    let ([newest, oldest], nodes) = (projects(), nodes());
+    for (sandbox, node) in [(&newest, &nodes[nodes.len() - 1]), (&oldest, &nodes[0])] {
+        sandbox.write("cart.vitest.mjs", program);
+        sandbox.write("sign.mjs", sign);
+        for pool in ["forks", "threads"] {
+            let log = sandbox.root.join(format!("{pool}.log"));
+            let words = format!(
+                "node_modules/.bin/vitest run --pool={pool} --coverage --coverage.reportOnFailure \
+                 --coverage.reporter=lcovonly --coverage.include=sign.mjs"
+            );
+            let coverage = || std::fs::read_to_string(sandbox.project.join("coverage/lcov.info")).unwrap();
+            sandbox.observe(sandbox.command(node).args(words.split(' '))).none();
+            let unarmed = coverage();
+            let seen = sandbox.observe(sandbox.armed(node).args(words.split(' ')).env("GB_DEBUG", &log));
+            assert_eq!((seen.local("doubled"), &seen.only()["source_kind"]), ("42", &json!("test")));
+            assert!(unarmed.contains("DA:3,0") && coverage() == unarmed, "{unarmed}\n{}", coverage());
+            let log = std::fs::read_to_string(log).unwrap();
+            let (loading, _) = log.split_once("the file is loaded").unwrap();
+            assert!(!loading.contains("the inspector is on"), "{log}");
+        }
+    }
+}
+
+#[test]
 fn what_a_test_logs_is_a_failure_only_if_it_fails() {
     let program = format!(
         "{FAIL}const test = require('node:test'), logs = (count) => {{ try {{ fail(count) }} catch (error) {{ console.error(error) }} }};\n\
