@@ -3,6 +3,7 @@
 `bench/why_corpus.py` makes each bug by putting one function of a package back to an earlier release's text, where that
 turns its suite red. Eight other functions get harmless edits, so the bug is one of nine. The red test files run under
 the hooks, and gb is asked about the newest failure. For "no diff", the edits become part of the only commit.
+A bug that leaves no capture with a test's name is a miss in every row.
 
 The weights were chosen on 91 bugs of five packages, which `--tuning` reports. The default is five others: marshmallow,
 tomlkit, Jinja, light-my-request and fast-json-stringify. `--signs` keeps the evidence for `bench/why_weights.py`.
