@@ -149,9 +149,9 @@ def main() -> None:
         "Go, 2,000 goroutines": (["./go-app", "2000"], {}),
         "JVM, 200 threads": ([run(["sh", "-c", "command -v java"]).strip(), "App", "200"], armed),
         "Node, a busy loop": ([node, "app.js"], armed),
-        f"The same, with a bundle of {bundle.stat().st_size / 1e6:.0f} MB": (
+        f"The same, with a bundle of {bundle.stat().st_size / 1e6:.0f} MB and the inspector off": (
             [node, "-r", bundle, "app.js"],
-            armed,
+            {**armed, "NODE_ENV": "production"},
         ),
     }
     for name, (argv, env) in programs.items():
