@@ -162,6 +162,7 @@ fn what_cannot_be_accounted_for_selects_everything() {
         ("app.cfg", "a = 2\n", "app.cfg is not source"),
         ("rates.bin", "\0\0", "rates.bin is not source"),
         ("uv.lock", "a = 1\n", "the lock file uv.lock changed"),
+        ("package.json", "{}\n", "package.json changed, and it says what is installed"),
         ("tests/fixtures/page.md", "a\n", "page.md is not source"),
         ("tests/conftest.py", "x = 1\n", "sets up the tests"),
         ("lib.py", "def one(:\n", "does not parse"),

@@ -179,6 +179,9 @@ impl Localised for Doubt {
             }
             Self::NoTestReached => "no se ve ningún test que llegue al cambio".into(),
             Self::LockFile(path) => format!("cambió el fichero de bloqueo {path}"),
+            Self::Settings(path) => {
+                format!("cambió {path}, que dice qué se instala o cómo se ejecutan los tests")
+            }
             Self::ChangedSinceRecording(path) => {
                 format!("{path} ha cambiado desde que se grabaron los tests")
             }

@@ -349,7 +349,7 @@ fn check_settings(diff: &Diff, roles: &Roles) -> Result<(), Doubt> {
             || !change.is_rename() && settings::for_tests(path, &before) == settings::for_tests(path, &after);
         match roles.role(path) {
             Role::Lock => return Err(Doubt::LockFile(path.to_owned())),
-            Role::Settings if !is_harmless() => return Err(Doubt::NotSource(path.to_owned())),
+            Role::Settings if !is_harmless() => return Err(Doubt::Settings(path.to_owned())),
             _ => {}
         }
     }

@@ -47,6 +47,8 @@ pub enum Doubt {
     NoTestReached,
     #[error("the lock file {0} changed")]
     LockFile(String),
+    #[error("{0} changed, and it says what is installed or how the tests run")]
+    Settings(String),
     #[error("{0} has changed since the tests were recorded")]
     ChangedSinceRecording(String),
     #[error("the runtime for {0}, or what is installed in it, has changed since the tests were recorded")]

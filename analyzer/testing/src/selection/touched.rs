@@ -28,8 +28,11 @@ fn of_file(change: &FileChange, graph: &SymbolGraph, side: Side) -> Result<Vec<A
     let Some(version) = change.version(side) else { return Ok(Vec::new()) };
     let path = || version.path.clone();
     let id = change.file_in(graph, side).filter(|_| change.kind == FileKind::Text);
-    let is_lock = file_role::by_name(&version.path) == Role::Lock;
-    let id = id.ok_or_else(|| if is_lock { Doubt::LockFile(path()) } else { Doubt::NotSource(path()) })?;
+    let id = id.ok_or_else(|| match file_role::by_name(&version.path) {
+        Role::Lock => Doubt::LockFile(path()),
+        Role::Settings => Doubt::Settings(path()),
+        _ => Doubt::NotSource(path()),
+    })?;
     let file = &graph.project()[id];
     check_readable(file)?;
     if paths::name(&file.path) == "conftest.py" {
