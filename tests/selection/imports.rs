@@ -2,12 +2,6 @@
 
 use super::*;
 
-fn learned(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = shop(files);
-    assert_ends(&run(&sandbox, &["--learn"]), 0, "learned what");
-    sandbox
-}
-
 fn test_of(imports: &str, check: &str) -> String {
     format!("import {imports}\n\n\ndef test_it():\n    assert {check}\n")
 }

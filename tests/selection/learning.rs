@@ -8,13 +8,9 @@ const FIRST: &str = "from pick import pick\n\n\ndef test_it():\n    assert pick(
 
 fn learned(more: &[(&str, &str)]) -> Sandbox {
     let second = FIRST.replace("True", "False");
-    let sandbox = shop(
+    super::learned(
         &[&[("pick.py", PICK), ("tests/test_a.py", FIRST), ("tests/test_b.py", &second)], more].concat(),
-    );
-    let run = run(&sandbox, &["--learn"]);
-    assert_eq!(run.code, Some(0), "{run:?}");
-    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
-    sandbox
+    )
 }
 
 #[test]

@@ -41,6 +41,13 @@ fn shop(more: &[(&str, &str)]) -> Sandbox {
     committed(&[SHOP, more].concat())
 }
 
+fn learned(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = shop(files);
+    assert_ends(&run(&sandbox, &["--learn"]), 0, "learned what");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    sandbox
+}
+
 fn report(sandbox: &Sandbox, arguments: &[&str]) -> Value {
     let run = sandbox.gb(&[&["tests", "--json"], arguments].concat());
     assert_eq!(run.code, Some(0), "{run:?}");

@@ -139,6 +139,12 @@ impl Parts {
         self.functions.iter().filter(move |function| (function.lines.0..=function.lines.1).contains(&line))
     }
 
+    pub fn statements_at(&self, line: u32) -> impl Iterator<Item = &Statement> {
+        self.statements
+            .iter()
+            .filter(move |statement| (statement.lines.0..=statement.lines.1).contains(&line))
+    }
+
     pub(crate) fn new(spec: &Spec, source: &Source, symbols: &SymbolFacts, found: &Landmarks) -> Self {
         let code = Outline::new(spec, source, found);
         let file = File { code: &code, found };

@@ -82,6 +82,10 @@ function listen() {
   require("node:module").syncBuiltinESMExports();
 }
 
+function beginNotes() {
+  noted = { read: new Set(), listed: new Set(), launched: new Set() };
+}
+
 /** @param {coverage.Way} [wanted] The first holds for the whole process. */
 function start(wanted = "restart") {
   if (isCrowded || noted) return;
@@ -89,14 +93,14 @@ function start(wanted = "restart") {
   way ??= wanted;
   if (way === "recompile") sources.renew();
   coverage.start(way);
-  noted = { read: new Set(), listed: new Set(), launched: new Set() };
+  beginNotes();
 }
 
 /** For a runner that takes V8's coverage of each test file itself. @param {(uses: Uses) => void} done */
 function share(done) {
   if (!way) listen();
   way = "count";
-  noted = { read: new Set(), listed: new Set(), launched: new Set() };
+  beginNotes();
   coverage.overhear((scripts) => {
     const kept = noted;
     noted = undefined;

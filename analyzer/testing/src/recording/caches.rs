@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Used;
 use super::impact::{Cause, Context};
-use super::names::{self, Name};
+use super::names::Name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cache {
@@ -29,9 +29,7 @@ pub(super) fn above(
     runs: &[&Used],
 ) -> Vec<(Function, Cache, Cause)> {
     let (recording, graph, project) = (context.recording, context.climber.graph, context.tree.project);
-    let name_of =
-        |file: FileId, key: &str| recording.names.find(&names::of_function(&project[file].path, key));
-    let wanted = FxHashSet::from_iter(functions.keys().filter_map(|(file, key)| name_of(*file, key)));
+    let wanted = FxHashSet::from_iter(functions.keys().filter_map(|(file, key)| context.name_of(*file, key)));
     let mut is_near = vec![false; recording.names.len()];
     for used in
         runs.iter().filter(|used| !used.is_isolated && used.entered.iter().any(|name| wanted.contains(name)))
@@ -48,11 +46,10 @@ pub(super) fn above(
     if caches.is_empty() {
         return Vec::new();
     }
+    let has_run =
+        |file: FileId, key: &str| context.name_of(file, key).is_some_and(|name| is_near[name.index()]);
     let mut reached: FxHashMap<SymbolId, Cause> = FxHashMap::default();
-    for ((file, key), &cause) in functions
-        .iter()
-        .filter(|((file, key), _)| name_of(*file, key).is_some_and(|name| is_near[name.index()]))
-    {
+    for ((file, key), &cause) in functions.iter().filter(|((file, key), _)| has_run(*file, key)) {
         reached.extend(
             graph
                 .symbols_in(*file)
@@ -60,17 +57,13 @@ pub(super) fn above(
                 .map(|symbol| (symbol, cause)),
         );
     }
-    let has_run = |symbol: &SymbolId| {
-        name_of(symbol.file, graph.card(*symbol).path).is_some_and(|name| is_near[name.index()])
-    };
     let files = recording
         .names
         .all()
         .filter(|name| is_near[name.index()])
         .filter_map(|name| project.file_at(recording.names.split(name).0));
-    let near = Vec::from_iter(
-        BTreeSet::from_iter(files).into_iter().flat_map(|file| graph.symbols_in(file)).filter(has_run),
-    );
+    let symbols = BTreeSet::from_iter(files).into_iter().flat_map(|file| graph.symbols_in(file));
+    let near = Vec::from_iter(symbols.filter(|&symbol| has_run(symbol.file, graph.card(symbol).path)));
     let mut callers: FxHashMap<SymbolId, Vec<SymbolId>> = FxHashMap::default();
     graph
         .callees(&near)

@@ -10,8 +10,7 @@ use gb_syntax::{Language, Parts};
 use super::impact::{self, Change, Context, Impact};
 use super::snapshot::{Drift, Snapshot, State};
 use super::tree::{self, PartTree};
-use super::{RecordedFile, Recording, Run};
-use super::{names, settings};
+use super::{RecordedFile, Recording, Run, settings};
 use crate::Suite;
 use crate::file_role::{Role, Roles};
 use crate::selection::climb::{Affected, Climber};
@@ -299,8 +298,7 @@ impl Recording {
             judge.add_witness(&impact, file, cause, &mut choice);
         }
         let used = self.all_used();
-        let wanted =
-            |(file, key): &(FileId, String)| self.names.find(&names::of_function(&project[*file].path, key));
+        let wanted = |(file, key): &(FileId, String)| judge.context.name_of(*file, key);
         let wanted_names = BTreeSet::from_iter(impact.bodies.iter().filter_map(wanted));
         let entered =
             BTreeSet::from_iter(used.flat_map(|used| {

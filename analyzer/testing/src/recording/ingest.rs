@@ -205,10 +205,9 @@ impl Ingest<'_> {
         let file = self.places.inside(written).and_then(|path| project.file_at(&path));
         let path = file.map(|file| project[file].path.clone()).unwrap_or_default();
         let is_contained = !used.has_state && !used.is_partial && used.launched.is_empty();
-        let statements =
-            file.filter(|_| is_contained).into_iter().flat_map(|file| &self.tree.of(file).statements);
-        let holders = statements.filter(|statement| (statement.lines.0..=statement.lines.1).contains(&line));
-        let hashes = Vec::from_iter(holders.filter(|_| line > 0).map(|statement| statement.hash));
+        let parts = file.filter(|_| is_contained && line > 0).map(|file| self.tree.of(file));
+        let holders = parts.into_iter().flat_map(|parts| parts.statements_at(line));
+        let hashes = Vec::from_iter(holders.map(|statement| statement.hash));
         for &hash in &hashes {
             self.new.statements.entry((path.clone(), hash)).or_default().add(used.clone());
         }

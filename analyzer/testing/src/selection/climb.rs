@@ -192,12 +192,7 @@ impl<'a> Climber<'a> {
             return vec![own];
         }
         let parts = gb_syntax::read_parts(source.language.into(), self.text(file).as_bytes());
-        let statements = Vec::from_iter(
-            parts
-                .statements
-                .iter()
-                .filter(|statement| (statement.lines.0..=statement.lines.1).contains(&line)),
-        );
+        let statements = Vec::from_iter(parts.statements_at(line));
         let is_private_import = |statement: &&Statement| {
             matches!(statement.effect.kind, EffectKind::Import { .. }) && !statement.is_unused
         };

@@ -2,7 +2,6 @@
 
 use gb_graph::FileId;
 use gb_syntax::parts::{EffectKind, Mention, Statement};
-use gb_syntax::{Import, ImportForm, ImportKind};
 
 use super::super::tree::PartTree;
 use crate::selection::python::is_plain_library_class;
@@ -31,11 +30,7 @@ fn keeps_to_itself(tree: &PartTree, file: FileId, class: &str, steps: usize) -> 
         return false;
     };
     if let EffectKind::Import { module, name } = &statement.effect.kind {
-        let import = Import {
-            name: name.clone(),
-            ..Import::new(module, 0, ImportKind::LoadTime, ImportForm::Statement)
-        };
-        return match (tree.project.resolve_import(file, &import).file(), name) {
+        return match (tree.resolve(file, module, name.as_deref()).file(), name) {
             (Some(home), Some(name)) => keeps_to_itself(tree, home, name, steps + 1),
             _ => false,
         };

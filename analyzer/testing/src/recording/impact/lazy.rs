@@ -29,8 +29,7 @@ fn waits(tree: &PartTree, file: FileId, import: &Import, text: &str) -> bool {
             || function.mentions.iter().any(|mention| matches!(mention.name.as_str(), "globals" | "modules"))
     };
     let parts = tree.of(file);
-    let mut scripts = parts.statements.iter().filter(|statement| statement.effect.kind == EffectKind::Script);
-    scripts.any(|statement| (statement.lines.0..=statement.lines.1).contains(&line))
+    parts.statements_at(line).any(|statement| statement.effect.kind == EffectKind::Script)
         || parts.functions_at(line).any(|function| is_used(import, function, text))
             && !parts.functions_at(line).any(publishes)
 }

@@ -15,7 +15,7 @@ use gb_syntax::parts::outside_closures;
 use gb_syntax::{Language, Parts};
 use rustc_hash::FxHashSet;
 
-use super::names;
+use super::names::{self, Name};
 use super::tree::PartTree;
 use super::{Recording, Used};
 use crate::file_role::{Role, Roles};
@@ -43,6 +43,13 @@ pub(super) struct Context<'a> {
     pub roles: Roles,
 }
 
+impl Context<'_> {
+    /// `None` if no run has entered the function.
+    pub fn name_of(&self, file: FileId, key: &str) -> Option<Name> {
+        self.recording.names.find(&names::of_function(&self.tree.project[file].path, key))
+    }
+}
+
 pub(super) struct Impact {
     /// The functions and files that changed.
     pub causes: Vec<Step>,
@@ -51,7 +58,7 @@ pub(super) struct Impact {
     reading: Vec<Option<Cause>>,
     listing: Vec<Option<Cause>>,
     /// Entering one of these counts only once some test has run, and filled a cache.
-    after_tests: FxHashSet<names::Name>,
+    after_tests: FxHashSet<Name>,
     /// For each file whose loading has changed, the step that says so.
     loads: BTreeMap<FileId, Cause>,
     /// For such a step, the change that leads to it.
@@ -208,9 +215,8 @@ impl Impact {
             for (opaque, _) in selection::opaque::seeds(climber) {
                 match opaque {
                     Affected::Use(symbol) => {
-                        let name =
-                            names::of_function(&project[symbol.file].path, climber.graph.card(symbol).path);
-                        recording.names.find(&name).inspect(|name| self.entering[name.index()] = Some(first));
+                        let name = context.name_of(symbol.file, climber.graph.card(symbol).path);
+                        name.inspect(|name| self.entering[name.index()] = Some(first));
                     }
                     load => seeds.push(load),
                 }
@@ -260,10 +266,9 @@ impl Impact {
 
     /// The change that a run with these uses would notice.
     pub fn cause_for(&self, used: &Used) -> Option<Cause> {
-        let first = |names: &[names::Name], causes: &[Option<Cause>]| {
-            names.iter().find_map(|name| causes[name.index()])
-        };
-        let counts = |name: &&names::Name| used.may_follow_tests || !self.after_tests.contains(name);
+        let first =
+            |names: &[Name], causes: &[Option<Cause>]| names.iter().find_map(|name| causes[name.index()]);
+        let counts = |name: &&Name| used.may_follow_tests || !self.after_tests.contains(name);
         (used.entered.iter().filter(counts).find_map(|name| self.entering[name.index()]))
             .or_else(|| first(&used.read, &self.reading))
             .or_else(|| first(&used.loaded, &self.entering))

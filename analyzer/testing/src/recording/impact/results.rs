@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::Used;
 use super::super::caches::{self, Cache, Function};
-use super::super::names::{self, Name};
+use super::super::names::Name;
 use super::spread::Spread;
 use super::{Cause, Context};
 
@@ -33,7 +33,7 @@ pub(super) fn follow(
     let before_tests = BTreeSet::from_iter(spread.functions.keys().cloned());
     settle(context, spread, readers, &Vec::from_iter(recording.all_used()), |used| used.may_follow_tests);
     let later = spread.functions.keys().filter(|function| !before_tests.contains(*function));
-    later.filter_map(|function| name_of(context, function)).collect()
+    later.filter_map(|(file, key)| context.name_of(*file, key)).collect()
 }
 
 /// Follows the caches that were filled in `runs`, and the statements that count, until nothing is new.
@@ -53,7 +53,7 @@ fn settle(
             return;
         }
         let causes = FxHashMap::from_iter(
-            waiting.iter().filter_map(|(function, cause)| Some((name_of(context, function)?, *cause))),
+            waiting.iter().filter_map(|((file, key), cause)| Some((context.name_of(*file, key)?, *cause))),
         );
         for ((path, hash), used) in context.recording.statements.iter().filter(|(_, used)| counts(used)) {
             let entered = used.entered.iter().find_map(|name| causes.get(name));
@@ -74,8 +74,4 @@ fn settle(
             }
         }
     }
-}
-
-fn name_of(context: &Context, (file, key): &Function) -> Option<Name> {
-    context.recording.names.find(&names::of_function(&context.tree.project[*file].path, key))
 }

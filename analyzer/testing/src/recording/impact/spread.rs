@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use gb_graph::{FileId, Project};
 use gb_syntax::parts::{EffectKind, Mention, Statement};
-use gb_syntax::{Import, ImportForm, ImportKind, Language, Parts};
+use gb_syntax::{Import, ImportKind, Language, Parts};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffTag};
@@ -164,11 +164,7 @@ impl<'a> Spread<'a> {
 
     /// For `export * from` and `from module import *`. False where loading that module may do more than define names.
     fn taint_imported_names(&mut self, file: FileId, module: &str, cause: Cause) -> bool {
-        let import = Import {
-            name: Some("*".into()),
-            ..Import::new(module, 0, ImportKind::LoadTime, ImportForm::Statement)
-        };
-        let Some(source) = self.project().resolve_import(file, &import).file() else { return false };
+        let Some(source) = self.tree.resolve(file, module, Some("*")).file() else { return false };
         let statements = &self.tree.of(source).statements;
         let visible = statements.iter().map(|it| &it.effect).filter(|it| it.is_visible && it.class.is_none());
         for name in visible.flat_map(|effect| &effect.binds) {
@@ -187,11 +183,7 @@ impl<'a> Spread<'a> {
     ) -> bool {
         let project = self.project();
         let is_of_module = |known: &Statement| matches!(&known.effect.kind, EffectKind::Import { module: known, .. } if known == module);
-        let import = Import {
-            name: name.clone(),
-            ..Import::new(module, 0, ImportKind::LoadTime, ImportForm::Statement)
-        };
-        let resolution = project.resolve_import(file, &import);
+        let resolution = self.tree.resolve(file, module, name.as_deref());
         let is_submodule = name.is_some()
             && project[file].language == Language::Python
             && matches!(resolution, gb_graph::Resolution::File(_));
@@ -343,13 +335,7 @@ impl<'a> Spread<'a> {
             shares_names(other) || mention.is_member && holds_module(other)
         });
         for (importer, import) in self.importers(file) {
-            for statement in self
-                .tree
-                .of(importer)
-                .statements
-                .iter()
-                .filter(|statement| holds(statement.lines, import.line))
-            {
+            for statement in self.tree.of(importer).statements_at(import.line) {
                 match &statement.effect.kind {
                     EffectKind::Import { name: Some(imported), .. } if imported == name => {
                         self.affect_statement(importer, statement, cause)
@@ -417,13 +403,7 @@ impl<'a> Spread<'a> {
                 self.affect_line(importer, import.line, cause);
                 continue;
             }
-            for statement in self
-                .tree
-                .of(importer)
-                .statements
-                .iter()
-                .filter(|statement| holds(statement.lines, import.line))
-            {
+            for statement in self.tree.of(importer).statements_at(import.line) {
                 self.affect_statement(importer, statement, cause);
             }
         }
@@ -481,7 +461,7 @@ impl<'a> Spread<'a> {
         let parts = self.tree.of(file);
         let mut functions = parts.functions_at(line).peekable();
         if functions.peek().is_none() {
-            for statement in parts.statements.iter().filter(|statement| holds(statement.lines, line)) {
+            for statement in parts.statements_at(line) {
                 self.affect_statement(file, statement, cause);
             }
         }
@@ -501,8 +481,4 @@ fn may_hold_module(tree: &PartTree, file: FileId, names: &[&str]) -> bool {
             found.file().is_some() && import.name.as_deref().is_none_or(is_named)
         })
         || mentions.any(|mention| mention.is_member && names.contains(&mention.name.as_str()))
-}
-
-fn holds((first, last): (u32, u32), line: u32) -> bool {
-    (first..=last).contains(&line)
 }
